@@ -1,0 +1,33 @@
+"""The rules of Padan. No I/O, and no calls to a bot."""
+
+from arena.game.cards import PACK, Card, Cards, Suit, beats, format_cards, parse_cards
+from arena.game.dealing import PILE_SIZE, PILES, Deal, derive_seed, ShuffledDeals
+from arena.game.rules import Rules
+from arena.game.sampling import sample_state
+from arena.game.state import IllegalMove, Move, PlayedDeal, State, new_game
+from arena.game.view import Piles, Trick, View
+
+__all__ = [
+    "PACK",
+    "PILES",
+    "PILE_SIZE",
+    "Card",
+    "Cards",
+    "Deal",
+    "IllegalMove",
+    "Move",
+    "Piles",
+    "PlayedDeal",
+    "Rules",
+    "State",
+    "Suit",
+    "Trick",
+    "View",
+    "beats",
+    "derive_seed",
+    "format_cards",
+    "new_game",
+    "parse_cards",
+    "sample_state",
+    "ShuffledDeals",
+]

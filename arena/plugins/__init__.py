@@ -1,0 +1,1 @@
+"""Bots and extensions: the base class, the hooks, and finding code without running it."""

@@ -1,0 +1,109 @@
+"""Importing a Python bot. This runs its code, so it belongs in the bot's own process."""
+
+import importlib
+import importlib.util
+import os
+import random
+import sys
+from functools import reduce
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from arena.plugins.bot import Bot
+from arena.plugins.hooks import PROJECT, BotHooks, hookimpl
+from arena.plugins.program import Program
+
+
+class NotABot(Exception):
+    """The code loaded, but gave no bot."""
+
+
+class _ClassPlugin:
+    """Makes a `Bot` subclass a complete plugin."""
+
+    def __init__(self, bot_class: type[Bot]) -> None:
+        self._bot_class = bot_class
+
+    @hookimpl
+    def padan_create_bot(self, options: dict[str, Any]) -> Bot:
+        return self._bot_class(**options)
+
+
+class BotFactory:
+    """Loads a program once, and builds a bot from it for each game."""
+
+    def __init__(self, program: Program) -> None:
+        self._name = program.name
+        self._manager = pluggy.PluginManager(PROJECT)
+        self._manager.add_hookspecs(BotHooks)
+        target = _import(program)
+        if not _is_bot_class(target):
+            self._manager.register(target)
+        if not self._manager.hook.padan_create_bot.get_hookimpls():
+            self._manager.register(_ClassPlugin(_bot_class(target, program)))
+
+    def create(self, options: dict[str, Any], seed: int) -> Bot:
+        Bot._next_seed = seed
+        try:
+            bot = self._manager.hook.padan_create_bot(name=self._name, options=options)
+        finally:
+            Bot._next_seed = None
+        if not isinstance(bot, Bot):
+            raise NotABot(f"padan_create_bot returned {bot!r}; it must return an arena.Bot")
+        return bot
+
+
+def seed_global_generators(seed: int) -> None:
+    """Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too."""
+    random.seed(seed + 1)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed % 2**32)
+
+
+def _is_bot_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Bot)
+
+
+def _bot_class(target: Any, program: Program) -> type[Bot]:
+    candidates = [target]
+    if isinstance(target, ModuleType):
+        classes = {value for value in vars(target).values() if _is_bot_class(value)} - {Bot}
+        own = {cls for cls in classes if cls.__module__ == target.__name__} or classes
+        # A base class beside the bot that extends it is not a second bot.
+        candidates = [cls for cls in own if not any(cls in other.__mro__[1:] for other in own)]
+    if len(candidates) == 1 and _is_bot_class(candidates[0]):
+        bot_class: type[Bot] = candidates[0]
+        return bot_class
+    if len(candidates) > 1:
+        names = ", ".join(sorted(cls.__name__ for cls in candidates))
+        raise NotABot(f"{program.entry} defines several bots ({names}); keep one in the file")
+    raise NotABot(f"{program.entry} gives no bot; define a subclass of arena.Bot there")
+
+
+def _import(program: Program) -> Any:
+    folder = os.path.join(program.root, program.import_dir).rstrip("/")
+    if program.entry.endswith(".py") and ":" not in program.entry:
+        # Under a name of our own: the file may be called random.py, or my-bot.py.
+        name = f"padan_bot_{program.digest[:12]}"
+        spec = importlib.util.spec_from_file_location(name, os.path.join(folder, program.entry))
+        assert spec
+        assert spec.loader
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+    _put_first(folder)
+    module_name, _, attribute = program.entry.partition(":")
+    module = importlib.import_module(module_name)
+    return reduce(getattr, attribute.split("."), module) if attribute else module
+
+
+def _put_first(folder: str) -> None:
+    """Let the bot's own modules and libraries win over any of the same name, even loaded ones."""
+    sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
+    own = {name.partition(".")[0] for name in os.listdir(folder) if not name.endswith("-info")}
+    for top in (own - sys.stdlib_module_names - {"arena"}) & sys.modules.keys():
+        if not (getattr(sys.modules[top], "__file__", None) or "").startswith(folder + "/"):
+            for name in [name for name in sys.modules if name.partition(".")[0] == top]:
+                del sys.modules[name]

@@ -1,0 +1,75 @@
+"""Other people's text, made safe to show and to name files after."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Controls, line separators, lone surrogates, and the marks that reorder what follows them.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    r"""One line that a terminal shows and does not obey.
+
+    >>> print(printable("\x1b[2Jcafé"))
+    \x1b[2Jcafé
+    """
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    """As `printable`, but line breaks are kept."""
+    return "\n".join(printable(line.expandtabs(4)) for line in re.split("\r?\n", text))
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut out the middle: a traceback's last line matters as much as its first."""
+    if len(text) <= limit:
+        return text
+    head = limit // 3
+    return f"{text[:head]}…{text[head + 1 - limit :]}"
+
+
+def file_name(name: str) -> str:
+    """One path component for a name, distinct even on a file system that ignores case.
+
+    >>> file_name("greedy"), file_name("../Greedy")
+    ('greedy', 'greedy.0737631e')
+    """
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    slug = re.sub("[^a-z0-9_@]+", "-", plain).strip("-")[:48] or "unnamed"
+    if slug == name:
+        return slug
+    return f"{slug}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def fold(word: str) -> str:
+    """The form in which keywords are compared: `Round_Robin` is `round-robin`."""
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", word).strip().casefold())
+
+
+def find(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` means: itself, or the only one that folds to the same."""
+    alike = [choice for choice in choices if fold(choice) == fold(word)]
+    if word in alike:
+        return word
+    return alike[0] if len(alike) == 1 else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The mend for an unknown word: the nearest choice, or else the choices."""
+    import difflib
+
+    folded = {fold(choice): choice for choice in choices}
+    if nearest := difflib.get_close_matches(fold(word[:100]), folded, n=1):
+        return f"Did you mean '{folded[nearest[0]]}'?"
+    if not folded:
+        return "There are none."
+    return f"Choose from: {shorten(', '.join(folded.values()), 300)}."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

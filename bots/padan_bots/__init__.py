@@ -1,0 +1,1 @@
+"""The reference bots. They use only what `arena` exports to every bot."""
