@@ -6,6 +6,11 @@ class ArenaError(Exception):
 
     exit_status = 1
 
+    def __init__(self, message: str, detail: str = "") -> None:
+        """The message is one line. `detail` may have many, such as a bot's traceback."""
+        super().__init__(message)
+        self.detail = detail
+
 
 class UsageError(ArenaError):
     """A bad command line or config."""

@@ -71,5 +71,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {shorten(', '.join(folded.values()), 300)}."
 
 
+def shell_word(value: object) -> str:
+    """For a command that the user is told to run."""
+    import shlex
+
+    return shlex.quote(str(value))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

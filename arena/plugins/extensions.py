@@ -45,6 +45,10 @@ class Extensions:
         systems = self._collect("padan_rating_systems", "rating system")
         return _choose(name, systems, "rating system")
 
+    @property
+    def has_listeners(self) -> bool:
+        return bool(self._manager.hook.padan_game_finished.get_hookimpls())
+
     def game_finished(self, game: object) -> None:
         """Tell the listeners. One that raises hears no more, and the run goes on."""
         for listener in self._manager.hook.padan_game_finished.get_hookimpls():

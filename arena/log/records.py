@@ -1,0 +1,95 @@
+"""The shapes of `games.jsonl` and `run.json`."""
+
+from typing import Annotated, Any, Final, Literal
+
+from msgspec import Meta, Struct
+
+from arena.game import PlayedDeal, Rules, Suit, format_cards
+
+FORMAT: Final = 1
+
+FaultKind = Literal["timeout", "memory", "crash", "illegal", "protocol"]
+Seat = Literal[0, 1]
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Milliseconds = Annotated[float, Meta(ge=0, le=1e15)]
+FourPiles = tuple[str, str, str, str]
+
+
+class Fault(Struct, frozen=True, gc=False):
+    seat: Seat
+    kind: FaultKind
+    detail: str
+
+
+class RoundRecord(Struct, frozen=True, gc=False):
+    piles: tuple[int | None, int | None]
+    """By seat; None if the game was forfeited before that seat chose."""
+    cards: str
+
+
+class DealRecord(Struct, frozen=True, gc=False):
+    dealer: Seat
+    trumps: tuple[Suit, ...]
+    piles: tuple[FourPiles, FourPiles]
+    rounds: tuple[RoundRecord, ...]
+
+    @classmethod
+    def of(cls, played: PlayedDeal, rules: Rules) -> "DealRecord":
+        cards = [card for trick in played.tricks for card in (trick.led, trick.followed)]
+        if played.led:
+            cards.append(played.led)
+        size = 2 * rules.tricks_per_pile
+        first, second = ((*picks, None) for picks in played.picks)
+        rounds = [
+            RoundRecord((first[n], second[n]), format_cards(cards[n * size : (n + 1) * size]))
+            for n in range(max(map(len, played.picks)))
+        ]
+        deal = played.deal
+        piles: Any = tuple(tuple(map(format_cards, own)) for own in deal.piles)
+        return cls(as_seat(deal.dealer), deal.trumps, piles, tuple(rounds))
+
+
+class GameRecord(Struct, frozen=True, gc=False):
+    """One line of the log. Pairs of values are by seat."""
+
+    format: Literal[1]
+    id: Count
+    pair: Count
+    variant: str
+    rules: Rules
+    players: tuple[str, str]
+    deals: Annotated[tuple[DealRecord, ...], Meta(min_length=1)]
+    score: tuple[Count, Count]
+    winner: Seat | None
+    fault: Fault | None
+    cpu_ms: tuple[Milliseconds, Milliseconds]
+
+
+class BotRecord(Struct, frozen=True):
+    digest: str
+    """A hash of the bot's files."""
+    identity: str
+    """A hash of the files, the entry point and the options: equal for the same program."""
+
+
+class RunRecord(Struct, frozen=True, kw_only=True):
+    """`run.json`."""
+
+    format: Literal[1] = 1
+    name: str
+    created: str
+    seed: int
+    sandbox: str
+    """The level in force."""
+    versions: dict[str, str]
+    config: dict[str, Any]
+    bots: dict[str, BotRecord]
+    left_out: dict[str, str]
+    """Bots that could not start, each with the reason."""
+    games: int
+    """How many the schedule holds; a comparison may stop sooner."""
+    comparison: dict[str, Any] | None = None
+
+
+def as_seat(seat: int) -> Seat:
+    return 1 if seat else 0

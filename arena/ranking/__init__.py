@@ -1,0 +1,1 @@
+"""From logged games to ratings, intervals and verdicts. See docs/ranking.md."""

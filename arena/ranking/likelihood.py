@@ -1,0 +1,82 @@
+"""Log-likelihood ratios for the sequential tests."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+EloModel = Literal["logistic", "normalized"]
+
+_PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+_UNSEEN_COUNT = 1e-3
+"""Stands in for a count of zero: an outcome not yet seen is not impossible."""
+_PRIOR_SQUARES = 2.0
+"""A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
+
+
+def margin_llr(pairs: int, mean: float, squares: float, null: float, other: float) -> float:
+    """For the true margin `other` against `null`, with the variance integrated out.
+
+    `squares` is the sum of the pairs' squared deviations from their `mean`.
+    """
+
+    def misfit(margin: float) -> float:
+        return math.log(_PRIOR_SQUARES + squares + pairs * (mean - margin) ** 2)
+
+    return pairs / 2 * (misfit(null) - misfit(other))
+
+
+def pentanomial_llr(counts: Sequence[float], elo0: float, elo1: float, model: EloModel) -> float:
+    """The generalised SPRT's statistic, from counts of pairs from two losses to two wins.
+
+    >>> round(pentanomial_llr([365, 16618, 36229, 16974, 390], 0, 2, "normalized"), 2)
+    2.25
+    >>> round(pentanomial_llr([223, 9863, 21279, 10037, 246], 0.5, 2.5, "logistic"), 2)
+    -3.07
+    """
+    counts = [number or _UNSEEN_COUNT for number in counts]
+    seen = [number / sum(counts) for number in counts]
+    null, other = (_likeliest(seen, elo, model) for elo in (elo0, elo1))
+    return sum(n * math.log(p1 / p0) for n, p0, p1 in zip(counts, null, other, strict=True))
+
+
+def _likeliest(seen: list[float], elo: float, model: EloModel) -> list[float]:
+    """The distribution with that Elo difference under which `seen` is most likely."""
+    if model == "logistic":
+        expected = 1 / (1 + 10 ** (-elo / 400))
+        return _tilt(seen, [score - expected for score in _PAIR_SCORES])
+    # Normalised Elo fixes (mean - 1/2) / deviation. That is not linear, so linearise and repeat.
+    ratio = elo * math.log(10) / 800 * math.sqrt(2)
+    fitted = [1 / len(seen)] * len(seen)
+    for _ in range(30):
+        mean = _dot(fitted, _PAIR_SCORES)
+        squares = [(score - mean) ** 2 for score in _PAIR_SCORES]
+        deviation = math.sqrt(_dot(fitted, squares))
+        gaps = [
+            score - 0.5 - ratio * (deviation + square / deviation) / 2
+            for score, square in zip(_PAIR_SCORES, squares, strict=True)
+        ]
+        if not min(gaps) < 0 < max(gaps):
+            break
+        before, fitted = fitted, _tilt(seen, gaps)
+        if max(abs(new - old) for new, old in zip(fitted, before, strict=True)) < 1e-10:
+            break
+    return fitted
+
+
+def _tilt(seen: list[float], gaps: list[float]) -> list[float]:
+    """The likeliest distribution under which `gaps` average zero: Newton's method, bracketed."""
+    low, high, multiplier = -1 / max(gaps), -1 / min(gaps), 0.0
+    for _ in range(100):
+        terms = [gap / (1 + multiplier * gap) for gap in gaps]
+        excess = _dot(seen, terms)
+        if abs(excess) < 1e-12:
+            break
+        low, high = (multiplier, high) if excess > 0 else (low, multiplier)
+        multiplier += excess / _dot(seen, [term * term for term in terms])
+        if not low < multiplier < high:
+            multiplier = (low + high) / 2
+    return [share / (1 + multiplier * gap) for share, gap in zip(seen, gaps, strict=True)]
+
+
+def _dot(first: Sequence[float], second: Sequence[float]) -> float:
+    return sum(a * b for a, b in zip(first, second, strict=True))

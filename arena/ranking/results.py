@@ -1,0 +1,124 @@
+"""The games of one or more runs, reduced to the columns that ranking needs."""
+
+import logging
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.game import Rules
+from arena.log.reading import GameLog, read_run
+from arena.log.records import GameRecord, RunRecord
+from arena.text import count
+
+logger = logging.getLogger(__name__)
+
+_COLUMNS = "id variant cluster bot0 bot1 score0 score1 winner fault per_pile cpu0 cpu1".split()
+NOBODY = -1
+
+
+@dataclass
+class Results:
+    names: list[str]
+    variants: list[str]
+    games: NDArray[Any]
+    """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`."""
+    runs: list[RunRecord] = field(default_factory=list)
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._rows = array("d")
+        self._bots: dict[str, int] = {}
+        self._variants: dict[tuple[str, Rules], int] = {}
+        self._clusters: dict[int, int] = {}
+        self._earlier: set[tuple[int, ...]] = set()
+        self.repeats = 0
+
+    def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
+        """Add one run's games, but not those that an earlier run has played."""
+        bots, variants, clusters = self._bots, self._variants, self._clusters
+        keys = set()
+        for game in games:
+            variant = variants.setdefault((game.variant, game.rules), len(variants))
+            cards = hash((game.pair, variant, game.deals[0].piles))
+            cluster = clusters.setdefault(cards, len(clusters))
+            first, second = game.players
+            bot0 = bots.setdefault(aliases.get(first, first), len(bots))
+            bot1 = bots.setdefault(aliases.get(second, second), len(bots))
+            if (cluster, bot0, bot1) in self._earlier:
+                self.repeats += 1
+                continue
+            if not last:
+                keys.add((cluster, bot0, bot1))
+            winner = NOBODY if game.winner is None else game.winner
+            fault = game.fault.seat if game.fault else NOBODY
+            where = game.id, variant, cluster, bot0, bot1
+            self._rows.extend(
+                (*where, *game.score, winner, fault, game.rules.tricks_per_pile, *game.cpu_ms)
+            )
+        self._earlier |= keys
+
+    def results(self) -> Results:
+        columns = np.frombuffer(self._rows).reshape(-1, len(_COLUMNS)).T
+        kinds = [(name, float if name.startswith("cpu") else np.int64) for name in _COLUMNS]
+        games = np.empty(columns.shape[1], kinds)
+        for name, column in zip(_COLUMNS, columns, strict=True):
+            games[name] = column
+        return Results(list(self._bots), _variant_names(list(self._variants)), games)
+
+
+def read_results(folders: Sequence[Path]) -> Results:
+    runs = [read_run(folder) for folder in folders]
+    collector = Collector()
+    for number, (folder, aliases) in enumerate(zip(folders, _aliases(runs), strict=True), 1):
+        log = GameLog(folder)
+        collector.add(log, aliases, last=number == len(folders))
+        run = runs[number - 1]
+        if run is None and len(folders) > 1:
+            logger.warning("%s has no run.json, so its bots are matched by name alone.", folder)
+        if log.torn:
+            logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
+        if run and not run.comparison and (logged := log.line - log.torn) < run.games:
+            logger.warning("%s has %s of its %s so far.", folder, f"{logged:,}", count(run.games, "game"))
+    if collector.repeats:
+        logger.warning("%s in more than one run, counted once.", count(collector.repeats, "game"))
+    results = collector.results()
+    results.runs = [run for run in runs if run]
+    return results
+
+
+def _aliases(runs: Sequence[RunRecord | None]) -> list[dict[str, str]]:
+    """For each run, new names for the bots whose name another program has in another run."""
+    programs: defaultdict[str, set[str]] = defaultdict(set)
+    for run in filter(None, runs):
+        for name in run.bots.keys() - run.left_out.keys():
+            programs[name].add(run.bots[name].identity)
+    shared = sorted(name for name, identities in programs.items() if len(identities) > 1)
+    for name in shared:
+        logger.warning(
+            "'%s' has different code or options in these runs. Each version is ranked apart, "
+            "with its hash after the name.",
+            name,
+        )
+    return [
+        {name: f"{name}#{run.bots[name].identity[:6]}" for name in shared if name in run.bots}
+        if run
+        else {}
+        for run in runs
+    ]
+
+
+def _variant_names(variants: list[tuple[str, Rules]]) -> list[str]:
+    names = [name for name, _ in variants]
+    for name in dict.fromkeys(name for name in names if names.count(name) > 1):
+        logger.warning("'%s' has different rules in these runs, and they are shown apart.", name)
+    return [
+        f"{name}#{names[:at].count(name) + 1}" if names.count(name) > 1 else name
+        for at, name in enumerate(names)
+    ]

@@ -1,0 +1,64 @@
+"""How a bot loses a game without being outplayed."""
+
+import errno
+import os
+import traceback
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from arena.errors import ArenaError
+from arena.game import Card
+from arena.sandbox.limits import DETAIL_CHARACTERS
+from arena.text import printable_lines, shorten
+
+if TYPE_CHECKING:
+    from arena.log.records import FaultKind
+
+_ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class SandboxFailure(ArenaError):
+    """The machine could not run a bot. That is never the bot's fault."""
+
+
+class Forfeit(Exception):
+    def __init__(self, kind: "FaultKind", detail: str) -> None:
+        self.kind = kind
+        self.detail = shorten(printable_lines(shorten(detail, 10**5)), DETAIL_CHARACTERS)
+        super().__init__(kind, self.detail)
+
+
+def forfeit_for(error: BaseException, root: str) -> Forfeit:
+    """What an exception in a Python bot costs it, with the traceback of its own code."""
+    if isinstance(error, Forfeit):
+        return error
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
+    detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return Forfeit("memory", f"ran out of memory\n{detail}")
+    if isinstance(error, PermissionError):
+        detail += "\nUnder the strict sandbox a bot has only its own files and its working folder."
+    return Forfeit("crash", detail)
+
+
+def as_card(answer: object) -> Card:
+    if type(answer) is Card:
+        return answer
+    raise _not_a("Card", answer)
+
+
+def as_position(answer: Any) -> int:
+    """NumPy's integers will do. Whether such a pile is left is for the rules to judge."""
+    if isinstance(answer, Integral) and not isinstance(answer, bool) and abs(int(answer)) < 2**53:
+        return int(answer)
+    raise _not_a("pile's position", answer)
+
+
+def _not_a(wanted: str, answer: object) -> Forfeit:
+    return Forfeit("illegal", f"returned {shorten(repr(answer), 200)}, which is not a {wanted}")
+
+
+def _is_plumbing(filename: str) -> bool:
+    folder = os.path.basename(os.path.dirname(filename))
+    return folder in ("pluggy", "importlib") or filename.startswith((_ARENA_FOLDER, "<frozen"))

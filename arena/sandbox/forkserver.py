@@ -1,0 +1,135 @@
+"""A small, clean interpreter that forks bots' processes, far faster than starting new ones.
+
+Its memory is copied into every bot, so it learns nothing: not the seed, not the config, not even
+which bot it forks. The child reads its `Launch` from its own pipe.
+"""
+
+import faulthandler
+import gc
+import os
+import signal
+import site
+import socket
+import struct
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import msgspec
+
+from arena.plugins.program import Program
+from arena.sandbox import confinement, host
+from arena.sandbox.scratch import remove_tree
+
+MESSAGE = struct.Struct("qq")
+"""(FORK, 0) is answered by (pid, 0), and (END, pid) by (wait status, peak memory)."""
+FORK, END = 1, 2
+READY = b"ready\n"
+
+# Far from the descriptors that a careless bot writes to.
+_REQUESTS, _REPLIES = 100, 101
+
+
+class Launch(msgspec.Struct):
+    """Either a Python `program` or a `command`."""
+
+    folder: str
+    environment: dict[str, str]
+    resource_limits: dict[int, int]
+    walls: confinement.Walls | None
+    program: Program | None = None
+    command: tuple[str, ...] = ()
+
+
+_decode_launch = msgspec.json.Decoder(Launch).decode
+
+
+def serve(channel_fd: int, scratch_base: str) -> None:
+    """Fork and end processes until the owner hangs up or dies; then leave nothing behind."""
+    channel = socket.socket(fileno=channel_fd)
+    children: set[int] = set()
+    for name in ("setquit", "sethelper"):  # exit() and help(), which -S leaves out
+        getattr(site, name)()
+    # An interrupt is the runner's to handle; this process must outlive it to clean up.
+    _set_stop_signals(signal.SIG_IGN)
+    gc.freeze()
+    try:
+        while True:
+            message, fds, _, _ = socket.recv_fds(channel, MESSAGE.size, 3)
+            if not message:
+                return
+            order, pid = MESSAGE.unpack(message)
+            if order == FORK:
+                children.add(pid := _fork(fds))
+                channel.sendall(MESSAGE.pack(pid, 0))
+            else:
+                children.remove(pid)
+                channel.sendall(MESSAGE.pack(*_end(pid)))
+    except ConnectionError:
+        pass
+    finally:
+        for pid in children:
+            _end(pid)
+        remove_tree(scratch_base)
+
+
+def _set_stop_signals(handler: signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, handler)
+
+
+def _end(pid: int) -> tuple[int, int]:
+    """Only this reaps a child, so its id is never another process's while the owner holds it."""
+    for kill in (os.killpg, os.kill):
+        with suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+    _, status, usage = os.wait4(pid, 0)
+    return status, usage.ru_maxrss * (1024 if sys.platform == "linux" else 1)
+
+
+def _fork(fds: list[int]) -> int:
+    if (pid := os.fork()) == 0:
+        try:
+            _become_bot(*fds)
+        finally:
+            os._exit(70)
+    for fd in fds:
+        os.close(fd)
+    return pid
+
+
+def _become_bot(requests: int, replies: int, output: int) -> NoReturn:
+    try:
+        os.setsid()
+        confinement.die_with_parent()
+        _set_stop_signals(signal.SIG_DFL)
+        with open(requests, "rb", closefd=False) as pipe:
+            launch = _decode_launch(pipe.readline())
+        os.dup2(output, 2)
+        if launch.program:
+            os.dup2(output, 1)
+            requests, replies = os.dup2(requests, _REQUESTS), os.dup2(replies, _REPLIES)
+        else:
+            requests, replies = os.dup2(requests, 0), os.dup2(replies, 1)
+        os.closerange(3, _REQUESTS)
+        os.chdir(launch.folder)
+        os.environ.update(launch.environment)
+        confinement.volunteer_for_oom_killer()
+        confinement.set_resource_limits(launch.resource_limits)
+        if launch.walls:
+            confinement.confine(launch.walls)
+    except Exception as error:
+        os.write(replies, f"{error!r}\n".encode())
+        os._exit(71)
+    os.write(replies, READY)
+
+    if launch.program:
+        faulthandler.enable()
+        host.serve(launch.program, requests, replies)
+        os._exit(0)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.execv(launch.command[0], launch.command)
+    except (OSError, ValueError) as error:
+        print(f"Cannot run {launch.command[0]}: {error}", file=sys.stderr)
+    os._exit(127)

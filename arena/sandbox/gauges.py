@@ -1,0 +1,62 @@
+"""What a process has used, as the kernel tells it. The bot has no say in these figures."""
+
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from time import clock_gettime_ns
+from typing import NamedTuple
+
+_STATUS = re.compile(rb"^(VmHWM|VmPTE|VmSwap|Threads):\s*(\d+)", re.MULTILINE)
+
+
+class Footprint(NamedTuple):
+    memory: int
+    threads: int
+
+
+if sys.platform == "linux":
+
+    def cpu_clock(pid: int) -> Callable[[], int]:
+        """Reads the nanoseconds that all the threads of a process have run."""
+        return partial(clock_gettime_ns, (~pid << 3) | 2)  # as clock_getcpuclockid(3) does
+
+    def footprint(pid: int) -> Footprint:
+        with open(f"/proc/{pid}/status", "rb", buffering=0) as status:
+            values = {name: int(number) for name, number in _STATUS.findall(status.read(8192))}
+        threads = values.pop(b"Threads", 0)
+        return Footprint(1024 * sum(values.values()), threads)
+
+    def queued_ns(pid: int) -> int:
+        """How long the main thread has stood ready with no core to run on."""
+        try:
+            with open(f"/proc/{pid}/schedstat", "rb") as schedstat:
+                return int(schedstat.read().split()[1])
+        except (OSError, IndexError):
+            return 0
+
+else:
+    import psutil
+
+    def cpu_clock(pid: int) -> Callable[[], int]:
+        process, last = psutil.Process(pid), 0
+
+        def read() -> int:
+            nonlocal last
+            try:
+                last = int(1e9 * sum(process.cpu_times()[:2]))
+            except psutil.Error:
+                pass
+            return last
+
+        return read
+
+    def footprint(pid: int) -> Footprint:
+        try:
+            process = psutil.Process(pid)
+            return Footprint(process.memory_info().rss, process.num_threads())
+        except psutil.Error:
+            return Footprint(0, 0)
+
+    def queued_ns(pid: int) -> int:
+        return 0

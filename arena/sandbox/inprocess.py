@@ -1,0 +1,138 @@
+"""`sandbox: none`: a trusted Python bot, called directly."""
+
+import io
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from time import monotonic, thread_time_ns
+from types import FrameType
+from typing import Any, TextIO
+
+from arena.game import View
+from arena.plugins.loading import BotFactory, seed_global_generators
+from arena.plugins.program import Program
+from arena.sandbox.faults import Forfeit, as_card, as_position, forfeit_for
+from arena.sandbox.limits import Limits
+from arena.sandbox.player import Player
+from arena.sandbox.watchdog import MS, out_of_cpu
+
+_TICK_SECONDS = 0.1
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, so that a bot's own handlers let it through."""
+
+
+class _Printer(io.TextIOBase):
+    def __init__(self, stage: "Stage", stream: TextIO) -> None:
+        self._stage, self._stream = stage, stream
+
+    def write(self, text: str) -> int:
+        if (player := self._stage.player) is None:
+            return self._stream.write(text)
+        player.output.add(text.encode(errors="replace"))
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+
+class Stage:
+    """Knows whose code is running, to give it its own output and to interrupt its endless loop."""
+
+    def __init__(self) -> None:
+        self.player: LocalPlayer | None = None
+        self.call = 0
+        self.allowed_ms = 0
+        self._watched = (0, 0.0)
+        self._factories: dict[Program, BotFactory] = {}
+        self._streams = sys.stdout, sys.stderr
+        sys.stdout, sys.stderr = (_Printer(self, stream) for stream in self._streams)
+        self._timed = threading.current_thread() is threading.main_thread()
+        if self._timed:
+            self._handler = signal.signal(signal.SIGALRM, self._tick)
+            signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+
+    def factory(self, program: Program) -> BotFactory:
+        if program not in self._factories:
+            self._factories[program] = BotFactory(program)
+        return self._factories[program]
+
+    def close(self) -> None:
+        sys.stdout, sys.stderr = self._streams
+        if self._timed and threading.current_thread() is threading.main_thread():
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, self._handler)
+
+    def _tick(self, number: int, frame: FrameType | None) -> None:
+        call, since = self._watched
+        if self.player is None or call != self.call:
+            self._watched = self.call, monotonic()
+        elif 1000 * (monotonic() - since) > self.allowed_ms:
+            self._watched = self.call, monotonic()
+            raise _OutOfTime
+
+
+class LocalPlayer(Player):
+    def __init__(
+        self, program: Program, options: dict[str, Any], limits: Limits, stage: Stage
+    ) -> None:
+        super().__init__(program, options, limits)
+        self._stage = stage
+        self._wall_ms = limits.move_wall_ms
+
+    def load(self) -> None:
+        if self.program.command:
+            raise Forfeit("crash", "a command needs a process: set `sandbox` to strict or process")
+        self._factory = self._call(lambda: self._stage.factory(self.program))
+
+    def begin(self, seed: int) -> None:
+        seed_global_generators(seed)
+        self._bot = self._call(lambda: self._factory.create(self.options, seed))
+
+    def move(self, view: View, choosing: bool) -> Any:
+        stage = self._stage
+        stage.call = started = thread_time_ns()
+        stage.allowed_ms = self._wall_ms
+        stage.player = self
+        try:
+            bot = self._bot
+            move = as_position(bot.choose_pile(view)) if choosing else as_card(bot.play_card(view))
+        except BaseException as error:
+            raise self._blame(error) from None
+        stage.player = None
+        used = thread_time_ns() - started
+        self.cpu_ns += used
+        if used > self.slowest_move_ns:
+            if used > self.limits.move_ms * MS:
+                raise out_of_cpu(used, "on one move", "move_ms", self.limits.move_ms)
+            self.slowest_move_ns = used
+        return move
+
+    def end(self, view: View) -> None:
+        self._call(lambda: self._bot.game_over(view))
+
+    def rest(self, freeze: bool = False) -> None:
+        """Its clock runs only during its own calls."""
+
+    def close(self) -> None:
+        """It has no process to end."""
+
+    def _call(self, action: Callable[[], Any]) -> Any:
+        stage = self._stage
+        stage.call, stage.allowed_ms, stage.player = thread_time_ns(), self.limits.start_ms, self
+        try:
+            result = action()
+        except BaseException as error:
+            raise self._blame(error) from None
+        stage.player = None
+        return result
+
+    def _blame(self, error: BaseException) -> BaseException:
+        self._stage.player = None
+        if isinstance(error, KeyboardInterrupt):
+            return error
+        if isinstance(error, _OutOfTime):
+            return Forfeit("timeout", f"gave no answer in {self._stage.allowed_ms:,} ms")
+        return forfeit_for(error, self.program.root)

@@ -1,0 +1,96 @@
+"""What `strict` lets a process read and run, and whether this machine can enforce it."""
+
+import glob
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.plugins.catalog import locate
+from arena.sandbox.confinement import Walls
+from arena.sandbox.syscalls import Role, syscall_filter
+
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64")
+_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec")
+_SYSTEM_DATA = (
+    *("/usr/share", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
+    *("/proc/cpuinfo", "/sys/devices/system/cpu", "/dev/urandom", "/dev/random", "/dev/zero"),
+    *(f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")),
+)
+_HEADERS = ("/usr/include", "/usr/local/include", sysconfig.get_path("include"))
+
+
+@cache
+def strict_obstacle() -> str | None:
+    """Why `strict` cannot be had here, if it cannot."""
+    if sys.platform != "linux":
+        return "it needs Linux"
+    try:
+        import landlock
+
+        if landlock.landlock_abi_version() < 1:
+            raise OSError
+    except Exception:
+        return "this kernel or container does not offer Landlock (Linux 5.13 or later)"
+    try:
+        syscall_filter("python", 1)
+    except (RuntimeError, OSError) as error:
+        return f"libseccomp is missing or unusable ({error})"
+    return None
+
+
+@cache
+def own_packages() -> dict[str, str]:
+    """The arena's packages by name. In an editable install, the folder around them stays shut."""
+    return {name: str(place) for name in ("arena", "padan_bots") if (place := locate(name))}
+
+
+@cache
+def library_folders() -> list[str]:
+    """Where a bot's imports are looked for, after the standard library."""
+    folders = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    folders += site.getsitepackages()
+    needed = filter(None, map(locate, ("msgspec", "pluggy", "landlock", "numpy")))
+    folders += [str(place.parent) for place in needed]
+    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+
+
+def walls(role: Role, pid: int, own: Iterable[str], writable: Iterable[str], run: str) -> Walls:
+    """`own` are the folders of its code; `run` is the program that a command starts with."""
+    code = [*_libraries(), *own]
+    readable = list(_SYSTEM_DATA)
+    executable = []
+    if role == "python":
+        readable += code
+    else:
+        real = Path(run).resolve()
+        executable = [*code, *_PROGRAMS, str(real), os.path.realpath(sys.executable)]
+        if real.parent.name == "bin":  # a runtime outside the system, such as a user's Node.js
+            executable.append(str(real.parent.parent / "lib"))
+        readable += [os.path.join(sys.prefix, "pyvenv.cfg"), *glob.glob("/etc/java*")]
+    if role == "build":
+        readable += _HEADERS
+    return Walls(readable, executable, [os.devnull, *writable], syscall_filter(role, pid))
+
+
+def require_hidden(paths: Iterable[Path]) -> None:
+    """Refuse to keep secrets where every bot may read."""
+    for path in paths:
+        for folder in (*_libraries(), *_PROGRAMS, *_SYSTEM_DATA):
+            if path.resolve().is_relative_to(os.path.realpath(folder)):
+                raise UsageError(
+                    f"{path} lies under {folder}, which bots may read. Move it somewhere else."
+                )
+
+
+@cache
+def _libraries() -> list[str]:
+    """Without folders that lie inside others: each rule costs time at every start."""
+    python = [os.path.join(prefix, "lib") for prefix in (sys.base_prefix, sys.prefix)]
+    python += [sysconfig.get_path("stdlib"), *library_folders(), *own_packages().values()]
+    real = {Path(folder).resolve() for folder in (*_LIBRARIES, *python) if os.path.isdir(folder)}
+    return sorted(str(folder) for folder in real if real.isdisjoint(folder.parents))
