@@ -33,6 +33,13 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[:head]}…{text[head + 1 - limit :]}"
 
 
+def gist(detail: str) -> str:
+    """The line of a fault's detail that says most: a traceback's exception, or else the first."""
+    lines = [line for line in detail.split("\n") if line.strip()] or [""]
+    named = [line for line in lines if re.match(r"[\w.]*(Error|Exception|Exit|NotABot)\b", line)]
+    return named[-1] if named else lines[0]
+
+
 def file_name(name: str) -> str:
     """One path component for a name, distinct even on a file system that ignores case.
 

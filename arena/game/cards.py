@@ -54,7 +54,9 @@ class Card(Enum):
     def __lt__(self, other: "Card") -> bool:
         return self.index < other.index if type(other) is Card else NotImplemented
 
-    __hash__ = object.__hash__  # Enum's own is written in Python, and cards are hashed on every move
+    def __hash__(self) -> int:
+        """The same in every process, so that a bot that walks a set of cards repeats itself."""
+        return self.index
 
 
 Cards = tuple[Card, ...]

@@ -21,11 +21,7 @@ def verify_run(folder: Path) -> int:
     cards: dict[tuple[str, int], list[int]] = {}
     seatings: set[int] = set()
     for game in log:
-        try:
-            for _ in replay(game):
-                pass
-        except BadGame as error:
-            raise log.damage(f"game {game.id}: {error}") from None
+        sound(game, log)
         if variants.setdefault(game.variant, game.rules) != game.rules:
             raise log.damage(f"game {game.id} has other rules than earlier '{game.variant}' games")
         dealt = [hash((deal.dealer, deal.trumps, deal.piles)) for deal in game.deals]
@@ -39,6 +35,16 @@ def verify_run(folder: Path) -> int:
     if log.torn:
         raise log.damage("the last line is cut short")
     return len(seatings)
+
+
+def sound(game: GameRecord, log: GameLog) -> GameRecord:
+    """The game just read from `log`, if the rules can have produced it."""
+    try:
+        for _ in replay(game):
+            pass
+    except BadGame as error:
+        raise log.damage(f"game {game.id}: {error}") from None
+    return game
 
 
 def replay(game: GameRecord) -> Iterator[tuple[State, Move | None]]:

@@ -37,6 +37,8 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
     detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return Forfeit("memory", f"ran out of memory\n{detail}")
+    if isinstance(error, ModuleNotFoundError):
+        detail += "\nDeclare libraries in the bot's package; `arena submit` installs them."
     if isinstance(error, PermissionError):
         detail += "\nUnder the strict sandbox a bot has only its own files and its working folder."
     return Forfeit("crash", detail)

@@ -35,6 +35,10 @@ if sys.platform == "linux":
         except (OSError, IndexError):
             return 0
 
+    def has_ended(pid: int) -> bool:
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            return stat.read().rpartition(b")")[2].split()[0] == b"Z"
+
 else:
     import psutil
 
@@ -60,3 +64,9 @@ else:
 
     def queued_ns(pid: int) -> int:
         return 0
+
+    def has_ended(pid: int) -> bool:
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return True

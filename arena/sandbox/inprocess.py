@@ -113,12 +113,6 @@ class LocalPlayer(Player):
     def end(self, view: View) -> None:
         self._call(lambda: self._bot.game_over(view))
 
-    def rest(self, freeze: bool = False) -> None:
-        """Its clock runs only during its own calls."""
-
-    def close(self) -> None:
-        """It has no process to end."""
-
     def _call(self, action: Callable[[], Any]) -> Any:
         stage = self._stage
         stage.call, stage.allowed_ms, stage.player = thread_time_ns(), self.limits.start_ms, self

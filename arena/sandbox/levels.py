@@ -1,7 +1,7 @@
 """Choosing a sandbox level, and making players at that level."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from arena.errors import UsageError
@@ -16,11 +16,11 @@ from arena.sandbox.remote import Patrol, RemotePlayer
 logger = logging.getLogger(__name__)
 
 
-def level_in_force(wanted: Level, programs: Mapping[str, Program]) -> Level:
+def level_in_force(wanted: Level, strangers: Sequence[str]) -> Level:
     """Only the reference bots ever run at a lower level than was asked for, and not in silence."""
     if wanted != "strict" or (obstacle := strict_obstacle()) is None:
         return wanted
-    if strangers := [name for name, program in programs.items() if not program.reference]:
+    if strangers:
         raise UsageError(
             f"The strict sandbox is not available: {obstacle}. To run {', '.join(strangers)} with "
             "limits but with access to your files and network, set `sandbox: process` in the "

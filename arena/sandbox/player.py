@@ -28,34 +28,36 @@ class Output:
         return kept
 
 
-class Player(ABC):
-    """Each method but `close` may raise the bot's own `Forfeit`, and never its opponent's."""
+class Seatable(ABC):
+    """Whoever takes a seat. A method may raise that seat's own `Forfeit`, never the other's."""
+
+    @abstractmethod
+    def move(self, view: View, choosing: bool) -> Any:
+        """The answer, which the rules have yet to judge."""
+
+    def load(self) -> None:
+        """Make sure that the bot's code is running; after a forfeit, afresh."""
+
+    def begin(self, seed: int) -> None:
+        """A game starts."""
+
+    def end(self, view: View) -> None:
+        """The game has been played to its end."""
+
+    def rest(self, freeze: bool = False) -> None:
+        """Stop the bot's clock until it is next addressed; with `freeze`, its process too."""
+
+    def close(self) -> None:
+        """End the bot's process, if it has one."""
+
+
+class Player(Seatable):
+    """A bot, and what it has used so far."""
 
     def __init__(self, program: Program, options: dict[str, Any], limits: Limits) -> None:
         self.program, self.options, self.limits = program, options, limits
         self.output = Output()
         self.cpu_ns = 0
-        """Spent on the moves of this game."""
+        """Spent on moves."""
         self.slowest_move_ns = 0
         self.peak_memory = 0
-
-    @abstractmethod
-    def load(self) -> None:
-        """Make sure that the bot's code is running; after a forfeit, afresh."""
-
-    @abstractmethod
-    def begin(self, seed: int) -> None: ...
-
-    @abstractmethod
-    def move(self, view: View, choosing: bool) -> Any:
-        """The bot's answer, which the rules have yet to judge."""
-
-    @abstractmethod
-    def end(self, view: View) -> None: ...
-
-    @abstractmethod
-    def rest(self, freeze: bool = False) -> None:
-        """Stop the bot's clock until it is next addressed; with `freeze`, its process too."""
-
-    @abstractmethod
-    def close(self) -> None: ...

@@ -40,6 +40,11 @@ def prepared(bots: Iterable[BotSpec], secrets: Iterable[Path] = ()) -> Iterator[
         yield [Entrant(bot.name, _program(bot, catalog, snapshots), bot.options) for bot in bots]
 
 
+def strangers(entrants: Iterable[Entrant]) -> list[str]:
+    """The names of those that are not the arena's own."""
+    return [entrant.name for entrant in entrants if not entrant.program.reference]
+
+
 def _program(bot: BotSpec, catalog: Catalog, snapshots: Snapshots) -> Program:
     if bot.bot is not None:
         return catalog.find(bot.bot).program(snapshots)

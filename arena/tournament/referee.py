@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.game import IllegalMove, State, derive_seed, new_game
 from arena.log.records import FORMAT, DealRecord, Fault, GameRecord, as_seat
 from arena.sandbox.faults import Forfeit
-from arena.sandbox.player import Player
+from arena.sandbox.player import Player, Seatable
 from arena.tournament.config.model import Variant
 
 
@@ -18,11 +18,9 @@ def bot_seed(seed: int, pair: int, seat: int) -> int:
     return derive_seed("bot", seed, pair, seat) % 2**53
 
 
-def referee(state: State, players: Sequence[Player], seed: int, pair: int) -> Fault | None:
+def referee(state: State, players: Sequence[Seatable], seed: int, pair: int) -> Fault | None:
     """Play `state` to its end, or to the first fault."""
     seat = 0
-    for player in players:
-        player.cpu_ns = 0
     try:
         for seat in (0, 1):
             players[seat].load()

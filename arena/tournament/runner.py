@@ -25,7 +25,7 @@ from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import shell_word
 from arena.tournament.config.model import Config
-from arena.tournament.entrants import Entrant, prepared
+from arena.tournament.entrants import Entrant, prepared, strangers
 from arena.tournament.plan import Plan
 from arena.tournament.pool import LocalPool, Pool, available_cores
 from arena.tournament.progress import Progress
@@ -190,9 +190,8 @@ def _hidden(config: Config, out: Path) -> list[Path]:
 def _level(wanted: Level, entrants: Sequence[Entrant], venue: Venue, hidden: list[Path]) -> Level:
     if venue.scheduler:
         return wanted  # each of the cluster's workers is asked for itself
-    programs = {entrant.name: entrant.program for entrant in entrants}
-    level = level_in_force(wanted, programs)
-    if level == "strict" and not all(program.reference for program in programs.values()):
+    level = level_in_force(wanted, strangers(entrants))
+    if level == "strict" and strangers(entrants):
         require_hidden([*hidden, arena_home()])
     return level
 
@@ -200,7 +199,7 @@ def _level(wanted: Level, entrants: Sequence[Entrant], venue: Venue, hidden: lis
 def _seed(config: Config, entrants: Sequence[Entrant]) -> int:
     if config.seed is None:
         return secrets.randbits(128)
-    if config.seed < _GUESSABLE_SEEDS and not all(one.program.reference for one in entrants):
+    if config.seed < _GUESSABLE_SEEDS and strangers(entrants):
         logger.warning(
             "The seed %d could be guessed, and a bot that guesses it can work out every card. "
             "For a contest, leave the seed out: a random one is drawn and recorded.",

@@ -83,6 +83,7 @@ class Batch(Task, frozen=True):
         names = self.entrants[0].name, self.entrants[1].name
         for game_id, pair in self.games:
             state = deal_game(self.seed, self.variant, pair)
+            players[0].cpu_ns = players[1].cpu_ns = 0
             fault = referee(state, players, self.seed, pair)
             record = record_game(game_id, pair, self.variant, names, players, state, fault)
             yield Result(self._output(players), game_id, msgspec.json.encode(record) + b"\n")

@@ -74,7 +74,7 @@ def _read(document: Value, folder: Path, settings: dict[str, Any]) -> Config:
         "schedule": lambda value: extensions.schedule(value.text())[0],
         "games": _games,
         "seed": lambda value: value.whole_number(0, model.MAX_SEED),
-        "limits": _limits,
+        "limits": read_limits,
         "sandbox": lambda value: value.keyword(get_args(Level)),
         "workers": lambda value: value.whole_number(1, model.MAX_WORKERS),
     }
@@ -103,7 +103,7 @@ def _games(value: Value) -> int:
     return games
 
 
-def _limits(value: Value) -> Limits:
+def read_limits(value: Value) -> Limits:
     return Limits(
         **{
             key: limit.whole_number(model.MIN_MEMORY_MB if "memory" in key else 1, model.MAX_LIMIT)

@@ -1,0 +1,1 @@
+"""A bot's way into the arena: scaffold it, check it, build it and enter it."""

@@ -1,0 +1,87 @@
+"""From a submission's files to a folder that holds the bot and all that it needs."""
+
+import shutil
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+
+from arena.authoring import archives, libraries
+from arena.authoring.building import build_wheel
+from arena.errors import ArenaError
+from arena.plugins.folders import (
+    BOTS_GROUP,
+    MANIFEST,
+    Layout,
+    choose_entry,
+    entry_docstring,
+    read_layout,
+    read_toml,
+)
+from arena.plugins.snapshots import copy_code
+
+_BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def install(files: Path, code: Path, command: Sequence[str], wanted: str, strict: bool) -> Layout:
+    """Fill `code`, whose parent is a work folder. `wanted` chooses among a package's bots."""
+    if not command and files.is_dir() and _declares_a_bot(files):
+        files = build_wheel(files, code.parent, strict)
+    if not command and files.suffix == ".whl" and files.is_file():
+        return _install_wheel(files, code, wanted)
+    layout = read_layout(files, command, wanted)
+    if files.is_file():
+        copy_code(files, code / files.name)
+    else:
+        libraries.install([] if layout.command else _requirements(files), code)
+        copy_code(files, code)
+    if layout.command and (program := code / layout.command[0]).resolve().is_relative_to(code):
+        if program.is_file():  # a zip often loses the permission
+            program.chmod(0o755)
+    return layout
+
+
+def _declares_a_bot(folder: Path) -> bool:
+    if (folder / MANIFEST).exists():
+        return False
+    files = filter(Path.is_file, (folder / name for name in _BUILD_FILES))
+    return any(BOTS_GROUP.encode() in file.read_bytes() for file in files)
+
+
+def _requirements(folder: Path) -> list[str]:
+    """For a folder of scripts, which has no package to build."""
+    if (file := folder / "requirements.txt").is_file():
+        data = file.read_bytes()
+        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # what PowerShell's `>` writes
+        lines = data.decode("utf-16" if utf16 else "utf-8-sig", "replace").splitlines()
+        return list(filter(None, (line.partition("#")[0].strip() for line in lines)))
+    if (file := folder / "pyproject.toml").is_file():
+        try:
+            return msgspec.convert(read_toml(file)["project"]["dependencies"], list[str])
+        except (KeyError, TypeError, msgspec.ValidationError):
+            pass
+    return []
+
+
+def _install_wheel(wheel: Path, code: Path, wanted: str) -> Layout:
+    unpacked = code.with_name("unpacked")
+    archives.unpack(wheel, unpacked)
+    try:
+        (info,) = unpacked.glob("*.dist-info")
+        package = metadata.PathDistribution(info)
+        entries = {entry.name: entry.value for entry in package.entry_points.select(group=BOTS_GROUP)}
+        requirements, fields = package.requires or [], package.metadata.json
+    except (ValueError, TypeError, AssertionError):
+        raise ArenaError(f"{wheel.name} has no readable metadata. Build it again.") from None
+    if not entries:
+        raise ArenaError(
+            f'The package has no bot. Add [project.entry-points."{BOTS_GROUP}"] to its '
+            "pyproject.toml."
+        )
+    name, entry = choose_entry(entries, wanted, wheel.name)
+    libraries.install(requirements, code)
+    for part in (unpacked, *unpacked.glob("*.data/purelib"), *unpacked.glob("*.data/platlib")):
+        shutil.copytree(part, code, dirs_exist_ok=True)
+    description = str(fields.get("summary") or entry_docstring(code, entry))
+    return Layout(name, entry, version=str(fields.get("version", "")), description=description)

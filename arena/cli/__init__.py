@@ -1,0 +1,25 @@
+"""The `arena` command. Each command imports what it needs only when it runs."""
+
+import click
+
+from arena import __version__
+from arena.cli import authors, bots, runs, views
+from arena.cli.frame import ArenaGroup
+
+
+@click.group(cls=ArenaGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arena")
+def main() -> None:
+    """Run tournaments between bots for the card game Padan.
+
+    Start with `arena run`, then write a bot with `arena new NAME`.
+    """
+
+
+for command in (
+    *(runs.run, runs.resume, runs.compare),
+    *(views.leaderboard, views.report, views.replay, views.verify),
+    *(authors.new, authors.check, authors.submit),
+    *(bots.withdraw, bots.bots, bots.play),
+):
+    main.add_command(command)

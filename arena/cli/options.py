@@ -1,0 +1,87 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from arena.errors import UsageError
+
+if TYPE_CHECKING:
+    from arena.sandbox.limits import Limits
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def choice(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def venue(command: Command) -> Command:
+    return together(
+        click.option("--workers", type=int, metavar="N", help="Games at once. [default: the cores]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
+    )(command)
+
+
+def limits(command: Command) -> Command:
+    """Gives the command `move_ms`, `start_ms` and `memory_mb`."""
+    return together(
+        click.option("--move-ms", metavar="N", help="CPU time for a move. [default: 1000]"),
+        click.option("--start-ms", metavar="N", help="Time to start. [default: 10000]"),
+        click.option("--memory-mb", metavar="N", help="Memory for a bot. [default: 1024]"),
+    )(command)
+
+
+def sandbox(*levels: str) -> Callable[[Command], Command]:
+    kind = choice("strict", "process", *levels)
+    return click.option("--sandbox", type=kind, default="strict", show_default=True)
+
+
+def bot_options(flag: str, whose: str) -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar="KEY=VALUE", help=f"An option for {whose}.")
+
+
+out = click.option("--out", type=PATH, metavar="DIR", help="A new folder. [default: in results/]")
+variant = click.option(
+    "--variant",
+    default="classic",
+    show_default=True,
+    help="A name, or options as in a config: '{target: 25}'.",
+)
+command_line = click.option("--command", help="How to start a bot in another language: 'node bot.js'.")
+
+
+def yaml_value(text: str) -> Any:
+    from arena.tournament.config.document import parse_document
+
+    return parse_document(text, None).data() if text.strip() else text
+
+
+def parse_options(settings: Iterable[str]) -> dict[str, Any]:
+    options = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise UsageError(f"The option '{setting}' has no value. Write it as {setting}=VALUE.")
+        options[key] = yaml_value(value)
+    return options
+
+
+def parse_limits(given: dict[str, str | None]) -> "Limits":
+    from arena.tournament.config.document import document_of
+    from arena.tournament.config.reading import read_limits
+
+    return read_limits(document_of(given))

@@ -1,0 +1,97 @@
+"""Commands that play games into a run's folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli import options
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.ranking.comparison import Comparison
+    from arena.ranking.standings import Leaderboard
+
+
+@click.command()
+@click.argument("config", required=False, type=options.PATH)
+@options.out
+@options.venue
+def run(config: Path | None, out: Path | None, **venue: Any) -> None:
+    """Play a tournament and print its leaderboard.
+
+    CONFIG is a YAML file. Without one, the reference bots play a short tournament.
+    """
+    from arena import api
+
+    _show(api.run(config, out=out, progress=True, **venue))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@options.venue
+def resume(folder: Path, **venue: Any) -> None:
+    """Finish an interrupted run."""
+    from arena import api
+
+    _show(api.resume(folder, progress=True, **venue))
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("--format", "style", type=options.choice("table", "json"), default="table")
+@click.option("--metric", type=options.choice("margin", "wins"), default="margin", show_default=True)
+@click.option("--margin", default=0.1, show_default=True, help="Tricks a deal that count as equal.")
+@click.option("--bounds", type=(float, float), default=(0, 20), help="Elo, for wins. [default: 0 20]")
+@click.option("--elo-model", type=options.choice("logistic", "normalized"), default="logistic")
+@click.option("--error-rate", default=0.05, show_default=True, help="Chance of a wrong verdict.")
+@click.option("--max-games", default=20_000, show_default=True, help="Then it is undecided.")
+@click.option(
+    "--require",
+    type=options.choice("stronger", "not-weaker"),
+    help="Exit with status 1 unless A is shown to be so.",
+)
+@options.variant
+@click.option("--seed", metavar="N", help="[default: random]")
+@options.bot_options("--set-a", "A")
+@options.bot_options("--set-b", "B")
+@options.sandbox("none")
+@options.limits
+@options.out
+@options.venue
+def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> None:
+    """Is bot A stronger than bot B?
+
+    Each is a name or a path. Mirrored pairs are played until the evidence says stronger, weaker
+    or equal.
+    """
+    from arena import api
+
+    bots = [
+        {"bot": bot, "options": options.parse_options(given.pop(key))}
+        for bot, key in ((a, "set_a"), (b, "set_b"))
+    ]
+    settings = {
+        "variants": [options.yaml_value(given.pop("variant"))],
+        "limits": {key: given.pop(key) for key in ("move_ms", "start_ms", "memory_mb")},
+        **{key: given.pop(key) for key in ("seed", "sandbox")},
+    }
+    comparison = api.compare(*bots, settings=settings, progress=True, **given)
+    _show(comparison, style)
+    accepted = ("stronger", "equal") if require == "not-weaker" else ("stronger",)
+    if require and comparison.verdict not in accepted:
+        raise click.exceptions.Exit(1)
+
+
+def _show(result: "Leaderboard | Comparison", style: str = "table") -> None:
+    from arena.ranking.comparison import Comparison
+    from arena.report.tables import format_comparison, format_leaderboard
+
+    if isinstance(result, Comparison):
+        click.echo(format_comparison(result, style))
+        return
+    click.echo(format_leaderboard(result, style))
+    click.echo(f"\nThe games are in {printable(str(result.folders[0]))}", err=True)
+    if any(row.faults for row in result.standings):
+        click.echo("`arena report` on that folder shows each forfeit and its cause.", err=True)

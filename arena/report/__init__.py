@@ -1,0 +1,1 @@
+"""Showing results: tables, the HTML report and replays."""

@@ -1,0 +1,179 @@
+"""The leaderboard and a comparison, in each output format."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from arena.ranking.comparison import Comparison
+from arena.ranking.intervals import Estimate
+from arena.ranking.standings import Leaderboard, Match, Standing, Table
+from arena.report import grids
+from arena.text import count, gist, printable, shorten
+
+_FEW_MATCHES = 15
+_NOT_SEPARATED = "≈"
+_SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
+
+
+def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = False) -> str:
+    """`style` is table, markdown, json or csv. A short list of matches is shown unasked."""
+    if style == "json":
+        return _json(_leaderboard_data(board, head_to_head))
+    if style == "csv":
+        return _csv(Match, board.matches) if head_to_head else _csv(Standing, board.standings)
+    return "\n\n".join(_sections(board, style == "markdown", head_to_head))
+
+
+def format_comparison(comparison: Comparison, style: str) -> str:
+    if style == "json":
+        return _json(comparison)
+    question = comparison.question
+    bot, opponent = printable(question.bot), printable(question.opponent)
+    by_wins = question.metric == "wins"
+    within = f"{question.bounds[1]:g} Elo" if by_wins else f"{question.margin:g} tricks a deal"
+    headline = {
+        "stronger": f"{bot} is stronger than {opponent}.",
+        "weaker": f"{bot} is weaker than {opponent}.",
+        "equal": f"{bot} and {opponent} are equal to within {within}.",
+        "undecided": f"{bot} against {opponent} is undecided. Raise --max-games to learn more.",
+    }[comparison.verdict]
+    lines = [
+        headline,
+        f"  games    {comparison.games:,}: won {comparison.wins:,}, lost {comparison.losses:,}, "
+        f"drawn {comparison.draws:,}",
+        f"  margin   {comparison.margin:+.2f} tricks a deal",
+        f"  pairs    {list(comparison.pairs)}, from two losses to two wins",
+        f"  test     by {question.metric}, to within {within}, error rate "
+        f"{100 * question.error_rate:g}%; LLR {comparison.llr:.2f}",
+        f"  log      {printable(comparison.folder)}",
+    ]
+    if any(comparison.faults):
+        own, other = comparison.faults
+        lines.insert(3, f"  faults   {own:,} by {bot}, {other:,} by {opponent}; each loses every trick")
+    return "\n".join(lines)
+
+
+def percent(share: Estimate) -> str:
+    if share.low is None or share.high is None:
+        return f"{100 * share.value:.1f}"
+    return f"{100 * share.value:.1f} ({_whole(share.low)}–{_whole(share.high)})"
+
+
+def margin_text(margin: Estimate | None) -> str:
+    if margin is None:
+        return "–"
+    return f"{margin.value:+.2f}" + ("" if margin.high is None else f" ±{margin.high - margin.value:.2f}")
+
+
+def elo_text(match: Match) -> str:
+    low = "−∞" if match.elo_low is None else f"{match.elo_low:+.0f}"
+    high = "+∞" if match.elo_high is None else f"{match.elo_high:+.0f}"
+    value = ("+∞" if match.wins else "−∞") if match.elo is None else f"{match.elo:+.0f}"
+    return f"{value} ({low}, {high})"
+
+
+def milliseconds(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}" if value < 10 else f"{value:,.0f}"
+
+
+def system_name(board: Leaderboard) -> str:
+    return _SYSTEMS.get(board.system, board.system)
+
+
+def _whole(share: float) -> str:
+    return "100" if share >= 0.9995 else f"{100 * share:.1f}"
+
+
+def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterator[str]:
+    text = grids.markdown_text if markdown else printable
+    tables = list(board.variants.items())
+    if len(tables) != 1:
+        tables.insert(0, ("All variants", board.overall))
+    for title, table in tables:
+        yield f"{'### ' * markdown}{text(shorten(title, 70))}: {count(table.games, 'game')}"
+        if table.games:
+            yield _standings(table, markdown)
+        if table.games and (head_to_head or (table is board.overall and _is_short(table))):
+            yield _matches(table, markdown)
+    notes = [
+        f"rating = mu − 3 sigma ({text(system_name(board))}). "
+        "margin = own tricks less the other's, per deal."
+    ]
+    if any(row.separated is False for _, table in tables for row in table.standings):
+        notes.append(f"{_NOT_SEPARATED} The games do not yet separate this bot from the next.")
+    if not head_to_head and not _is_short(board.overall):
+        notes.append("`arena leaderboard --head-to-head` lists every match.")
+    for name, reason in board.left_out.items():
+        notes.append(shorten(f"Left out: {text(name)} could not start: {text(gist(reason))}", 200))
+    yield ("\n\n" if markdown else "\n").join(notes)
+
+
+def _is_short(table: Table) -> bool:
+    return table.match_count <= _FEW_MATCHES
+
+
+def _standings(table: Table, markdown: bool) -> str:
+    heading = "#", "bot", "rating", "mu", "sigma", "games", "won % (95%)", "margin (95%)"
+    rows = [[*heading, "faults", "ms/move"]]
+    for row in table.standings:
+        rows.append(
+            [
+                f"{row.rank}{_NOT_SEPARATED if row.separated is False else ''}",
+                row.name,
+                *(f"{value:.2f}" for value in (row.rating, row.mu, row.sigma)),
+                f"{row.games:,}",
+                percent(row.win_rate),
+                margin_text(row.margin),
+                f"{row.faults:,}",
+                milliseconds(row.cpu_ms_per_move),
+            ]
+        )
+    if markdown:
+        return grids.markdown(rows, left=(0, 1))
+    if grids.width(whole := grids.aligned(rows, left=(0, 1))) <= grids.WIDTH:
+        return whole
+    # Names matter more than the two parts of the rating.
+    return grids.fitted([row[:3] + row[5:] for row in rows], left=(0, 1), elastic=(1,))
+
+
+def _matches(table: Table, markdown: bool) -> str:
+    rows = [["bot", "against", "won-lost-drawn", "Elo (95%)", "margin (95%)"]]
+    for match in table.matches:
+        score = f"{match.wins}-{match.losses}-{match.draws}"
+        rows.append([match.bot, match.opponent, score, elo_text(match), margin_text(match.margin)])
+    return grids.markdown(rows, (0, 1)) if markdown else grids.fitted(rows, (0, 1), (0, 1))
+
+
+def _leaderboard_data(board: Leaderboard, head_to_head: bool) -> dict[str, Any]:
+    def data(table: Table) -> dict[str, Any]:
+        matches = {"matches": table.matches} if head_to_head or _is_short(table) else {}
+        return {"standings": table.standings, "games": table.games, **matches}
+
+    return data(board.overall) | {
+        "variants": {name: data(table) for name, table in board.variants.items()},
+        "system": board.system,
+        "left_out": board.left_out,
+    }
+
+
+def _json(data: object) -> str:
+    return json.dumps(msgspec.to_builtins(data), indent=2)
+
+
+def _csv(kind: type[msgspec.Struct], rows: list[Any]) -> str:
+    """An estimate takes three columns."""
+    estimates = ("win_rate", "score", "margin")
+    columns = [
+        (field, part)
+        for field in kind.__struct_fields__
+        for part in (("value", "low", "high") if field in estimates else ("",))
+    ]
+    heading = [f"{field}_{part}" if part in ("low", "high") else field for field, part in columns]
+
+    def cell(row: Any, field: str, part: str) -> object:
+        value = getattr(row, field)
+        return getattr(value, part) if part and value else value
+
+    return grids.as_csv([heading, *([cell(row, *column) for column in columns] for row in rows)])

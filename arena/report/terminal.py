@@ -1,0 +1,87 @@
+"""Cards, tricks and whole games as text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from arena.game import Card, PlayedDeal, Rules, Suit, Trick, View, format_cards
+from arena.log.records import GameRecord
+from arena.log.verifying import replay
+from arena.text import printable, printable_lines, shorten
+
+
+def card_text(card: Card) -> str:
+    return f"{str(card)[0].replace('T', '10')}{card.suit.symbol}"
+
+
+def cards_text(cards: Iterable[Card]) -> str:
+    return " ".join(f"{card_text(card):>3}" for card in cards)
+
+
+def suit_text(suit: Suit) -> str:
+    return f"{suit.symbol} {suit.name.lower()}"
+
+
+def rules_text(rules: Rules) -> str:
+    """The options that differ from the classic game."""
+    values = [(name, getattr(rules, name)) for name in rules.__struct_fields__]
+    changed = [f"{name}: {value}".lower() for name, value in values if value != getattr(Rules(), name)]
+    return ", ".join(changed) or "classic rules"
+
+
+def position_text(view: View) -> str:
+    """A view for a bot's author, with cards as the bot's code spells them."""
+    tricks = ", ".join(f"{trick.led} {trick.followed}" for trick in view.tricks)
+    rows = {
+        "rules": rules_text(view.rules),
+        "seat": f"{view.seat} (dealer {view.dealer}, leader {view.leader}, scores {view.scores})",
+        "trump": view.trump,
+        "piles": "; ".join(f"{at}: {format_cards(cards)}" for at, cards in view.piles.items()),
+        "tricks": tricks,
+        "hand": format_cards(view.hand),
+        "led": view.led,
+        "legal": format_cards(view.legal),
+    }
+    return "\n".join(f"{name:<7}{value}" for name, value in rows.items() if value)
+
+
+def game_text(game: GameRecord) -> str:
+    *_, (state, _) = replay(game)
+    names = [shorten(printable(name), 24) for name in game.players]
+    variant = f"{printable(game.variant)} ({rules_text(game.rules)})"
+    lines = [f"Game {game.id}: {names[0]} against {names[1]}, pair {game.pair}, {variant}"]
+    scores = [0, 0]
+    for number, played in enumerate(state.history, 1):
+        lines += ["", f"Deal {number}: {names[played.deal.dealer]} deals"]
+        lines += _rounds(played, game.rules, names, scores, state.leader)
+    lines.append("")
+    if game.fault:
+        lines.append(f"{names[game.fault.seat]} forfeits here ({game.fault.kind}):")
+        lines += [f"  {line}" for line in printable_lines(game.fault.detail).split("\n")]
+    result = "Drawn" if game.winner is None else f"{names[game.winner]} wins"
+    return "\n".join([*lines, f"{result}. The score is {game.score[0]}–{game.score[1]}."])
+
+
+def _rounds(
+    played: PlayedDeal, rules: Rules, names: Sequence[str], scores: list[int], last_leader: int
+) -> Iterator[str]:
+    size, pad = rules.tricks_per_pile, max(map(len, names))
+    rounds = max(map(len, played.picks))
+    trump = played.deal.trumps[0]
+    for index in range(rounds):
+        if rules.changes_trump_before(index):
+            trump = played.deal.trumps[1]
+        yield f"  Round {index + 1}, trump {suit_text(trump)}"
+        for seat, picks in enumerate(played.picks):
+            if index < len(picks):
+                hand = cards_text(played.deal.piles[seat][picks[index]])
+                yield f"    {names[seat]:<{pad}}  takes pile {picks[index] + 1}: {hand}"
+        for trick in played.tricks[index * size : (index + 1) * size]:
+            scores[trick.winner] += 1
+            yield f"      {_trick(trick, names, pad)}  {scores[0]}–{scores[1]}"
+    if played.led:
+        yield f"      {names[last_leader]:<{pad}} {cards_text([played.led])}"
+
+
+def _trick(trick: Trick, names: Sequence[str], pad: int) -> str:
+    plays = (trick.leader, trick.led), (1 - trick.leader, trick.followed)
+    cards = "   ".join(f"{names[seat]:<{pad}} {cards_text([card])}" for seat, card in plays)
+    return f"{cards}   → {names[trick.winner]:<{pad}}"
