@@ -43,7 +43,9 @@ def build_wheel(project: Path, work: Path, strict: bool) -> Path:
     with closing(Launcher()) as launcher, warnings.catch_warnings(action="ignore"):
 
         def run(
-            cmd: Sequence[str], cwd: str | None = None, extra_environ: Mapping[str, str] | None = None
+            cmd: Sequence[str],
+            cwd: str | None = None,
+            extra_environ: Mapping[str, str] | None = None,
         ) -> None:
             _, script, hook, exchange = cmd
             command = [sys.executable, "-S", script, hook, exchange]  # -S: only its own tools

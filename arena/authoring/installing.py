@@ -36,9 +36,9 @@ def install(files: Path, code: Path, command: Sequence[str], wanted: str, strict
     else:
         libraries.install([] if layout.command else _requirements(files), code)
         copy_code(files, code)
-    if layout.command and (program := code / layout.command[0]).resolve().is_relative_to(code):
-        if program.is_file():  # a zip often loses the permission
-            program.chmod(0o755)
+    program = code / (layout.command[0] if layout.command else "")
+    if program.is_file() and program.resolve().is_relative_to(code):
+        program.chmod(0o755)  # a zip often loses the permission
     return layout
 
 
@@ -70,7 +70,9 @@ def _install_wheel(wheel: Path, code: Path, wanted: str) -> Layout:
     try:
         (info,) = unpacked.glob("*.dist-info")
         package = metadata.PathDistribution(info)
-        entries = {entry.name: entry.value for entry in package.entry_points.select(group=BOTS_GROUP)}
+        entries = {
+            entry.name: entry.value for entry in package.entry_points.select(group=BOTS_GROUP)
+        }
         requirements, fields = package.requires or [], package.metadata.json
     except (ValueError, TypeError, AssertionError):
         raise ArenaError(f"{wheel.name} has no readable metadata. Build it again.") from None

@@ -48,7 +48,9 @@ def _parse(text: str) -> Requirement:
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
-        raise ArenaError(f"'{shorten(text, 80)}' is no requirement. Write it as numpy>=2.") from None
+        raise ArenaError(
+            f"'{shorten(text, 80)}' is no requirement. Write it as numpy>=2."
+        ) from None
     looks_like_file = requirement.name.endswith((".whl", ".zip", ".gz", ".txt", ".toml"))
     if (requirement.url or looks_like_file) and fold(requirement.name) != DISTRIBUTION:
         raise ArenaError(

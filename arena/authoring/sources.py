@@ -57,7 +57,9 @@ def _is_url(source: str) -> bool:
 
 
 def _is_archive(path: Path) -> bool:
-    return path.is_file() and path.suffix != ".whl" and path.name.lower().endswith(archives.SUFFIXES)
+    return (
+        path.is_file() and path.suffix != ".whl" and path.name.lower().endswith(archives.SUFFIXES)
+    )
 
 
 def _unwrap(folder: Path, work: Path) -> Path:
@@ -67,7 +69,9 @@ def _unwrap(folder: Path, work: Path) -> Path:
         if any(path.name in _PROJECT_FILES or path.suffix == ".py" for path in inside):
             return folder
         # A course site may add a receipt or the student's comments beside the work.
-        leads = [path for path in inside if path.is_dir() or _is_archive(path) or path.suffix == ".whl"]
+        leads = [
+            path for path in inside if path.is_dir() or _is_archive(path) or path.suffix == ".whl"
+        ]
         if len(leads) != 1 or any(os.access(path, os.X_OK) and path.is_file() for path in inside):
             return folder
         if leads[0].is_dir():
@@ -103,7 +107,11 @@ def _clone(source: str, target: Path) -> Path:
                 [*git, "fetch", "--quiet", "--depth=1", "--", url, branch or "HEAD"],
             ):
                 subprocess.run(
-                    command, env=environment, capture_output=True, check=True, timeout=_CLONE_SECONDS
+                    command,
+                    env=environment,
+                    capture_output=True,
+                    check=True,
+                    timeout=_CLONE_SECONDS,
                 )
             export = [*git, "archive", f"FETCH_HEAD:{subfolder}"]
             with subprocess.Popen(export, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
@@ -113,7 +121,11 @@ def _clone(source: str, target: Path) -> Path:
             raise ArenaError("A git URL needs git. Install it, or submit a folder.") from None
         except subprocess.SubprocessError as error:
             said = without_password((getattr(error, "stderr", b"") or b"").decode(errors="replace"))
-            raise ArenaError("git could not fetch it. Check the URL and your access.", said) from None
+            raise ArenaError(
+                "git could not fetch it. Check the URL and your access.", said
+            ) from None
         except (tarfile.TarError, ValueError):
-            raise ArenaError(f"The repository has no files at '{subfolder}/'. Check the URL.") from None
+            raise ArenaError(
+                f"The repository has no files at '{subfolder}/'. Check the URL."
+            ) from None
     return target

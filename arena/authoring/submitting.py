@@ -63,4 +63,6 @@ class Desk:
                         step.failure,
                     )
             elif step.failure:
-                raise ArenaError(f"It fails the check '{step.title}': {gist(step.failure)}", step.failure)
+                raise ArenaError(
+                    f"It fails the check '{step.title}': {gist(step.failure)}", step.failure
+                )

@@ -31,7 +31,9 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 def venue(command: Command) -> Command:
     return together(
-        click.option("--workers", type=int, metavar="N", help="Games at once. [default: the cores]"),
+        click.option(
+            "--workers", type=int, metavar="N", help="Games at once. [default: the cores]"
+        ),
         click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
     )(command)
 
@@ -61,7 +63,9 @@ variant = click.option(
     show_default=True,
     help="A name, or options as in a config: '{target: 25}'.",
 )
-command_line = click.option("--command", help="How to start a bot in another language: 'node bot.js'.")
+command_line = click.option(
+    "--command", help="How to start a bot in another language: 'node bot.js'."
+)
 
 
 def yaml_value(text: str) -> Any:

@@ -73,7 +73,9 @@ class Person(Seatable):
 
     def _start_deal(self, view: View) -> None:
         self._deals_seen += 1
-        heading = f"Deal {self._deals_seen}. " + (f"{self._names[1]} deals." if view.dealer else "You deal.")
+        heading = f"Deal {self._deals_seen}. " + (
+            f"{self._names[1]} deals." if view.dealer else "You deal."
+        )
         if self._open_piles:
             _say(f"\n{heading}")
         elif sys.stdin.isatty() and sys.stdout.isatty():
@@ -100,9 +102,15 @@ class Person(Seatable):
         return int(answer) - 1
 
     def _choose_card(self, view: View) -> Card:
-        hand = "  ".join(f"[{number}] {card_text(card)}" for number, card in enumerate(view.hand, 1))
+        hand = "  ".join(
+            f"[{number}] {card_text(card)}" for number, card in enumerate(view.hand, 1)
+        )
         _say(f"\nYour hand: {hand}    (trump {view.trump.symbol})")
-        prompt = f"{self._names[1]} leads {card_text(view.led)}. Your card? " if view.led else "Your lead? "
+        prompt = (
+            f"{self._names[1]} leads {card_text(view.led)}. Your card? "
+            if view.led
+            else "Your lead? "
+        )
         numbered = {str(number): card for number, card in enumerate(view.hand, 1)}
         while True:
             answer = _ask(prompt)
@@ -110,7 +118,7 @@ class Person(Seatable):
             if card in view.legal:
                 return card
             if card is None:
-                _say(f"  That is no card. Type one such as qh, or a number from 1 to {len(view.hand)}.")
+                _say(f"  That is no card. Type one like qh, or a number up to {len(view.hand)}.")
             elif card not in view.hand:
                 _say(f"  You do not hold {card_text(card)}. Choose from your hand.")
             else:

@@ -41,9 +41,13 @@ def resume(folder: Path, **venue: Any) -> None:
 @click.argument("a")
 @click.argument("b")
 @click.option("--format", "style", type=options.choice("table", "json"), default="table")
-@click.option("--metric", type=options.choice("margin", "wins"), default="margin", show_default=True)
+@click.option(
+    "--metric", type=options.choice("margin", "wins"), default="margin", show_default=True
+)
 @click.option("--margin", default=0.1, show_default=True, help="Tricks a deal that count as equal.")
-@click.option("--bounds", type=(float, float), default=(0, 20), help="Elo, for wins. [default: 0 20]")
+@click.option(
+    "--bounds", type=(float, float), default=(0, 20), help="Elo, for wins. [default: 0 20]"
+)
 @click.option("--elo-model", type=options.choice("logistic", "normalized"), default="logistic")
 @click.option("--error-rate", default=0.05, show_default=True, help="Chance of a wrong verdict.")
 @click.option("--max-games", default=20_000, show_default=True, help="Then it is undecided.")

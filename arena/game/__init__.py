@@ -1,7 +1,7 @@
 """The rules of Padan. No I/O, and no calls to a bot."""
 
 from arena.game.cards import PACK, Card, Cards, Suit, beats, format_cards, parse_cards
-from arena.game.dealing import PILE_SIZE, PILES, Deal, derive_seed, ShuffledDeals
+from arena.game.dealing import PILE_SIZE, PILES, Deal, ShuffledDeals, derive_seed
 from arena.game.rules import Rules
 from arena.game.sampling import sample_state
 from arena.game.state import IllegalMove, Move, PlayedDeal, State, new_game
@@ -19,6 +19,7 @@ __all__ = [
     "Piles",
     "PlayedDeal",
     "Rules",
+    "ShuffledDeals",
     "State",
     "Suit",
     "Trick",
@@ -29,5 +30,4 @@ __all__ = [
     "new_game",
     "parse_cards",
     "sample_state",
-    "ShuffledDeals",
 ]

@@ -28,7 +28,7 @@ class Card(Enum):
     ('TH', 10, 'H', 31)
     """
 
-    _ignore_ = ["text"]  # noqa: RUF012
+    _ignore_ = ["text"]
 
     rank: int
     """3 to 14; the ace is 14."""

@@ -9,7 +9,6 @@ from arena.log.reading import GameLog
 from arena.log.records import DealRecord, GameRecord
 
 
-
 class BadGame(ValueError):
     """A record that the rules cannot have produced."""
 

@@ -60,7 +60,7 @@ class Installed(Listing):
 
     @property
     def description(self) -> str:
-        summary = self._dist.metadata["Summary"] if "Summary" in self._dist.metadata else ""
+        summary = str(self._dist.metadata.json.get("summary", ""))
         if summary and len(self._dist.entry_points.select(group=BOTS_GROUP)) == 1:
             return summary
         place = locate(self._top)
@@ -119,7 +119,8 @@ class Catalog:
         claims = self._claims()
         if (found := find(name, claims)) is None:
             raise UsageError(
-                f"There is no bot '{shorten(name, 100)}'. {suggest(name, claims)} `arena bots` lists them all."
+                f"There is no bot '{shorten(name, 100)}'. {suggest(name, claims)} "
+                "`arena bots` lists them all."
             )
         if len(claims[found]) > 1:
             owners = " and ".join(listing.origin for listing in claims[found])

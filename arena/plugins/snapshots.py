@@ -41,9 +41,9 @@ class Snapshots:
 def copy_code(source: Path, target: Path, secrets: Iterable[Path] = ()) -> None:
     """Copy a bot's file or folder, without what may hold logs, configs or someone else's files."""
     top = source.resolve()
-    files = size = 0
-    for path in _code_files(top, top, frozenset(secrets)) if top.is_dir() else [top]:
-        files += 1
+    paths = _code_files(top, top, frozenset(secrets)) if top.is_dir() else [top]
+    size = 0
+    for files, path in enumerate(paths, 1):
         size += path.stat().st_size
         if files > MAX_FILES or size > MAX_BYTES:
             raise UsageError(

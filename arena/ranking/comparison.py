@@ -36,7 +36,10 @@ class Question(Struct, frozen=True):
             raise UsageError("The error rate must lie between 0 and 0.5, such as 0.05.")
         if not 0 <= self.bounds[0] < self.bounds[1] <= 200:
             raise UsageError("The Elo bounds must rise and lie from 0 to 200, such as 0 20.")
-        if self.metric not in ("margin", "wins") or self.elo_model not in ("logistic", "normalized"):
+        if self.metric not in ("margin", "wins") or self.elo_model not in (
+            "logistic",
+            "normalized",
+        ):
             raise UsageError("The metric is margin or wins; the Elo model, logistic or normalized.")
 
 
@@ -90,7 +93,9 @@ class Judge:
         try:
             judge = cls(msgspec.convert(run.comparison, Question))
         except msgspec.ValidationError as error:
-            raise ArenaError(f"The comparison in run.json is damaged: {error}. Restore it.") from None
+            raise ArenaError(
+                f"The comparison in run.json is damaged: {error}. Restore it."
+            ) from None
         for game in games:
             judge.hear(game)
         return judge

@@ -25,7 +25,8 @@ def net(first: Indices, second: Indices, values: Floats, size: int) -> Floats:
 def laplacian(first: Indices, second: Indices, weights: Floats, size: int) -> Floats:
     links = np.bincount(first * size + second, weights, size * size).reshape(size, size)
     links = links + links.T
-    return np.subtract(np.diag(links.sum(axis=1)), links)
+    matrix: Floats = np.diag(links.sum(axis=1)) - links
+    return matrix
 
 
 def components(first: Indices, second: Indices, size: int) -> Indices:

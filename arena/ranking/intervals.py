@@ -67,7 +67,9 @@ def t_quantile(freedom: int) -> float:
     return z + sum(term / float(freedom) ** power for power, term in enumerate(terms, 1))
 
 
-def ratios(group: Indices, cluster: Indices, top: Floats, bottom: Floats, groups: int) -> list[Ratio]:
+def ratios(
+    group: Indices, cluster: Indices, top: Floats, bottom: Floats, groups: int
+) -> list[Ratio]:
     """For each group of games, sum(top) / sum(bottom) with its cluster-robust variance."""
     kept = bottom > 0
     width = int(cluster.max()) + 1

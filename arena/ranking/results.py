@@ -18,7 +18,10 @@ from arena.text import count
 
 logger = logging.getLogger(__name__)
 
-_COLUMNS = "id variant cluster bot0 bot1 score0 score1 winner fault per_pile cpu0 cpu1".split()
+_COLUMNS = (
+    *("variant", "cluster", "bot0", "bot1", "score0", "score1"),
+    *("winner", "fault", "per_pile", "cpu0", "cpu1"),
+)
 NOBODY = -1
 
 
@@ -58,7 +61,7 @@ class Collector:
                 keys.add((cluster, bot0, bot1))
             winner = NOBODY if game.winner is None else game.winner
             fault = game.fault.seat if game.fault else NOBODY
-            where = game.id, variant, cluster, bot0, bot1
+            where = variant, cluster, bot0, bot1
             self._rows.extend(
                 (*where, *game.score, winner, fault, game.rules.tricks_per_pile, *game.cpu_ms)
             )
@@ -85,7 +88,9 @@ def read_results(folders: Sequence[Path]) -> Results:
         if log.torn:
             logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
         if run and not run.comparison and (logged := log.line - log.torn) < run.games:
-            logger.warning("%s has %s of its %s so far.", folder, f"{logged:,}", count(run.games, "game"))
+            logger.warning(
+                "%s has %s of its %s so far.", folder, f"{logged:,}", count(run.games, "game")
+            )
     if collector.repeats:
         logger.warning("%s in more than one run, counted once.", count(collector.repeats, "game"))
     results = collector.results()

@@ -104,16 +104,20 @@ class Table:
         apart = [*separated(*seats, self._points[games], self._cluster[games], order), None]
         scores, margins = self._estimates(self._bot, size)
         faults, cpu, moves = (
-            np.bincount(self._bot, column, size) for column in (self._faults, self._cpu, self._moves)
+            np.bincount(self._bot, column, size)
+            for column in (self._faults, self._cpu, self._moves)
         )
         return [
             Standing(
-                rank,
-                names[bot],
-                cautious[bot],
-                *(round(value, 6) for value in ratings[names[bot]]),
-                int(counts[bot].sum()),
-                *counts[bot].sum(axis=0).tolist(),
+                rank=rank,
+                name=names[bot],
+                rating=cautious[bot],
+                mu=round(ratings[names[bot]].mu, 6),
+                sigma=round(ratings[names[bot]].sigma, 6),
+                games=int(counts[bot].sum()),
+                wins=int(counts[bot, :, 0].sum()),
+                losses=int(counts[bot, :, 1].sum()),
+                draws=int(counts[bot, :, 2].sum()),
                 faults=int(faults[bot]),
                 win_rate=scores[bot].proportion(),
                 margin=margins[bot].interval(),
@@ -147,7 +151,9 @@ class Table:
                     )
                     margin = margins[bot * size + opponent].interval()
                     names = self._names[bot], self._names[opponent]
-                    matches.append(Match(*names, wins, losses, draws, score, elo, low, high, margin))
+                    matches.append(
+                        Match(*names, wins, losses, draws, score, elo, low, high, margin)
+                    )
         return matches
 
     @property
@@ -201,12 +207,16 @@ class Leaderboard:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
         tables = {
-            name: Table(results.names, games[games["variant"] == results.variants.index(name)], system[1])
+            name: Table(
+                results.names, games[games["variant"] == results.variants.index(name)], system[1]
+            )
             for name in names
         }
         overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, system[1])
         if not overall.connected:
-            logger.warning("Some bots are linked by no chain of games; their ratings do not compare.")
+            logger.warning(
+                "Some bots are linked by no chain of games; their ratings do not compare."
+            )
         left_out = {
             name: reason
             for run in results.runs

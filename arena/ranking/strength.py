@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,10 @@ def elo_difference(score: float) -> float | None:
 
 def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
     index = name_indices(tallies)
-    rows = [(index[a], index[b], won + drawn / 2, won + lost + drawn) for a, b, won, lost, drawn in tallies]
+    rows = [
+        (index[a], index[b], won + drawn / 2, won + lost + drawn)
+        for a, b, won, lost, drawn in tallies
+    ]
     first, second, points, games = np.array(rows).T
     strengths, covariance = _fit(first.astype(int), second.astype(int), points, games, len(index))
     centring = np.eye(len(index)) - 1 / len(index)
@@ -45,7 +49,7 @@ def separated(
     group = components(first, second, size)
     played = [np.unique(cluster[(first == bot) | (second == bot)]).size for bot in range(size)]
     answers = []
-    for upper, lower in zip(order, order[1:], strict=False):
+    for upper, lower in pairwise(order):
         leverage = covariance[upper] - covariance[lower]
         influence = np.bincount(cluster, surprise * (leverage[first] - leverage[second]))
         clusters = min(played[upper], played[lower])
@@ -61,7 +65,8 @@ def separated(
 
 
 def _chance(gap: Floats) -> Floats:
-    return (1 + np.tanh(gap / 2)) / 2
+    chance: Floats = (1 + np.tanh(gap / 2)) / 2
+    return chance
 
 
 def _fit(

@@ -24,7 +24,9 @@ def aligned(rows: Rows, left: Sequence[int]) -> str:
     """The first row is the heading. Columns not in `left` are set to the right."""
     cells = [[printable(cell) for cell in row] for row in rows]
     sides = ["left" if column in left else "right" for column in range(len(rows[0]))]
-    heading, *lines = tabulate(cells, tablefmt=_PLAIN, colalign=sides, disable_numparse=True).split("\n")
+    heading, *lines = tabulate(cells, tablefmt=_PLAIN, colalign=sides, disable_numparse=True).split(
+        "\n"
+    )
     return "\n".join([heading, "─" * max(map(width, [heading, *lines])), *lines])
 
 

@@ -51,7 +51,9 @@ def format_comparison(comparison: Comparison, style: str) -> str:
     ]
     if any(comparison.faults):
         own, other = comparison.faults
-        lines.insert(3, f"  faults   {own:,} by {bot}, {other:,} by {opponent}; each loses every trick")
+        lines.insert(
+            3, f"  faults   {own:,} by {bot}, {other:,} by {opponent}; each loses every trick"
+        )
     return "\n".join(lines)
 
 
@@ -64,7 +66,9 @@ def percent(share: Estimate) -> str:
 def margin_text(margin: Estimate | None) -> str:
     if margin is None:
         return "–"
-    return f"{margin.value:+.2f}" + ("" if margin.high is None else f" ±{margin.high - margin.value:.2f}")
+    return f"{margin.value:+.2f}" + (
+        "" if margin.high is None else f" ±{margin.high - margin.value:.2f}"
+    )
 
 
 def elo_text(match: Match) -> str:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from time import clock_gettime_ns
 from typing import NamedTuple
@@ -47,10 +48,8 @@ else:
 
         def read() -> int:
             nonlocal last
-            try:
+            with suppress(psutil.Error):
                 last = int(1e9 * sum(process.cpu_times()[:2]))
-            except psutil.Error:
-                pass
             return last
 
         return read

@@ -56,6 +56,8 @@ class RemotePlayer(Player):
         self._launcher, self._patrol, self._strict = launcher, patrol, strict
         self._move_ns = limits.move_ms * MS
         self._child: Child | None = None
+        self._mark: int | None = None
+        """The bot's CPU clock at the end of its last move; None while it rests."""
         self._forfeit: Forfeit | None = None
         """Found out of turn, and raised when the bot is next addressed."""
 
@@ -254,8 +256,7 @@ class RemotePlayer(Player):
         self._reply_only = [(child.replies, select.POLLIN)]
         self._next_id = 0
         self._asked = False
-        self._mark: int | None = None
-        """The bot's CPU clock at the end of its last move; None while it rests."""
+        self._mark = None
         self.output.tail = b""
         self._patrol.players.append(self)
 

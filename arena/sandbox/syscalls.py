@@ -50,7 +50,8 @@ _OWN_PID = 0x7ADA5EED
 
 
 def syscall_filter(role: Role, pid: int) -> bytes:
-    return _compile(role).replace(*(n.to_bytes(4, sys.byteorder) for n in (_OWN_PID, pid)))
+    placeholder, own = (number.to_bytes(4, sys.byteorder) for number in (_OWN_PID, pid))
+    return _compile(role).replace(placeholder, own)
 
 
 @cache

@@ -152,7 +152,9 @@ class ClusterPool(Pool):
                 self._workers.pop(address, None)
         if self._workers:
             self._told_of_waiting = False
-        elif refusals := [self._refused[address] for address in present if address in self._refused]:
+        elif refusals := [
+            self._refused[address] for address in present if address in self._refused
+        ]:
             raise ArenaError("No worker of the cluster can be used.", "\n".join(refusals))
         elif not self._told_of_waiting:
             logger.warning("Waiting for a worker. Start one: dask worker %s", self._address)

@@ -213,7 +213,9 @@ def _failures(trials: list[Result]) -> dict[str, str]:
 
 
 @contextmanager
-def _pool(level: Level, config: Config, entrants: Sequence[Entrant], venue: Venue) -> Iterator[Pool]:
+def _pool(
+    level: Level, config: Config, entrants: Sequence[Entrant], venue: Venue
+) -> Iterator[Pool]:
     pool: Pool
     if venue.scheduler:
         from arena.tournament.cluster import ClusterPool

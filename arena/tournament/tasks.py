@@ -23,7 +23,7 @@ class Result(Struct, frozen=True):
     game_id: int = -1
     line: bytes = b""
     """The game's line for the log."""
-    failures: dict[str, str] = {}  # noqa: RUF012
+    failures: dict[str, str] = {}
     """From a trial: why a bot could not start."""
 
 

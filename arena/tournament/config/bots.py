@@ -37,7 +37,9 @@ def read_bots(value: Value, folder: Path) -> tuple[BotSpec, ...]:
             )
     if len(bots) < 2:
         mend = "Submit more with `arena submit`." if everyone else "Add another, such as greedy."
-        raise value.error(f"A tournament needs two bots, and this has {count(len(bots), 'bot')}. {mend}")
+        raise value.error(
+            f"A tournament needs two bots, and this has {count(len(bots), 'bot')}. {mend}"
+        )
     return tuple(bots.values())
 
 
@@ -48,9 +50,7 @@ def read_bot(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
         return name_or_path(item.text().strip(), folder, catalog)
 
 
-def name_or_path(
-    text: str, folder: Path, catalog: Catalog, command: Sequence[str] = ()
-) -> BotSpec:
+def name_or_path(text: str, folder: Path, catalog: Catalog, command: Sequence[str] = ()) -> BotSpec:
     """A bot's name wins over a folder of that name; `./name` means the folder."""
     if not text:
         raise UsageError("A bot has no name. Give one, or remove the empty entry.")

@@ -15,6 +15,7 @@ MAX_DEPTH = 32
 MAX_VALUES = 100_000
 MAX_EXPANDED_BYTES = 4 * MAX_BYTES
 
+_PLAIN_TAGS = ("!", "str", "int", "float", "bool", "map", "seq")
 _BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
@@ -35,9 +36,8 @@ class _Loader(yaml.SafeLoader):
         def refuse(problem: str) -> yaml.MarkedYAMLError:
             return _Refusal(problem=problem, problem_mark=event.start_mark)
 
-        if getattr(event, "tag", None) not in (None, "!"):
-            if event.tag.removeprefix(TAG) not in ("str", "int", "float", "bool", "map", "seq"):
-                raise refuse(f"The tag {event.tag} is not supported. Remove it, or quote the text.")
+        if (tag := getattr(event, "tag", None)) and tag.removeprefix(TAG) not in _PLAIN_TAGS:
+            raise refuse(f"The tag {tag} is not supported. Remove it, or quote the text.")
         self._depth += 1
         self._values += 1
         if self._depth > MAX_DEPTH:
@@ -65,7 +65,9 @@ class _Loader(yaml.SafeLoader):
             return 1, len(node.value), 1
         mapping = isinstance(node, yaml.MappingNode)
         children = [part for pair in node.value for part in pair] if mapping else node.value
-        values, sizes, depths = zip((0, 0, 0), *(self._extents[id(c)] for c in children), strict=True)
+        values, sizes, depths = zip(
+            (0, 0, 0), *(self._extents[id(c)] for c in children), strict=True
+        )
         return 1 + sum(values), sum(sizes), 1 + max(depths)
 
 
@@ -78,7 +80,9 @@ def read_document(path: Path) -> Value:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from None
+        raise UsageError(
+            f"Cannot read the config {path}: {error.strerror}. Check the path."
+        ) from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES >> 20} MB. Put large data beside the bot.")
     encoding = next((name for marks, name in _BYTE_ORDER_MARKS if data.startswith(marks)), None)
@@ -99,7 +103,9 @@ def document_of(data: object) -> Value:
         pass
 
     Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_str(str(path)))
-    Dumper.add_representer(str, lambda dumper, text: dumper.represent_scalar(TAG + "str", text, '"'))
+    Dumper.add_representer(
+        str, lambda dumper, text: dumper.represent_scalar(TAG + "str", text, '"')
+    )
     try:
         return parse_document(yaml.dump(data, Dumper=Dumper, sort_keys=False), None)
     except yaml.representer.RepresenterError as error:
@@ -131,10 +137,12 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
         return "YAML allows no tab here. Use spaces."
     if "another document" in problem:
         return "A config is one YAML document. Remove this `---`."
-    begun = f" {error.context} begun on line {error.context_mark.line + 1}" if error.context_mark else ""
+    begun = (
+        f" {error.context} begun on line {error.context_mark.line + 1}"
+        if error.context_mark
+        else ""
+    )
     return (
         f"This is not valid YAML: {problem}{begun}. Check the indentation and brackets, and put "
         "quotes around text that holds punctuation."
     )
-
-

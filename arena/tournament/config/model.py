@@ -21,7 +21,7 @@ class BotSpec(Struct, frozen=True, omit_defaults=True):
     bot: str | None = None
     path: str | None = None
     command: tuple[str, ...] = ()
-    options: dict[str, Any] = {}  # noqa: RUF012
+    options: dict[str, Any] = {}
 
 
 class Variant(Struct, frozen=True):

@@ -84,7 +84,9 @@ def _read(document: Value, folder: Path, settings: dict[str, Any]) -> Config:
                 settings[key] = readers[key](value)  # type: ignore[no-untyped-call]
     names = [bot.name for bot in settings["bots"]]
     if "challengers" in fields:
-        settings["challengers"] = tuple(item.keyword(names) for item in fields["challengers"].items())
+        settings["challengers"] = tuple(
+            item.keyword(names) for item in fields["challengers"].items()
+        )
         settings.setdefault("schedule", "gauntlet")
     config = Config(**settings)
     with fields.get("schedule", document).blamed():

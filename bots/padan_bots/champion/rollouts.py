@@ -18,7 +18,8 @@ def _bits(keys: Array) -> Array:
 
 
 def _lowest(cards: Array) -> Array:
-    return np.bitwise_count((cards & -cards) - 1).astype(np.intp)
+    below: Array = np.bitwise_count((cards & -cards) - 1)
+    return below.astype(np.intp)
 
 
 def _or_else(cards: Array, fallback: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Padan for other frameworks, on the arena's own engine. See docs/research.md."""
