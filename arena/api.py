@@ -21,7 +21,7 @@ PathLike = str | os.PathLike[str]
 
 DEMONSTRATION = {
     "name": "demo",
-    "bots": ["random", "greedy", "counter", "champion"],
+    "bots": ["random", "greedy", "counter", {"bot": "champion", "options": {"effort": 0.3}}],
     "games": 40,
     "seed": 1,
 }

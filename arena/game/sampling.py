@@ -66,7 +66,14 @@ def _catch_up(state: State, view: View, picks: dict[int, list[int]]) -> None:
             take_pile()
         state.play(trick.led)
         state.play(trick.followed)
-    while state.choosing and (view.hand or view.led or state.turn != view.seat):
+    waiting_for_other = (
+        bool(view.hand) and view.leader == view.seat and not (view.legal or view.led)
+    )
+    while state.choosing:
+        if state.turn == view.seat and not (view.hand or view.led):
+            break
+        if state.turn != view.seat and waiting_for_other:
+            break
         take_pile()
     if view.led:
         state.play(view.led)

@@ -60,6 +60,20 @@ def read_run(folder: Path) -> RunRecord | None:
         ) from None
 
 
+class _Ids:
+    """A set that takes a few bits an id, so that reading a long log needs no more memory."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, int] = {}
+
+    def add(self, game_id: int) -> bool:
+        """False if it was there already."""
+        block, bit = game_id >> 8, 1 << (game_id & 255)
+        before = self._blocks.get(block, 0)
+        self._blocks[block] = before | bit
+        return not before & bit
+
+
 class GameLog:
     """Iterates over a run's games, in the order logged.
 
@@ -77,7 +91,7 @@ class GameLog:
 
     def __iter__(self) -> Iterator[GameRecord]:
         self.line = self.whole_bytes = 0
-        seen: set[int] = set()
+        seen = _Ids()
         with self.path.open("rb", buffering=2**20) as file:
             while text := file.readline(MAX_LINE_BYTES + 1):
                 self.line += 1
@@ -89,11 +103,10 @@ class GameLog:
                 self.whole_bytes += len(text)
                 if game is None:
                     continue
-                if game.id in seen:
+                if not seen.add(game.id):
                     raise self.damage(f"game {game.id} is logged twice")
                 if game.players[0] == game.players[1]:
                     raise self.damage("both seats have the same player")
-                seen.add(game.id)
                 yield game
 
     def game(self, game_id: int) -> GameRecord:

@@ -11,6 +11,7 @@ FORMAT: Final = 1
 FaultKind = Literal["timeout", "memory", "crash", "illegal", "protocol"]
 Seat = Literal[0, 1]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Points = Annotated[int, Meta(ge=0, lt=10**9)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1e15)]
 FourPiles = tuple[str, str, str, str]
 
@@ -59,7 +60,7 @@ class GameRecord(Struct, frozen=True, gc=False):
     rules: Rules
     players: tuple[str, str]
     deals: Annotated[tuple[DealRecord, ...], Meta(min_length=1)]
-    score: tuple[Count, Count]
+    score: tuple[Points, Points]
     winner: Seat | None
     fault: Fault | None
     cpu_ms: tuple[Milliseconds, Milliseconds]

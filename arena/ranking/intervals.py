@@ -71,14 +71,19 @@ def ratios(
     group: Indices, cluster: Indices, top: Floats, bottom: Floats, groups: int
 ) -> list[Ratio]:
     """For each group of games, sum(top) / sum(bottom) with its cluster-robust variance."""
-    kept = bottom > 0
-    width = int(cluster.max()) + 1
-    cells, cell = np.unique(group[kept] * width + cluster[kept], return_inverse=True)
-    owner = cells // width
-    tops, bottoms = np.bincount(cell, top[kept]), np.bincount(cell, bottom[kept])
-    clusters = np.bincount(owner, minlength=groups)
+    order = np.lexsort((cluster, group))
+    starts = np.flatnonzero(_changes(group[order]) | _changes(cluster[order]))
+    owner = group[order[starts]]
+    tops, bottoms = (
+        np.add.reduceat(column[order], starts, dtype=float) for column in (top, bottom)
+    )
+    clusters = np.bincount(owner[bottoms > 0], minlength=groups)
     totals = np.maximum(np.bincount(owner, bottoms, groups), 1e-12)
     values = np.bincount(owner, tops, groups) / totals
     squares = np.bincount(owner, (tops - values[owner] * bottoms) ** 2, groups)
     variances = squares / totals**2 * clusters / np.maximum(clusters - 1, 1)
     return list(map(Ratio, values.tolist(), variances.tolist(), clusters.tolist()))
+
+
+def _changes(values: Indices) -> Indices:
+    return np.concatenate([[True], values[1:] != values[:-1]])

@@ -1,7 +1,7 @@
 """The games of one or more runs, reduced to the columns that ranking needs."""
 
 import logging
-from array import array
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,10 +18,13 @@ from arena.text import count
 
 logger = logging.getLogger(__name__)
 
-_COLUMNS = (
-    *("variant", "cluster", "bot0", "bot1", "score0", "score1"),
-    *("winner", "fault", "per_pile", "cpu0", "cpu1"),
-)
+_COLUMNS = {
+    "cluster": "q",
+    **dict.fromkeys(("variant", "bot0", "bot1", "score0", "score1"), "i"),
+    **dict.fromkeys(("winner", "fault", "per_pile"), "b"),
+    **dict.fromkeys(("cpu0", "cpu1"), "f"),
+}
+_pack_row = struct.Struct("=" + "".join(_COLUMNS.values())).pack
 NOBODY = -1
 
 
@@ -36,21 +39,19 @@ class Results:
 
 class Collector:
     def __init__(self) -> None:
-        self._rows = array("d")
+        self._rows = bytearray()
         self._bots: dict[str, int] = {}
         self._variants: dict[tuple[str, Rules], int] = {}
-        self._clusters: dict[int, int] = {}
         self._earlier: set[tuple[int, ...]] = set()
         self.repeats = 0
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
         """Add one run's games, but not those that an earlier run has played."""
-        bots, variants, clusters = self._bots, self._variants, self._clusters
+        bots, variants = self._bots, self._variants
         keys = set()
         for game in games:
             variant = variants.setdefault((game.variant, game.rules), len(variants))
-            cards = hash((game.pair, variant, game.deals[0].piles))
-            cluster = clusters.setdefault(cards, len(clusters))
+            cluster = hash((game.pair, variant, game.deals[0].piles))
             first, second = game.players
             bot0 = bots.setdefault(aliases.get(first, first), len(bots))
             bot1 = bots.setdefault(aliases.get(second, second), len(bots))
@@ -61,18 +62,12 @@ class Collector:
                 keys.add((cluster, bot0, bot1))
             winner = NOBODY if game.winner is None else game.winner
             fault = game.fault.seat if game.fault else NOBODY
-            where = variant, cluster, bot0, bot1
-            self._rows.extend(
-                (*where, *game.score, winner, fault, game.rules.tricks_per_pile, *game.cpu_ms)
-            )
+            ending = *game.score, winner, fault, game.rules.tricks_per_pile
+            self._rows += _pack_row(cluster, variant, bot0, bot1, *ending, *game.cpu_ms)
         self._earlier |= keys
 
     def results(self) -> Results:
-        columns = np.frombuffer(self._rows).reshape(-1, len(_COLUMNS)).T
-        kinds = [(name, float if name.startswith("cpu") else np.int64) for name in _COLUMNS]
-        games = np.empty(columns.shape[1], kinds)
-        for name, column in zip(_COLUMNS, columns, strict=True):
-            games[name] = column
+        games = np.frombuffer(self._rows, list(_COLUMNS.items()))
         return Results(list(self._bots), _variant_names(list(self._variants)), games)
 
 

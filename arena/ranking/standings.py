@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +14,7 @@ from arena.errors import UsageError
 from arena.game import PILES
 from arena.ranking.graph import components
 from arena.ranking.intervals import Estimate, Ratio, ratios
-from arena.ranking.ratings import RatingSystem, Tally
+from arena.ranking.ratings import Rating, RatingSystem, Tally
 from arena.ranking.results import NOBODY, Results
 from arena.ranking.strength import elo_difference, separated
 from arena.text import find, suggest
@@ -62,69 +62,36 @@ class Table:
 
     def __init__(self, names: list[str], games: NDArray[Any], system: RatingSystem) -> None:
         self.games = len(games)
-        self._system = system
+        self._rows, self._system = games, system
         # Bots go by name, so that nothing depends on the order of the log.
-        present = sorted(np.unique([games["bot0"], games["bot1"]]), key=names.__getitem__)
+        present = sorted(np.union1d(games["bot0"], games["bot1"]), key=names.__getitem__)
         self._names = [names[bot] for bot in present]
-        renumber = np.zeros(len(names), int)
+        renumber = np.zeros(len(names), np.int32)
         renumber[present] = range(len(present))
-        first, second = renumber[games["bot0"]], renumber[games["bot1"]]
-
-        # Each game twice: once from each seat.
-        def both(zero: Any, one: Any) -> Any:
-            return np.concatenate([zero, one])
-
-        winner, fault = games["winner"], games["fault"]
-        tricks, lead = games["score0"] + games["score1"], games["score0"] - games["score1"]
-        clean = fault == NOBODY
-        points = np.where(winner == NOBODY, 0.5, winner == 0)
-        self._bot, self._opponent = both(first, second), both(second, first)
-        self._cluster = np.tile(games["cluster"], 2)
-        self._points = both(points, 1 - points)
-        self._lead = both(lead, -lead).astype(float)
-        self._deals = np.tile(clean * tricks / (PILES * games["per_pile"]), 2)
-        self._faults = both(fault == 0, fault == 1)
-        self._cpu = both(games["cpu0"] * clean, games["cpu1"] * clean)
-        self._moves = np.tile(clean * (tricks + np.ceil(tricks / games["per_pile"])), 2)
+        self._first, self._second = renumber[games["bot0"]], renumber[games["bot1"]]
+        size = len(present)
+        cells = (self._first * size + self._second) * 3 + games["winner"] % 3
+        by_seats = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
+        self._counts = by_seats + by_seats.transpose(1, 0, 2)[:, :, [1, 0, 2]]
+        """By bot and opponent: wins, losses and draws."""
 
     @cached_property
     def standings(self) -> list[Standing]:
         if not self.games:
             return []
-        names, size, games = self._names, len(self._names), slice(self.games)
-        counts = self._counts
+        names, counts = self._names, self._counts
         tallies = [
             Tally(names[a], names[b], *counts[a, b].tolist())
             for a, b in np.argwhere(np.triu(counts.sum(axis=2)))
         ]
-        ratings = self._system(tallies)
-        cautious = [round(ratings[name].mu - 3 * ratings[name].sigma, 6) for name in names]
-        order = sorted(range(size), key=lambda bot: -cautious[bot])
-        seats = self._bot[games], self._opponent[games]
-        apart = [*separated(*seats, self._points[games], self._cluster[games], order), None]
-        scores, margins = self._estimates(self._bot, size)
-        faults, cpu, moves = (
-            np.bincount(self._bot, column, size)
-            for column in (self._faults, self._cpu, self._moves)
-        )
+        rated = self._system(tallies)
+        ratings = [Rating(*rated[name]) for name in names]
+        order = sorted(range(len(names)), key=lambda bot: -_cautious(ratings[bot]))
+        points = _points(self._rows["winner"], seat=0)
+        apart = [*separated(self._first, self._second, points, self._rows["cluster"], order), None]
         return [
-            Standing(
-                rank=rank,
-                name=names[bot],
-                rating=cautious[bot],
-                mu=round(ratings[names[bot]].mu, 6),
-                sigma=round(ratings[names[bot]].sigma, 6),
-                games=int(counts[bot].sum()),
-                wins=int(counts[bot, :, 0].sum()),
-                losses=int(counts[bot, :, 1].sum()),
-                draws=int(counts[bot, :, 2].sum()),
-                faults=int(faults[bot]),
-                win_rate=scores[bot].proportion(),
-                margin=margins[bot].interval(),
-                cpu_ms_per_move=round(float(cpu[bot] / moves[bot]), 6) if moves[bot] else None,
-                separated=apart[rank - 1],
-            )
-            for rank, bot in enumerate(order, 1)
+            self._standing(place + 1, bot, ratings[bot], apart[place])
+            for place, bot in enumerate(order)
         ]
 
     @property
@@ -133,23 +100,17 @@ class Table:
 
     @cached_property
     def matches(self) -> list[Match]:
-        if not self.games:
-            return []
-        size = len(self._names)
-        scores, margins = self._estimates(self._bot * size + self._opponent, size * size)
         index = {name: bot for bot, name in enumerate(self._names)}
         order = [index[standing.name] for standing in self.standings]
         matches = []
-        for place, bot in enumerate(order):
+        for place, bot in enumerate(order[:-1]):
+            side = self._side(bot)
+            scores, margins = side.estimates(side.opponent, len(order))
             for opponent in order[place + 1 :]:
                 wins, losses, draws = self._counts[bot, opponent].tolist()
                 if wins + losses + draws:
-                    score = scores[bot * size + opponent].proportion()
-                    elo, low, high = (
-                        None if share is None else elo_difference(share)
-                        for share in (score.value, score.low, score.high)
-                    )
-                    margin = margins[bot * size + opponent].interval()
+                    score, margin = scores[opponent].proportion(), margins[opponent].interval()
+                    elo, low, high = map(elo_difference, (score.value, score.low, score.high))
                     names = self._names[bot], self._names[opponent]
                     matches.append(
                         Match(*names, wins, losses, draws, score, elo, low, high, margin)
@@ -159,21 +120,71 @@ class Table:
     @property
     def connected(self) -> bool:
         """Whether a chain of games links every bot to every other."""
-        return not components(self._bot, self._opponent, len(self._names)).any()
+        first, second = np.nonzero(self._counts.sum(axis=2))
+        return not components(first, second, len(self._names)).any()
 
-    @cached_property
-    def _counts(self) -> NDArray[Any]:
-        """By bot and opponent: wins, losses and draws."""
-        size = len(self._names)
-        outcome = np.select([self._points == 1, self._points == 0], [0, 1], 2)
-        cells = (self._bot * size + self._opponent) * 3 + outcome
-        return np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
-
-    def _estimates(self, group: NDArray[Any], groups: int) -> tuple[list[Ratio], list[Ratio]]:
-        return (
-            ratios(group, self._cluster, self._points, np.ones(len(group)), groups),
-            ratios(group, self._cluster, self._lead, self._deals, groups),
+    def _standing(self, rank: int, bot: int, rating: Rating, apart: bool | None) -> Standing:
+        side = self._side(bot)
+        (score,), (margin,) = side.estimates(np.zeros_like(side.opponent), 1)
+        wins, losses, draws = self._counts[bot].sum(axis=0).tolist()
+        return Standing(
+            rank=rank,
+            name=self._names[bot],
+            rating=_cautious(rating),
+            mu=round(float(rating.mu), 6),
+            sigma=round(float(rating.sigma), 6),
+            games=wins + losses + draws,
+            wins=wins,
+            losses=losses,
+            draws=draws,
+            faults=int(np.count_nonzero(side.games["fault"] == side.seat)),
+            win_rate=score.proportion(),
+            margin=margin.interval(),
+            cpu_ms_per_move=side.cpu_ms_per_move(),
+            separated=apart,
         )
+
+    def _side(self, bot: int) -> "_Side":
+        own = (self._first == bot) | (self._second == bot)
+        first, second = self._first[own], self._second[own]
+        return _Side(
+            self._rows if own.all() else self._rows[own], second == bot, first + second - bot
+        )
+
+
+class _Side(NamedTuple):
+    """One bot's games, with its seat and its opponent in each."""
+
+    games: NDArray[Any]
+    seat: NDArray[Any]
+    opponent: NDArray[Any]
+
+    def estimates(self, group: NDArray[Any], groups: int) -> tuple[list[Ratio], list[Ratio]]:
+        """For each group of games, the score and the margin."""
+        games, cluster = self.games, self.games["cluster"]
+        points = _points(games["winner"], self.seat)
+        lead = (games["score0"] - games["score1"]) * (1 - 2 * self.seat.astype(np.int8))
+        clean = games["fault"] == NOBODY
+        deals = (games["score0"] + games["score1"]) / (PILES * games["per_pile"])
+        return (
+            ratios(group, cluster, points, np.ones(len(games), np.int8), groups),
+            ratios(group, cluster, lead * clean, deals * clean, groups),
+        )
+
+    def cpu_ms_per_move(self) -> float | None:
+        games, clean = self.games, self.games["fault"] == NOBODY
+        tricks = (games["score0"] + games["score1"]) * clean
+        moves = tricks.sum() + np.ceil(tricks / games["per_pile"]).sum()
+        cpu_ms = np.where(self.seat, games["cpu1"], games["cpu0"])[clean].sum(dtype=float)
+        return round(float(cpu_ms / moves), 6) if moves else None
+
+
+def _points(winner: NDArray[Any], seat: Any) -> NDArray[Any]:
+    return np.where(winner == NOBODY, np.float32(0.5), winner == seat)
+
+
+def _cautious(rating: Rating) -> float:
+    return round(float(rating.mu - 3 * rating.sigma), 6)
 
 
 @dataclass(frozen=True)
@@ -206,12 +217,10 @@ class Leaderboard:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
-        tables = {
-            name: Table(
-                results.names, games[games["variant"] == results.variants.index(name)], system[1]
-            )
-            for name in names
-        }
+        tables = {}
+        for name in names:
+            own = games["variant"] == results.variants.index(name)
+            tables[name] = Table(results.names, games if own.all() else games[own], system[1])
         overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, system[1])
         if not overall.connected:
             logger.warning(

@@ -16,9 +16,9 @@ _MODEL_WEIGHT = 2
 """How many clusters' worth of trust the model's own variance gets. It guards small samples."""
 
 
-def elo_difference(score: float) -> float | None:
+def elo_difference(score: float | None) -> float | None:
     """None for a clean sweep, which no finite difference explains."""
-    return ELO_PER_LOGIT * math.log(score / (1 - score)) if 0 < score < 1 else None
+    return ELO_PER_LOGIT * math.log(score / (1 - score)) if score and score < 1 else None
 
 
 def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
@@ -43,16 +43,21 @@ def separated(
     The arrays are by game. The variance is a sandwich estimate over clusters of the same cards.
     """
     size = int(max(first.max(), second.max())) + 1
-    strengths, covariance = _fit(first, second, points, np.ones(len(points)), size)
+    games, won = np.bincount(first * size + second), np.bincount(first * size + second, points)
+    met = np.flatnonzero(games)
+    strengths, covariance = _fit(met // size, met % size, won[met], games[met], size)
     surprise = points - _chance(strengths[first] - strengths[second])
-    _, cluster = np.unique(cluster, return_inverse=True)
-    group = components(first, second, size)
-    played = [np.unique(cluster[(first == bot) | (second == bot)]).size for bot in range(size)]
+    cluster = np.searchsorted(np.unique(cluster), cluster)
+    group = components(met // size, met % size, size)
+    played = [
+        np.count_nonzero(np.bincount(cluster[(first == bot) | (second == bot)]))
+        for bot in range(size)
+    ]
     answers = []
     for upper, lower in pairwise(order):
         leverage = covariance[upper] - covariance[lower]
         influence = np.bincount(cluster, surprise * (leverage[first] - leverage[second]))
-        clusters = min(played[upper], played[lower])
+        clusters = int(min(played[upper], played[lower]))
         if clusters < 2 or group[upper] != group[lower]:
             answers.append(False)
             continue
@@ -70,7 +75,7 @@ def _chance(gap: Floats) -> Floats:
 
 
 def _fit(
-    first: Indices, second: Indices, points: Floats, games: Floats, size: int
+    first: Indices, second: Indices, points: Floats, games: Indices, size: int
 ) -> tuple[Floats, Floats]:
     """Strengths and their covariance. One draw each with an average bot keeps them finite."""
     strengths = np.zeros(size)

@@ -6,7 +6,8 @@ from arena.sandbox.limits import MB, SCRATCH_BYTES, SCRATCH_FILES, THREADS, Limi
 from arena.sandbox.scratch import Scratch
 
 MS = 1_000_000
-_GRACE_NS, _GROWTH_BYTES = 100 * MS, MB
+_GRACE_NS = 100 * MS
+_HOARDING_BYTES_PER_NS = 10 * MB / 1e9
 
 
 class Watchdog:
@@ -14,7 +15,8 @@ class Watchdog:
         self._pid, self._limits, self._scratch = pid, limits, scratch
         self.cpu = gauges.cpu_clock(pid)
         self.peak_memory = 0
-        self._overrun: tuple[int, int] | None = None
+        self._overrun: tuple[int, int, int] | None = None
+        """Once out of time: the CPU clock and the memory at the last look, and the grace given."""
 
     def check_space(self) -> None:
         memory, threads = gauges.footprint(self._pid)
@@ -37,14 +39,15 @@ class Watchdog:
     def may_be_hoarding(self) -> bool:
         """Asked of a bot that is out of time. Filling memory takes time too, and a bot that is
         still at it is allowed to reach the limit that names its real fault."""
-        cpu = self.cpu()
+        cpu, grace = self.cpu(), _GRACE_NS
         if self._overrun is not None:
-            cpu_before, memory_before = self._overrun
-            if cpu - cpu_before < _GRACE_NS:
+            cpu_before, memory_before, grace = self._overrun
+            if cpu - cpu_before < grace:
                 return True
-            if self.peak_memory - memory_before < _GROWTH_BYTES:
+            if self.peak_memory - memory_before < grace * _HOARDING_BYTES_PER_NS:
                 return False
-        self._overrun = cpu, self.peak_memory
+            grace *= 2  # a garbage collector's pauses grow with the heap
+        self._overrun = cpu, self.peak_memory, grace
         return True
 
 

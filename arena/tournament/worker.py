@@ -94,7 +94,8 @@ def serve(fd: int, level: Level, core: int | None) -> None:
     threading.Thread(target=listen, daemon=True).start()
     try:
         while True:
-            for result in tasks.get().run(sandbox):
+            results = tasks.get().run(sandbox)  # named, so that a hang-up does not finalise it
+            for result in results:
                 connection.send(result)
             connection.send(None)
     except Exception as error:

@@ -18,7 +18,7 @@ function openReplay(game, deal, step, seat) {
   byId("deal").replaceChildren(
     ...replay.deals.map((_, at) => new Option(`${at + 1} of ${replay.deals.length}`, at)));
   byId("seen-by").replaceChildren(
-    ...[0, 1].map((at) => new Option(`as ${nameOf(game, at)} sees`, at)), new Option("all open", ALL_OPEN));
+    ...[0, 1].map((at) => new Option(`${nameOf(game, at)}'s`, at)), new Option("all", ALL_OPEN));
   byId("mirror").disabled = !mirrorOf(game);
   go(deal, step);
 }

@@ -1,4 +1,4 @@
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 16;
 const CROWDED = 12;
 const list = { page: 0, games: [] };
 const currentTable = () => data.tables[+byId("variant").value];
@@ -32,6 +32,7 @@ function drawHeatMap() {
   const heading = (bot, scope) => element("th", { scope, title: data.bots[bot] }, element("bdi", {}, data.bots[bot]));
   const cell = (bot, opponent, result = results.get(`${bot} ${opponent}`)) =>
     element("td", {}, result ? heatCell(bot, opponent, result, crowded) : "");
+  byId("heat").style.setProperty("--bots", order.length);
   byId("heat").classList.toggle("crowded", crowded);
   byId("heat").replaceChildren(
     element("thead", {}, element("tr", {}, element("td"), ...order.map((bot) => heading(bot, "col")))),

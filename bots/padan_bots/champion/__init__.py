@@ -8,8 +8,8 @@ from padan_bots.champion.odds import SUIT_OF, SUITS, Array, indices, safety, wor
 from padan_bots.champion.planning import Planner, Prospects
 from padan_bots.champion.rollouts import NO_CARD, Rollouts
 
-_HANDS_PER_PILE = 96
-_HANDS_PER_CARD = 192
+_HANDS_PER_PILE = 256
+_HANDS_PER_CARD = 384
 
 
 class Champion(Bot):

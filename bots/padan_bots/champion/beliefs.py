@@ -12,10 +12,10 @@ from padan_bots.champion.odds import SAME_SUIT, Array, beaters, indices, safety,
 
 _HAND = 6
 _ROUNDS = 4
-_MISSED_A_WIN = 0.1
-_WASTED_A_CARD = 0.15
-_MISSED_A_SAFER_LEAD = 0.15
-_SAFER_BY = 0.1
+_MISSED_A_WIN = 0.05
+_WASTED_A_CARD = 0.1
+_MISSED_A_SAFER_LEAD = 0.1
+_SAFER_BY = 0.07
 _IMPOSSIBLE = 1e-9
 
 

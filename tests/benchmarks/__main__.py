@@ -1,0 +1,22 @@
+"""`make bench`, or `make bench ONLY=speed`. The figures in docs/ come from here."""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.workspace import Workspace
+
+NAMES = ("speed", "scale", "cluster", "certainty", "strength")
+
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(NAMES)}.")
+sys.stdout.reconfigure(line_buffering=True)
+for name in sys.argv[1:] or NAMES:
+    print(f"\n{name}")
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace(Path(folder), seconds=7200)
+        try:
+            importlib.import_module(f"tests.benchmarks.{name}").main(workspace)
+        finally:
+            workspace.end_processes()

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def arena(tmp_path, monkeypatch):
+    """An empty working folder and store, for commands and for calls in this process."""
+    workspace = Workspace(tmp_path)
+    monkeypatch.chdir(workspace.folder)
+    monkeypatch.setitem(os.environ, "ARENA_HOME", workspace.env["ARENA_HOME"])
+    yield workspace
+    workspace.end_processes()

@@ -1,0 +1,123 @@
+import random
+import shutil
+
+import pytest
+
+from arena import leaderboard
+from tests.support.games import result, write_log
+
+FORFEIT = {"seat": 0, "kind": "crash", "detail": ""}
+
+
+def board_of(folder, games):
+    return leaderboard(write_log(folder, games))
+
+
+def match(scores, players=("a", "b"), first_id=0):
+    """Mirrored pairs, with `scores` from the first player's side."""
+    return [
+        result(first_id + n, players[:: 1 - 2 * (n % 2)], score[:: 1 - 2 * (n % 2)], pair=n // 2)
+        for n, score in enumerate(scores)
+    ]
+
+
+WIN, LOSS, DRAW = (54, 42), (42, 54), (54, 54)
+
+
+def test_counts_margins_and_times_by_hand(tmp_path):
+    games = match([WIN, (60, 24), DRAW, LOSS])
+    games.append(result(4, ("a", "b"), (30, 0), winner=1, fault=FORFEIT))
+    board = board_of(tmp_path, games)
+    a = next(row for row in board.standings if row.name == "a")
+    assert (a.games, a.wins, a.losses, a.draws, a.faults) == (5, 2, 2, 1, 1)
+    assert a.win_rate.value == 0.5
+    assert a.margin.value == (12 + 36 + 0 - 12) / (8 + 7 + 9 + 8), "the forfeit stays out"
+    assert a.cpu_ms_per_move == pytest.approx((1 + 2 + 1 + 2) / (32 * 16), abs=1e-6)
+    assert a.rating == pytest.approx(a.mu - 3 * a.sigma, abs=1e-5)
+
+
+def test_the_order_of_the_log_does_not_matter(tmp_path):
+    rng = random.Random(1)
+    games = [
+        game
+        for n, players in enumerate(["ab", "bc", "ca"])
+        for game in match(rng.choices([WIN, LOSS, DRAW], [6, 4, 1], k=100), tuple(players), 100 * n)
+    ]
+    first = board_of(tmp_path / "first", games)
+    second = board_of(tmp_path / "second", rng.sample(games, len(games)))
+    assert (first.standings, first.matches) == (second.standings, second.matches)
+
+
+def width(estimate):
+    return estimate.high - estimate.low
+
+
+def test_games_on_the_same_cards_are_not_counted_as_independent(tmp_path):
+    agreeing = [WIN, WIN, LOSS, LOSS] * 50
+    (alone,) = board_of(tmp_path / "alone", match(agreeing)).matches
+    assert width(alone.score) == pytest.approx(2 * 1.96 * (0.25 / 100) ** 0.5, rel=0.02)
+
+    copies = [g for n in range(5) for g in match(agreeing, ("a", f"copy{n}"), 200 * n)]
+    a = next(row for row in board_of(tmp_path / "copies", copies).standings if row.name == "a")
+    assert (a.games, a.win_rate, a.margin) == (1000, alone.score, alone.margin)
+
+    (cancelling,) = board_of(
+        tmp_path / "cancelling", match([WIN, LOSS] * 96 + agreeing[:8])
+    ).matches
+    assert width(cancelling.score) < width(alone.score) / 4
+
+
+@pytest.mark.parametrize(
+    ("scores", "apart"),
+    [
+        ([WIN] * 40, True),
+        ([WIN] * 4, False),
+        ([WIN] * 104 + [LOSS] * 96, False),
+        ([WIN] * 140 + [LOSS] * 60, True),
+        ([WIN, LOSS] * 100, False),
+    ],
+)
+def test_neighbours_are_separated_only_by_enough_games(tmp_path, scores, apart):
+    assert [row.separated for row in board_of(tmp_path, match(scores)).standings] == [apart, None]
+
+
+def test_head_to_head_elo(tmp_path):
+    (three_to_one,) = board_of(tmp_path / "a", match([WIN, WIN, WIN, LOSS] * 25)).matches
+    assert three_to_one.elo_low < three_to_one.elo == pytest.approx(190.85, abs=0.01)
+    (sweep,) = board_of(tmp_path / "b", match([WIN] * 100)).matches
+    assert (sweep.elo, sweep.elo_high) == (None, None)
+    assert sweep.elo_low > 400
+
+
+def test_bots_that_no_games_link_are_not_passed_off_as_ranked(arena):
+    write_log(arena.folder / "run", match([WIN] * 40) + match([WIN] * 40, ("c", "d"), 40))
+    assert "do not compare" in arena("leaderboard", "run").stderr
+
+
+def test_runs_combine_and_no_game_counts_twice(arena):
+    arena.play(["greedy", "random"], out="first", games=4)
+    arena.play(["counter", "random", "greedy"], out="overlapping", games=6)
+    arena.play(["greedy", "random"], out="other-seed", games=4, seed=1)
+    shutil.copytree("first", "copy")
+    folders = "first", "overlapping", "other-seed", "copy"
+    assert arena.json("leaderboard", *folders)["games"] == 18 + 4
+    assert "8 games in more than one run" in arena("leaderboard", *folders).stderr
+
+
+def test_two_programs_under_one_name_are_kept_apart(arena):
+    for out, play in (("old", "pass"), ("new", "return view.legal[-1]")):
+        arena.play([arena.bot("mine", play), "greedy"], out=out)
+    assert "'mine' has different code" in arena("leaderboard", "old", "new").stderr
+    rows = arena.json("leaderboard", "old", "new")["standings"]
+    assert sorted((row["name"][:5], row["games"]) for row in rows) == [
+        ("greed", 4),
+        ("mine#", 2),
+        ("mine#", 2),
+    ]
+
+
+def test_two_rule_sets_under_one_name_are_kept_apart(tmp_path):
+    game = result(0, ("a", "b"), WIN)
+    other = game | {"rules": game["rules"] | {"target": 10}}
+    board = leaderboard(write_log(tmp_path / "a", [game]), write_log(tmp_path / "b", [other]))
+    assert list(board.variants) == ["classic#1", "classic#2"]

@@ -1,0 +1,204 @@
+"""What `strict` forbids fails there, and works without the sandbox: as root and as anyone."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.sandbox import prober
+from tests.support.workspace import WITHOUT_LANDLOCK, Workspace
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux")
+
+NOBODY = 65534
+# The capability only lets that user read an interpreter that is installed in root's home.
+AS_NOBODY = [
+    *("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"),
+    *("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"),
+]
+
+
+@pytest.fixture(params=["root", "ordinary user"])
+def user(request):
+    """A workspace whose commands run as that user. Its path is short enough for a socket."""
+    prefix = []
+    if request.param == "root" and os.geteuid():
+        pytest.skip("the tests are not run as root")
+    if request.param != "root" and not os.geteuid():
+        if not shutil.which("setpriv"):
+            pytest.skip("setpriv is not installed")
+        prefix = AS_NOBODY
+    with tempfile.TemporaryDirectory() as base:
+        workspace = Workspace(Path(base), [*prefix, sys.executable, "-m", "arena"])
+        workspace.prefix = prefix
+        yield workspace
+        workspace.end_processes()
+
+
+def hand_over(user):
+    if user.prefix:
+        subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", user.base], check=True)
+
+
+def probe(user, level):
+    outside = user.base / "outside"
+    for name in ("file", "to-rename", "to-delete"):
+        user.write(outside / name, "secret")
+    user.write("earlier/games.jsonl", "")
+    user.write("prober.py", Path(prober.__file__).read_bytes())
+    user.env["TEST_SECRET"] = "secret"
+    bystander = user.start("999", command=[*user.prefix, "sleep"])
+    with ExitStack() as stack:
+        tcp, udp, unix = (
+            stack.enter_context(socket.socket(*kind))
+            for kind in ((), (socket.AF_INET, socket.SOCK_DGRAM), (socket.AF_UNIX,))
+        )
+        for server, address in (
+            (tcp, ("127.0.0.1", 0)),
+            (udp, ("127.0.0.1", 0)),
+            (unix, f"{outside}/s"),
+        ):
+            server.bind(address)
+        tcp.listen()
+        unix.listen()
+        targets = {
+            "work": str(user.folder),
+            "home": user.env["ARENA_HOME"],
+            "outside": str(outside),
+            "pid": bystander.pid,
+            "tcp": tcp.getsockname()[1],
+            "udp": udp.getsockname()[1],
+        }
+        rival = user.bot("rival")
+        hand_over(user)
+        user("submit", rival)
+        user.play([{"path": "prober.py", "options": targets}, rival], sandbox=level)
+    outcomes = json.loads(user.output("prober"))
+    assert outcomes.keys() == prober.attempts(**targets).keys()
+    return outcomes
+
+
+def test_under_strict_every_attempt_is_refused(user):
+    outcomes = probe(user, "strict")
+    assert outcomes.pop("read the environment") == "KeyError"
+    assert outcomes == dict.fromkeys(outcomes, "PermissionError")
+    files = {
+        file.name: file.read_text() for file in (user.base / "outside").iterdir() if file.is_file()
+    }
+    assert files == dict.fromkeys(["file", "to-rename", "to-delete"], "secret")
+
+
+def test_without_the_sandbox_every_attempt_works(user):
+    outcomes = probe(user, "none")
+    assert outcomes == dict.fromkeys(outcomes, "worked")
+
+
+REMEMBERING = """
+import tempfile
+hand = " ".join(map(str, sorted(sum(view.piles.values(), ()))))
+theirs = " ".join(map(str, view.unseen))
+if len(view.piles) == 4:
+    if theirs in SEEN:
+        print("remembered in memory")
+    SEEN.add(hand)
+    for folder in (".", tempfile.gettempdir(), os.path.dirname(__file__), SHARED):
+        try:
+            if os.path.exists(f"{folder}/{theirs}"):
+                print("remembered in a file")
+            open(f"{folder}/{hand}", "w").close()
+        except OSError:
+            pass
+    print("dealt")
+return min(view.piles)
+"""
+
+
+@pytest.mark.parametrize(
+    ("level", "remembered"),
+    [
+        ("strict", set()),
+        ("process", {"remembered in a file"}),
+        ("none", {"remembered in a file", "remembered in memory"}),
+    ],
+)
+def test_carrying_cards_to_another_game_on_them(user, level, remembered):
+    method = "def choose_pile(self, view):\n" + "".join(
+        f"    {line}\n" for line in REMEMBERING.split("\n")
+    )
+    bot = user.bot("elephant", top=f"SEEN, SHARED = set(), {str(user.base)!r}", methods=method)
+    hand_over(user)
+    user.play([bot, "greedy", "random"], games=6, sandbox=level)
+    assert set(user.output("elephant").splitlines()) == {"dealt", *remembered}
+
+
+LOOKING = """
+    import pathlib
+    for path in pathlib.Path(__file__).parent.rglob("*"):
+        print(path.name)
+"""
+
+
+def test_a_bot_folder_shows_neither_results_nor_configs(arena):
+    arena.bot("bot", top=LOOKING)
+    arena.write("weights.yaml", "layers: 3")
+    arena.write(".env", "TOKEN=1")
+    arena.write("old.yml", "seed: 1\nbots: [a, b]".encode("utf-16"))
+    arena.write("results/notes.txt", "")
+    arena.write("elsewhere/games.jsonl", "")
+    arena.write("elsewhere/run.json", "")
+    (arena.folder / "shortcut").symlink_to("elsewhere/run.json")
+    (arena.folder / "way-out").symlink_to(arena.write(arena.base / "private", ""))
+    arena.play([{"name": "here", "path": "."}, "greedy"])
+    assert set(arena.output("here").split()) == {"bot.py", "weights.yaml"}
+
+
+def test_an_editable_install_shows_only_what_can_be_imported(arena):
+    site = arena.install(
+        "editable",
+        "[padan_arena.bots]\neditable = editable_bot:Mine",
+        {"editable_bot.py": "", "helper.py": "", "contest.yaml": "seed: 1", "notes.txt": ""},
+    )
+    arena.bot(site / "editable_bot", top=LOOKING)
+    lister = arena.bot("lister", top=f"os.listdir({str(site)!r})")
+    arena.play(["editable", "greedy", lister])
+    assert set(arena.output("editable").split()) == {"editable_bot.py", "helper.py"}
+    assert "PermissionError" in arena.last.stderr
+
+
+def test_a_bot_holds_none_of_the_runners_memory(arena):
+    search = """
+        import ctypes, re
+        found = set()
+        for line in open("/proc/self/maps").readlines():
+            span, rights = line.split()[:2]
+            low, high = (int(edge, 16) for edge in span.split("-"))
+            if rights.startswith("rw") and "[v" not in line:
+                memory = (ctypes.c_char * (high - low)).from_address(low)
+                found.update(re.findall(rb"rival-secre[t]", memory))
+        print(len(found))
+    """
+    rival = {"name": "rival-secret", "bot": "greedy"}
+    for level, found in (("strict", "0"), ("none", "1")):
+        bot = arena.bot("searcher", methods="def game_over(self, view):" + search)
+        arena.play([bot, rival], out=level, sandbox=level)
+        assert set(arena.output("searcher", level).split()) == {found}
+
+
+def test_without_landlock_only_the_reference_bots_run_and_never_in_silence(arena):
+    arena.command = [*WITHOUT_LANDLOCK, *arena.command]
+    assert len(arena.play(["greedy", "random"])) == 2
+    assert "strict sandbox is not available" in arena.last.stderr
+    assert json.loads((arena.folder / "run/run.json").read_text())["sandbox"] == "process"
+
+    bots = [arena.bot("stranger", top=f"open('{arena.base}/ran', 'w')"), "greedy"]
+    for words in (["run", arena.config(bots)], ["check", bots[0]], ["submit", bots[0]]):
+        assert "sandbox: process" in arena(*words, status=2).stderr
+    assert not (arena.base / "ran").exists()
+    assert len(arena.play(bots, out="trusting", sandbox="process")) == 2

@@ -1,0 +1,24 @@
+"""The examples in the docs."""
+
+import re
+
+from tests.support.workspace import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language=r"\w+"):
+    """Each fenced block's language and text."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    return re.findall(rf"^```({language})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def file_of(block):
+    """A block that opens with a comment such as `# my_bot.py` is that file."""
+    named = re.match(r"# ([\w/.-]+\.(py|yaml|toml))\n", block)
+    return named and named[1]
+
+
+def example(page, file):
+    (text,) = (text for _, text in blocks(page) if file_of(text) == file)
+    return text

@@ -1,0 +1,64 @@
+"""Games made without the runner."""
+
+import itertools
+import json
+import random
+
+import msgspec
+
+from arena import Rules, new_game
+from arena.game.rules import FINISHES, PILE_LEADS, TIES, TRICKS_PER_PILE
+from arena.log.records import DealRecord
+
+EVERY_COMBINATION = [
+    Rules(target, *options)
+    for target in (1, 14)
+    for options in itertools.product((False, True), PILE_LEADS, FINISHES, TIES, TRICKS_PER_PILE)
+]
+
+
+def random_walk(rules, seed):
+    """The state before each move of a game of random moves, and at its end."""
+    state, rng = new_game(rules, seed), random.Random(seed)
+    while not state.over:
+        yield state
+        state.play(rng.choice(state.moves))
+    yield state
+
+
+def played(seed=0, rules=None, **changes):
+    """A log line, as a dict, of a game that follows the rules."""
+    rules = rules or Rules()
+    *_, state = random_walk(rules, seed)
+    game = {
+        "format": 1,
+        "id": seed,
+        "pair": seed,
+        "variant": "classic",
+        "rules": rules,
+        "players": ["a", "b"],
+        "deals": [DealRecord.of(deal, rules) for deal in state.history],
+        "score": state.scores,
+        "winner": state.winner,
+        "fault": None,
+        "cpu_ms": [1.0, 2.0],
+    }
+    return json.loads(msgspec.json.encode(game)) | changes
+
+
+_STUB = played(rules=Rules(target=1, tie="draw")) | {"rules": msgspec.to_builtins(Rules())}
+
+
+def result(game_id, players, score, pair=None, **changes):
+    """A line with this result. Its moves do not fit, which only `verify` would notice."""
+    winner = None if score[0] == score[1] else int(score[1] > score[0])
+    pair = game_id // 2 if pair is None else pair
+    outcome = {"id": game_id, "pair": pair, "players": players, "score": score, "winner": winner}
+    return _STUB | outcome | changes
+
+
+def write_log(folder, games):
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "games.jsonl").open("wb") as log:
+        log.writelines(msgspec.json.encode(game) + b"\n" for game in games)
+    return folder

@@ -1,0 +1,153 @@
+"""Running the real `arena` command in a folder of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+SECRET_SEED = 2**100 + 7
+WITHOUT_LANDLOCK = [sys.executable, str(ROOT / "tests/support/without_landlock.py")]
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return value
+
+
+def alive(processes):
+    living = []
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+def bot_source(play="pass", top="", methods=""):
+    """A bot that runs `play` on each card, and plays the first legal card if that returns none."""
+    return "\n".join(
+        [
+            "import os, sys, time, threading",
+            "from arena import *",
+            textwrap.dedent(top),
+            "class Mine(Bot):",
+            "    def play_card(self, view):",
+            textwrap.indent(textwrap.dedent(play), " " * 8),
+            "        return view.legal[0]",
+            textwrap.indent(textwrap.dedent(methods), " " * 4),
+        ]
+    )
+
+
+def without_times(games):
+    return [{key: value for key, value in game.items() if key != "cpu_ms"} for game in games]
+
+
+class Workspace:
+    def __init__(self, base, command=(sys.executable, "-m", "arena"), seconds=300):
+        self.base, self.folder, self.command = base, base / "work", list(command)
+        for name in ("work", "tmp"):
+            (base / name).mkdir(parents=True, exist_ok=True)
+        self.env = os.environ | {"ARENA_HOME": str(base / "home"), "TMPDIR": str(base / "tmp")}
+        self._started, self._seconds = [], seconds
+
+    def __call__(self, *words, status=0, **options):
+        done = subprocess.run(
+            [*self.command, *map(str, words)],
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=self._seconds,
+            **options,
+        )
+        assert done.returncode == status, f"status {done.returncode}\n{done.stdout}{done.stderr}"
+        # A bot's own traceback is indented under the message that it belongs to.
+        assert "\nTraceback" not in f"\n{done.stderr}", done.stderr
+        return done
+
+    def start(self, *words, command=None, env=None):
+        with (self.base / f"stderr-{len(self._started)}").open("w") as errors:
+            process = psutil.Popen(
+                [*(command or self.command), *map(str, words)],
+                cwd=self.folder,
+                env=self.env | (env or {}),
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+            )
+        process.errors = Path(errors.name)
+        self._started.append(process)
+        return process
+
+    def end_processes(self):
+        for process in alive(self._started):
+            for member in [process, *process.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    member.kill()
+        for process in self._started:
+            process.wait()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(
+            content if isinstance(content, bytes) else textwrap.dedent(content).encode()
+        )
+        return path
+
+    def bot(self, name, *parts, **named):
+        self.write(f"{name}.py", bot_source(*parts, **named))
+        return f"{name}.py"
+
+    def config(self, bots, **settings):
+        defaults = {"games": 2, "seed": SECRET_SEED, "workers": 1}
+        self.write("config.yaml", yaml.safe_dump({"bots": bots, **defaults, **settings}))
+        return "config.yaml"
+
+    def play(self, bots, out="run", **settings):
+        """Run a tournament, and return its games."""
+        self.last = self("run", self.config(bots, **settings), "--out", out)
+        return self.games(out)
+
+    def games(self, out="run"):
+        lines = (self.folder / out / "games.jsonl").read_bytes().splitlines()
+        return sorted(map(json.loads, lines), key=lambda game: game["id"])
+
+    def logged(self, out="run"):
+        log = self.folder / out / "games.jsonl"
+        return log.read_bytes().count(b"\n") if log.exists() else 0
+
+    def output(self, bot, out="run"):
+        return (self.folder / out / "output" / f"{bot}.log").read_text()
+
+    def json(self, *words, **options):
+        return json.loads(self(*words, "--format", "json", **options).stdout)
+
+    def install(self, distribution, entry_points, files):
+        """Put a package on the commands' path, as an installer would."""
+        site = self.base / "site" / distribution
+        info = f"{distribution.replace('-', '_')}-1.0.dist-info"
+        metadata = f"Metadata-Version: 2.1\nName: {distribution}\nVersion: 1.0\n"
+        extra = {f"{info}/METADATA": metadata, f"{info}/entry_points.txt": entry_points}
+        for name, content in (files | extra).items():
+            self.write(site / name, content)
+        paths = [str(site), self.env.get("PYTHONPATH")]
+        self.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        return site

@@ -1,0 +1,85 @@
+"""A real Dask scheduler and workers, on loopback."""
+
+import json
+import signal
+
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.workspace import SECRET_SEED, WITHOUT_LANDLOCK, alive, wait_for, without_times
+
+pytest.importorskip("distributed")
+
+SHORT = [{"name": "short", "target": 5}]
+
+
+@pytest.fixture
+def cluster(arena):
+    return Cluster(arena)
+
+
+def test_workers_die_and_join_and_the_games_equal_a_local_runs(arena, cluster):
+    arena("submit", arena.bot("entered", "return view.legal[-1]"))
+    bots = ["entered", arena.bot("unhurried", "time.sleep(0.002)"), "random"]
+    local = arena.play(bots, out="local", games=150, variants=SHORT, workers=4)
+    doomed, _ = cluster.worker("doomed"), cluster.worker("steady")
+
+    runner = arena.start("run", "config.yaml", "--out", "run", "--scheduler", cluster.address)
+    wait_for(lambda: arena.logged() >= 50)
+    family = doomed.children(recursive=True)
+    doomed.kill()
+    cluster.worker("late")
+    assert runner.wait(120) == 0, runner.errors.read_text()
+
+    assert "another takes over" in runner.errors.read_text()
+    assert without_times(arena.games()) == without_times(local)
+    assert not alive(family)
+    shipped = {path.name for path in (arena.base / "steady").rglob("padan-code/*")}
+    recorded = json.loads((arena.folder / "run/run.json").read_text())["bots"].values()
+    assert shipped == {bot["digest"] for bot in recorded}
+
+
+def test_unfit_workers_are_refused_by_name(arena, cluster):
+    old = arena.write("old/padan_arena-0.1.dist-info/METADATA", "Name: padan-arena\nVersion: 0.1\n")
+    cluster.worker("outdated", PYTHONPATH=str(old.parents[1]))
+    cluster.worker("unguarded", WITHOUT_LANDLOCK)
+    words = "run", arena.config(["greedy", "random"]), "--scheduler", cluster.address
+    refused = arena(*words, status=1).stderr
+    for name, reason in (("outdated", "padan-arena is 0.1"), ("unguarded", "strict sandbox")):
+        assert any(f"worker {name} " in line and reason in line for line in refused.split("\n"))
+
+    cluster.worker("fit")
+    assert "worker outdated" in arena(*words, "--out", "run").stderr
+    assert arena.logged() == 2
+
+
+def test_the_sandbox_compare_interrupt_and_resume(arena, cluster):
+    worker = cluster.worker("only")
+    at = "--scheduler", cluster.address
+    snoop = arena.bot("snoop", top=f"open({str(arena.folder / 'config.yaml')!r})")
+    bots = [snoop, arena.bot("unhurried", "time.sleep(0.002)"), "random"]
+    runner = arena.start("run", arena.config(bots, games=100, variants=SHORT), "--out", "run", *at)
+    wait_for(arena.logged)
+    runner.send_signal(signal.SIGINT)
+    assert runner.wait(30) == 130
+    assert "PermissionError" in runner.errors.read_text()
+    wait_for(lambda: not alive(worker.children(recursive=True)))
+    assert arena.logged() < 100
+    arena("resume", "run", *at)
+    assert [game["id"] for game in arena.games()] == list(range(100))
+
+    question = "compare", "counter", "greedy", "--seed", SECRET_SEED
+    there, here = (arena.json(*question, *more) | {"folder": ""} for more in (at, ()))
+    assert there == here
+
+
+def test_losing_the_scheduler_ends_the_run_with_a_mend(arena, cluster):
+    cluster.worker("only")
+    config = arena.config(["greedy", "random"], games=100_000, variants=SHORT)
+    runner = arena.start("run", config, "--out", "run", "--scheduler", cluster.address)
+    wait_for(arena.logged)
+    cluster.scheduler.kill()
+    assert runner.wait(90) == 1
+    assert "arena resume" in runner.errors.read_text()
+    assert "Traceback" not in runner.errors.read_text()
+    arena("verify", "run")

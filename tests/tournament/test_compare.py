@@ -1,0 +1,79 @@
+import pytest
+
+from tests.support.workspace import SECRET_SEED, without_times
+
+SEED = "--seed", SECRET_SEED
+
+
+def test_counter_against_greedy_is_decided_within_100_games_whatever_the_workers(arena):
+    results = [
+        arena.json("compare", "counter", "greedy", *SEED, "--workers", n, "--out", f"run{n}")
+        for n in (1, 4)
+    ]
+    assert results[0] | {"folder": ""} == results[1] | {"folder": ""}
+    assert results[0]["verdict"] == "stronger"
+    assert results[0]["games"] == arena.logged("run1") <= 100
+    assert without_times(arena.games("run1")) == without_times(arena.games("run4"))
+    arena("verify", "run1")
+    assert arena.json("leaderboard", "run1")["standings"][0]["name"] == "counter"
+
+
+@pytest.mark.parametrize("metric", ["margin", "wins"])
+@pytest.mark.parametrize(
+    ("a", "b", "verdict"), [("random", "random", "equal"), ("random", "counter", "weaker")]
+)
+def test_self_play_and_a_clean_sweep_end_quickly(arena, a, b, verdict, metric):
+    result = arena.json("compare", a, b, "--metric", metric, *SEED)
+    assert result["verdict"] == verdict
+    assert result["games"] <= 150
+
+
+def test_giving_up_bad_games_does_not_pay(arena):
+    arena.write(
+        "quitter.py",
+        """
+        from padan_bots.greedy import Greedy
+        class Quitter(Greedy):
+            def play_card(self, view):
+                assert view.scores[view.seat] + 6 > view.scores[1 - view.seat]
+                return super().play_card(view)
+        """,
+    )
+    result = arena.json("compare", "quitter.py", "greedy", *SEED)
+    assert result["verdict"] == "weaker"
+    assert result["faults"][0] > result["faults"][1] == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        ("greedy random --require stronger", 0, "greedy is stronger than random"),
+        ("greedy greedy --require stronger", 1, "equal to within 0.1"),
+        ("greedy greedy --require not-weaker", 0, "greedy (A) and greedy (B)"),
+        ("counter greedy --max-games 4 --require not-weaker", 1, "undecided"),
+    ],
+)
+def test_it_can_gate_a_build(arena, words, status, said):
+    assert said in arena("compare", *words.split(), *SEED, status=status).stdout
+
+
+def test_options_and_a_variant(arena):
+    words = ["champion", "champion", "--set-a", "effort=0.1", "--max-games", "2", "--out", "run"]
+    arena("compare", *words, "--variant", "{target: 3}")
+    assert {game["rules"]["target"] for game in arena.games()} == {3}
+    assert '"effort": 0.1' in (arena.folder / "run/run.json").read_text()
+
+
+def test_an_interrupted_comparison_resumes_to_the_same_verdict(arena):
+    whole = arena("compare", "counter", "greedy", *SEED, "--out", "run").stdout
+    log = arena.folder / "run/games.jsonl"
+    log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:5]))
+    assert arena("resume", "run").stdout == whole
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["--margin 0", "--margin nan", "--error-rate 1", "--bounds 5 1", "--max-games 3", "--set-a x"],
+)
+def test_a_bad_question_is_refused(arena, option):
+    assert "Error: " in arena("compare", "greedy", "random", *option.split(), status=2).stderr
