@@ -43,7 +43,8 @@ _EXPORTS = {
     "arena.ranking.ratings": "Rating",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-__all__ = sorted(_HOMES)
+# A bot that says `from arena import *` should not load the runner.
+__all__ = sorted(name for name, module in _HOMES.items() if module != "arena.api")
 
 if not TYPE_CHECKING:
 
@@ -54,4 +55,4 @@ if not TYPE_CHECKING:
         return value
 
     def __dir__() -> list[str]:
-        return __all__
+        return sorted(_HOMES)

@@ -1,7 +1,9 @@
 """Tournaments from Python. The commands are built on these functions. See docs/python.md."""
 
 import os
+import threading
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +40,8 @@ def run(
     """Play a tournament into a new folder; by default a short one between the reference bots."""
     if not isinstance(config, Config):
         config = load_config(DEMONSTRATION if config is None else config)
+    # The runner mostly waits, so NumPy can load meanwhile.
+    threading.Thread(target=import_module, args=["arena.ranking.standings"]).start()
     return leaderboard(runner.start(config, _path(out), _venue(workers, scheduler, progress)))
 
 
@@ -58,7 +62,6 @@ def leaderboard(
     *folders: PathLike, variant: str | None = None, system: str = "trueskill"
 ) -> "Leaderboard":
     """Rank the games of one or more runs; by default, of the latest under results/."""
-    # NumPy loads here, so that a run's workers start without waiting for it.
     from arena.ranking.results import read_results
     from arena.ranking.standings import Leaderboard
 

@@ -172,6 +172,7 @@ class PadanState(pyspiel.State):  # type: ignore[misc]
         # A view does not hold the order in which its own piles were taken, but the player knows it.
         piles, picks = list(guess.deal.piles), list(guess.picks)
         piles[player], picks[player] = true.deal.piles[player], true.picks[player]
+        picks[1 - player] = picks[1 - player][: len(true.picks[1 - player])]
         deal = Deal(guess.deal.dealer, guess.deal.trumps, tuple(piles))
         game: PadanGame = self.get_game()
         return game.replayed([*earlier, PlayedDeal(deal, tuple(picks), true.tricks, true.led)])
@@ -191,7 +192,7 @@ class _Observer:
             self.tensor[:] = encoding.encode(state.padan.view(player)) if state.padan.deal else 0
 
     def string_from(self, state: PadanState, player: int) -> str:
-        lines = [f"seat {player}, scores {state.padan.scores}"]
+        lines = [f"seat {player}, scores {state.padan.scores}, turn {state.current_player()}"]
         for played in state.padan.history[0 if self._recall else -1 :]:
             deal = played.deal
             cards = [card for trick in played.tricks for card in (trick.led, trick.followed)]

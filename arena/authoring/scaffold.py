@@ -10,7 +10,8 @@ from string import Template
 
 from arena.authoring.names import require_free_name
 from arena.errors import UsageError
-from arena.plugins.catalog import Catalog, locate
+from arena.plugins.catalog import Catalog
+from arena.plugins.locating import locate
 
 
 def write_package(folder: Path) -> Path:

@@ -8,7 +8,7 @@ from arena.authoring import sources
 from arena.authoring.checking import REPEATS, Check
 from arena.authoring.installing import install
 from arena.authoring.names import require_free_name
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.plugins.catalog import Catalog
 from arena.plugins.snapshots import digest_of
 from arena.plugins.store import Store
@@ -38,7 +38,10 @@ class Desk:
             code = work / "code"
             try:
                 files = sources.fetch(source, work)
-                layout = install(files, code, self.command, self.name, self.level == "strict")
+                try:
+                    layout = install(files, code, self.command, self.name, self.level == "strict")
+                except UsageError as error:  # the submission's fault, not the command line's
+                    raise ArenaError(str(error)) from None
             except OSError as error:
                 raise ArenaError(f"Its files cannot be read or copied: {error.strerror}.") from None
             name = self.name or (sources.stem_of(source) if self.by_file else layout.name)

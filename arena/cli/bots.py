@@ -97,7 +97,8 @@ def one_entrant(
     from arena.plugins.folders import split_command
     from arena.sandbox.levels import level_in_force
     from arena.tournament.config.bots import name_or_path
-    from arena.tournament.entrants import prepared, strangers
+    from arena.tournament.entrants import strangers
+    from arena.tournament.preparing import prepared
 
     spec = name_or_path(bot, Path.cwd(), Catalog(), split_command(command or ""))
     with prepared([replace(spec, options=options.parse_options(settings))]) as entrants:

@@ -3,6 +3,7 @@
 import hashlib
 import struct
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ PILES = 4
 PILE_SIZE = 6
 
 _SUITS = tuple(Suit)
+_CUTS = [slice(top, top + PILE_SIZE) for top in range(0, len(PACK), PILE_SIZE)]
 _SORT_KEYS = struct.Struct(f"<{len(PACK) + len(_SUITS)}Q")
 
 
@@ -28,7 +30,7 @@ class Deal(Struct, frozen=True, gc=False):
     @classmethod
     def from_pack(cls, dealer: int, trumps: Sequence[Suit], pack: Sequence[Card]) -> "Deal":
         """Cut a shuffled pack into the eight piles."""
-        piles = [in_order(pack[top : top + PILE_SIZE]) for top in range(0, len(PACK), PILE_SIZE)]
+        piles = [in_order(pack[cut]) for cut in _CUTS]
         return cls(dealer, tuple(trumps), (tuple(piles[:PILES]), tuple(piles[PILES:])))
 
 
@@ -54,7 +56,9 @@ class ShuffledDeals(Struct, frozen=True):
     def __call__(self, number: int) -> Deal:
         stream = hashlib.shake_256(f"deal {self.seed} {number}".encode())
         keys = _SORT_KEYS.unpack(stream.digest(_SORT_KEYS.size))
-        pack = sorted(PACK, key=dict(zip(PACK, keys, strict=False)).__getitem__)
+        order = sorted(range(len(PACK)), key=keys.__getitem__)
+        piles = [itemgetter(*sorted(order[cut]))(PACK) for cut in _CUTS]
         twos = [suit for _, suit in sorted(zip(keys[len(PACK) :], _SUITS, strict=True))]
         dealer = (derive_seed("dealer", self.seed) + number) % 2
-        return Deal.from_pack(dealer, twos[: 1 + self.rules.trump_change], pack)
+        trumps = tuple(twos[: 1 + self.rules.trump_change])
+        return Deal(dealer, trumps, (tuple(piles[:PILES]), tuple(piles[PILES:])))

@@ -42,7 +42,7 @@ class State:
     Without `deals`, the state waits with no moves whenever a deal is due, until `start_deal`.
     """
 
-    # The lists are by seat and hold immutable values, so a copy need only copy the lists.
+    # Only the lists by seat are ever changed in place, so a copy shares all the rest.
     _BY_SEAT = ("_piles", "_picks", "_hands", "_put_back", "_unplayed")
     _SHARED = (
         *("rules", "scores", "turn", "moves", "choosing", "over", "winner", "deal_number"),
@@ -81,7 +81,9 @@ class State:
         self._picks: list[tuple[int, ...]] = [(), ()]
         self._hands: list[Cards] = [(), ()]
         self._put_back: list[Cards] = [(), ()]
-        self._unplayed = [dict.fromkeys(in_order(sum(piles, ()))) for piles in deal.piles]
+        self._unplayed = [
+            {card.index: card for card in in_order(sum(piles, ()))} for piles in deal.piles
+        ]
         self.leader = self.rules.round_leader(0, deal.dealer, deal.dealer)
         self._ask_for_pile(self.leader)
 
@@ -106,7 +108,7 @@ class State:
             self.moves if seat == self.turn and not self.choosing else (),  # type: ignore[arg-type]
             self.led,
             self.tricks,
-            tuple(self._unplayed[1 - seat]),
+            tuple(self._unplayed[1 - seat].values()),
             self._put_back[seat],
             self.trumps,
         )
@@ -156,7 +158,7 @@ class State:
     def _play_card(self, card: Card) -> None:
         seat, hands, led = self.turn, self._hands, self.led
         hands[seat] = tuple([held for held in hands[seat] if held is not card])
-        del self._unplayed[seat][card]
+        del self._unplayed[seat][card.index]
         if led is None:
             self.led = card
             self.turn = follower = 1 - seat

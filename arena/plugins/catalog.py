@@ -1,12 +1,12 @@
 """The bots that can be named, found from package metadata and the store. Imports none of them."""
 
-import importlib.util
 from abc import ABC, abstractmethod
 from importlib import metadata
 from pathlib import Path
 
 from arena.errors import UsageError
 from arena.plugins.folders import BOTS_GROUP, Layout, choose_entry, entry_docstring
+from arena.plugins.locating import locate
 from arena.plugins.program import Program
 from arena.plugins.snapshots import Snapshots, digest_of
 from arena.plugins.store import Store, Submission
@@ -86,18 +86,6 @@ class Installed(Listing):
             paths = [*folder.glob("*.py"), *(init.parent for init in folder.glob("*/__init__.py"))]
         unwanted = ("..", "__pycache__", "arena", "tests")
         return [path for path in paths if path.name not in unwanted and path.exists()]
-
-
-def locate(module: str) -> Path | None:
-    """The file or folder of a top-level module."""
-    try:
-        spec = importlib.util.find_spec(module)
-    except (ImportError, ValueError):
-        return None
-    if spec is None:
-        return None
-    places = [*(spec.submodule_search_locations or ()), spec.origin]
-    return next((Path(place) for place in places if place and Path(place).exists()), None)
 
 
 class Catalog:

@@ -45,7 +45,7 @@ def separated(
     size = int(max(first.max(), second.max())) + 1
     games, won = np.bincount(first * size + second), np.bincount(first * size + second, points)
     met = np.flatnonzero(games)
-    strengths, covariance = _fit(met // size, met % size, won[met], games[met], size)
+    strengths, covariance = _fit(met // size, met % size, won[met].astype(float), games[met], size)
     surprise = points - _chance(strengths[first] - strengths[second])
     cluster = np.searchsorted(np.unique(cluster), cluster)
     group = components(met // size, met % size, size)

@@ -74,14 +74,14 @@ def _restrict_files(walls: Walls) -> None:
     write |= access.REMOVE_FILE | access.REMOVE_DIR | access.REFER | access.TRUNCATE
     ctypes.set_errno(0)  # the library takes any stale error for its own
     ruleset = landlock.Ruleset()
+    for_folders, for_files = ruleset.restrict_rules, access.all_file()
     for paths, rights in (
         (walls.readable, read),
         (walls.executable, read | access.EXECUTE),
         (walls.writable, write),
     ):
         for path in filter(os.path.exists, paths):
-            known = access.all() if os.path.isdir(path) else access.all_file() & access.all()
-            ruleset.allow(path, rules=rights & known)
+            ruleset.allow(path, rules=rights & (for_folders if os.path.isdir(path) else for_files))
     ruleset.apply()  # also sets no_new_privs
     os.close(ruleset._fd)
 

@@ -8,7 +8,7 @@ from functools import partial
 from time import clock_gettime_ns
 from typing import NamedTuple
 
-_STATUS = re.compile(rb"^(VmHWM|VmPTE|VmSwap|Threads):\s*(\d+)", re.MULTILINE)
+_STATUS = re.compile(rb"\n(VmHWM|VmPTE|VmSwap|Threads):\s*(\d+)")
 
 
 class Footprint(NamedTuple):

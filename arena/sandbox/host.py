@@ -1,48 +1,58 @@
 """A Python bot's end of the protocol. Runs in the bot's process, after confinement."""
 
 import os
+from typing import Any
 
-from msgspec.structs import force_setattr
-
-from arena.game import Piles
 from arena.plugins.loading import BotFactory, seed_global_generators
 from arena.plugins.program import Program
 from arena.sandbox import protocol
 from arena.sandbox.faults import as_card, as_position, forfeit_for
-from arena.sandbox.protocol import ChoosePile, Failure, Hello, NewGame, PlayCard, Reply
+from arena.sandbox.protocol import NEWLINE, ChoosePile, Failure, GameOver, NewGame, Reply
+from arena.sandbox.updates import Update, ViewKeeper, decode_update
+
+_ARRAY = ord("[")
+_USUAL_REQUEST_BYTES = 400
+"""Small enough for Python's fast allocator."""
 
 
 def serve(program: Program, requests: int, replies: int) -> None:
     """Answer requests until the arena hangs up."""
     read, write, decode, encode = os.read, os.write, protocol.decode_request, protocol.encode
-    while line := read(requests, 16384):
-        while not line.endswith(b"\n"):
-            if not (more := read(requests, 2**20)):
+    bot: Any = None
+    keeper: Any = None
+    factory: Any = None
+    move: Any = None
+    while line := read(requests, _USUAL_REQUEST_BYTES):
+        while line[-1] != NEWLINE:
+            if not (more := read(requests, 2**16)):
                 return
             line += more
-        request = decode(line)
-        reply = Reply(request.id)
+        request = decode_update(line) if line[0] == _ARRAY else decode(line)
         try:
-            if isinstance(request, Hello):
-                seed_global_generators(0)
-                factory = BotFactory(program)
-                reply.protocol = protocol.VERSION
-            elif isinstance(request, NewGame):
-                bot = None  # so that two games' bots never count against the memory limit at once
+            if type(request) is Update:
+                view = keeper.apply(request, move)
+                if view.legal:
+                    move = as_card(bot.play_card(view))._name_
+                else:
+                    move = as_position(bot.choose_pile(view))
+                reply = Reply(request.id, move)
+            elif type(request) is ChoosePile:  # only the first of a deal comes whole
+                keeper = ViewKeeper(request.view)
+                reply = Reply(request.id, move := as_position(bot.choose_pile(keeper.view)))
+            elif type(request) is GameOver:
+                bot.game_over(ViewKeeper(request.view).view)
+                reply = Reply(request.id)
+            elif type(request) is NewGame:
+                bot = None  # so that two games' bots never take up memory at once
                 seed_global_generators(request.seed)
                 bot = factory.create(request.options, request.seed)
+                reply = Reply(request.id)
             else:
-                assert bot is not None
-                view = request.view
-                force_setattr(view, "piles", Piles(view.piles))
-                if type(request) is PlayCard:
-                    reply.move = as_card(bot.play_card(view))._name_
-                elif type(request) is ChoosePile:
-                    reply.move = as_position(bot.choose_pile(view))
-                else:
-                    bot.game_over(view)
+                seed_global_generators(0)
+                factory = BotFactory(program)
+                reply = Reply(request.id, protocol=protocol.VERSION, updates=True)
         except BaseException as error:
             bot = None
             forfeit = forfeit_for(error, program.root)
-            reply.error = Failure(forfeit.detail, forfeit.kind)  # type: ignore[arg-type]
+            reply = Reply(request.id, error=Failure(forfeit.detail, forfeit.kind))  # type: ignore[arg-type]
         write(replies, encode(reply) + b"\n")

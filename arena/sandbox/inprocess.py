@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from time import monotonic, thread_time_ns
+from time import monotonic, perf_counter_ns, thread_time_ns
 from types import FrameType
 from typing import Any, TextIO
 
@@ -18,6 +18,8 @@ from arena.sandbox.player import Player
 from arena.sandbox.watchdog import MS, out_of_cpu
 
 _TICK_SECONDS = 0.1
+_BRIEF_NS = 50_000
+"""A shorter move is timed by the wall clock: reading the CPU clock would cost as much as it."""
 
 
 class _OutOfTime(BaseException):
@@ -46,6 +48,7 @@ class Stage:
         self.call = 0
         self.allowed_ms = 0
         self._watched = (0, 0.0)
+        self._clocks = perf_counter_ns(), thread_time_ns()
         self._factories: dict[Program, BotFactory] = {}
         self._streams = sys.stdout, sys.stderr
         sys.stdout, sys.stderr = (_Printer(self, stream) for stream in self._streams)
@@ -58,6 +61,12 @@ class Stage:
         if program not in self._factories:
             self._factories[program] = BotFactory(program)
         return self._factories[program]
+
+    def cpu_since(self, started: int) -> int:
+        """This thread's CPU time since a moment on the wall clock. It was busy until then."""
+        wall_before, cpu_before = self._clocks
+        self._clocks = _, cpu = perf_counter_ns(), thread_time_ns()
+        return max(0, cpu - cpu_before - (started - wall_before))
 
     def close(self) -> None:
         sys.stdout, sys.stderr = self._streams
@@ -93,7 +102,7 @@ class LocalPlayer(Player):
 
     def move(self, view: View, choosing: bool) -> Any:
         stage = self._stage
-        stage.call = started = thread_time_ns()
+        stage.call = started = perf_counter_ns()
         stage.allowed_ms = self._wall_ms
         stage.player = self
         try:
@@ -102,7 +111,8 @@ class LocalPlayer(Player):
         except BaseException as error:
             raise self._blame(error) from None
         stage.player = None
-        used = thread_time_ns() - started
+        if (used := perf_counter_ns() - started) > _BRIEF_NS:
+            used = stage.cpu_since(started)
         self.cpu_ns += used
         if used > self.slowest_move_ns:
             if used > self.limits.move_ms * MS:
@@ -115,12 +125,13 @@ class LocalPlayer(Player):
 
     def _call(self, action: Callable[[], Any]) -> Any:
         stage = self._stage
-        stage.call, stage.allowed_ms, stage.player = thread_time_ns(), self.limits.start_ms, self
+        stage.call, stage.allowed_ms, stage.player = perf_counter_ns(), self.limits.start_ms, self
         try:
             result = action()
         except BaseException as error:
             raise self._blame(error) from None
         stage.player = None
+        stage.cpu_since(stage.call)
         return result
 
     def _blame(self, error: BaseException) -> BaseException:

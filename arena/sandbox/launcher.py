@@ -32,7 +32,7 @@ _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 # The arena's packages are loaded by location, so that the folder around them is on no path.
 _BOOT = """
-import importlib.util, json, sys
+import importlib.util, json, os, sys
 libraries, packages, channel, scratch = json.loads(sys.argv.pop())
 sys.path += libraries
 for name, folder in packages.items():
@@ -41,6 +41,7 @@ for name, folder in packages.items():
     spec.loader.exec_module(sys.modules[name])
 from arena.sandbox.forkserver import serve
 serve(channel, scratch)
+os._exit(0)
 """
 
 

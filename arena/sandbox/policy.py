@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.plugins.catalog import locate
+from arena.plugins.locating import locate
 from arena.sandbox.confinement import Walls
 from arena.sandbox.syscalls import Role, syscall_filter
 

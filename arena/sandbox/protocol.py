@@ -10,6 +10,7 @@ from arena.sandbox.faults import Forfeit
 from arena.text import shorten
 
 VERSION = 1
+NEWLINE = ord("\n")
 
 
 class Request(Struct, tag_field="type", gc=False):
@@ -49,6 +50,7 @@ class Reply(Struct, omit_defaults=True, gc=False):
     id: int
     move: int | str | None = None
     protocol: int | None = None
+    updates: bool = False
     error: Failure | None = None
 
 

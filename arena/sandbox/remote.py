@@ -1,5 +1,6 @@
 """The arena's end of a bot's process."""
 
+import io
 import os
 import resource
 import select
@@ -10,7 +11,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from arena.game import PACK, View
+from arena.game import PACK, PILES, View
 from arena.plugins.program import Program
 from arena.sandbox import policy, protocol
 from arena.sandbox.faults import Forfeit
@@ -21,12 +22,12 @@ from arena.sandbox.player import Player
 from arena.sandbox.protocol import ChoosePile, GameOver, Hello, NewGame, PlayCard, Reply, Request
 from arena.sandbox.scratch import Scratch
 from arena.sandbox.syscalls import Role
+from arena.sandbox.updates import Update, update_for
 from arena.sandbox.watchdog import MS, Stopwatch, Watchdog, out_of_cpu
 
 PATROL_MS = 20
 _USUAL_REPLY_BYTES = 256
-_CARDS = {str(card): card for card in PACK}
-_STARTING = (Hello, NewGame)
+_CARDS: dict[Any, Any] = {str(card): card for card in PACK}
 
 
 class Patrol:
@@ -66,19 +67,22 @@ class RemotePlayer(Player):
             return
         self._forfeit = None
         self._start_process()
-        spoken = self._ask(Hello(0, protocol.VERSION)).protocol
-        if spoken not in (None, protocol.VERSION):
+        greeting = self._ask(Hello(0, protocol.VERSION), starting=True)
+        self._takes_updates = greeting.updates
+        if (spoken := greeting.protocol) not in (None, protocol.VERSION):
             detail = f"speaks protocol {spoken}; this arena speaks {protocol.VERSION}"
             raise self._fail(Forfeit("protocol", detail))
 
     def begin(self, seed: int) -> None:
-        self._ask(NewGame(self._next_id, seed, self.options))
+        self._ask(NewGame(self._next_id, seed, self.options), starting=True)
 
     def move(self, view: View, choosing: bool) -> Any:
-        if choosing:
-            return self._ask(ChoosePile(self._next_id, view)).move
-        move = self._ask(PlayCard(self._next_id, view)).move
-        return _CARDS.get(move, move) if type(move) is str else move
+        if self._takes_updates and len(view.piles) < PILES:
+            move = self._ask(update_for(self._next_id, view, self._last_view)).move
+        else:
+            move = self._ask((ChoosePile if choosing else PlayCard)(self._next_id, view)).move
+        self._last_view: View = view
+        return _CARDS.get(move, move)
 
     def end(self, view: View) -> None:
         self._ask(GameOver(self._next_id, view))
@@ -107,15 +111,14 @@ class RemotePlayer(Player):
     def close(self) -> None:
         self._stop()
 
-    def _ask(self, request: Request) -> Reply:
-        """The path of every move: write, poll, read, and one look at the bot's clock."""
+    def _ask(self, request: Request | Update, starting: bool = False) -> Reply:
+        """The path of every move: a write, a read, and one look at the bot's clock."""
         child = self._child
         if child is None:
             assert self._forfeit, "the bot is not loaded"
             raise self._forfeit
         self._next_id += 1
         self._asked = True
-        starting = type(request) in _STARTING
         if (mark := self._mark) is None or starting:
             os.kill(child.pid, signal.SIGCONT)
             mark = self._watchdog.cpu()
@@ -125,12 +128,13 @@ class RemotePlayer(Player):
                 sent = os.write(child.requests, line)
             except OSError:
                 sent = 0
-            data = b""
-            if sent == len(line) and self._poll(PATROL_MS) == self._reply_only:
-                data = os.read(child.replies, _USUAL_REPLY_BYTES)
-            if not data.endswith(b"\n"):
-                data = self._wait(child, line[sent:], data, mark, starting)
-            self._mark = self._watchdog.cpu()
+            # On a shared core the bot has usually answered by the time that `write` returns.
+            data = self._read(_USUAL_REPLY_BYTES)
+            if data is None and sent == len(line) and self._poll(PATROL_MS) == self._reply_only:
+                data = self._read(_USUAL_REPLY_BYTES)
+            if not data or data[-1] != protocol.NEWLINE:
+                data = self._wait(child, line[sent:], data or b"", mark, starting)
+            self._mark = self._cpu()
             reply = protocol.read_reply(data, request.id)
             used = self._mark - mark
             if starting:
@@ -252,7 +256,8 @@ class RemotePlayer(Player):
         self._poller = select.poll()
         self._poller.register(child.replies, select.POLLIN)
         self._poller.register(child.output, select.POLLIN)
-        self._poll = self._poller.poll
+        self._poll, self._cpu = self._poller.poll, self._watchdog.cpu
+        self._read = io.FileIO(child.replies, closefd=False).read
         self._reply_only = [(child.replies, select.POLLIN)]
         self._next_id = 0
         self._asked = False

@@ -9,7 +9,7 @@ from arena.tournament.schedules import pairings
 from arena.tournament.tasks import Batch
 
 # Long enough to pay for starting two processes, short enough to share out evenly.
-_FEWEST_PAIRS, _MOST_PAIRS = 25, 100
+_FEWEST_PAIRS, _MOST_PAIRS = 25, 250
 
 
 class Plan:
@@ -31,7 +31,7 @@ class Plan:
         config = self._config
         assert config.seed is not None
         pairs = config.games // 2
-        block = block or min(max(pairs // 10, _FEWEST_PAIRS), _MOST_PAIRS)
+        block = block or min(max(pairs // 8, _FEWEST_PAIRS), _MOST_PAIRS)
         for first in range(0, pairs, block):
             for number, (variant, names) in enumerate(self._matches):
                 for side in (0, 1):

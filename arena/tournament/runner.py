@@ -25,9 +25,10 @@ from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import shell_word
 from arena.tournament.config.model import Config
-from arena.tournament.entrants import Entrant, prepared, strangers
+from arena.tournament.entrants import Entrant, strangers
 from arena.tournament.plan import Plan
 from arena.tournament.pool import LocalPool, Pool, available_cores
+from arena.tournament.preparing import prepared
 from arena.tournament.progress import Progress
 from arena.tournament.tasks import Result
 

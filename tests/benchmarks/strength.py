@@ -33,8 +33,11 @@ def champions_match(table):
 
 
 def main(arena):
-    ladder = play(arena, "ladder", ["random", "greedy", "counter", "champion"], 2000)
+    ladder = play(arena, "ladder", ["random", "greedy", "counter", "champion"], 400)
     print(format_leaderboard(ladder, "table"), end="\n\n")
+
+    duel = play(arena, "duel", ["champion", "counter"], 2000)
+    show("champion against counter, 2,000 games", champions_match(duel.overall), "+1.0 at 3 ms")
 
     variants = play(arena, "variants", ["champion", "counter"], 200, variants=OPTIONS)
     for name, table in variants.variants.items():

@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 from collections import Counter
+from itertools import chain
 
 import pytest
 
@@ -64,7 +65,7 @@ def with_other_secrets(state, seat, rng):
             and b.suit not in view.voids(first)
         ):
             piles[first][i], piles[second][j] = b, a
-    by_seat = {seat: sum(played.deal.piles[seat], ()), other: sum(piles, [])}
+    by_seat = {seat: sum(played.deal.piles[seat], ()), other: list(chain(*piles))}
     trumps = list(view.trumps)
     if len(trumps) < len(played.deal.trumps):
         trumps.append(rng.choice([suit for suit in Suit if suit is not view.trump]))

@@ -1,6 +1,6 @@
 import math
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 import trueskill
@@ -44,7 +44,7 @@ def test_sixty_wins_to_forty():
 )
 def test_a_chain_of_extreme_results_is_finite_and_in_order(system, counts):
     names = [f"bot{n:02}" for n in range(12)]
-    ratings = system([Tally(a, b, *counts) for a, b in zip(names, names[1:], strict=False)])
+    ratings = system([Tally(a, b, *counts) for a, b in pairwise(names)])
     assert all(math.isfinite(mu) and 0 < sigma < math.inf for mu, sigma in ratings.values())
     assert sorted(names, key=lambda name: -ratings[name].mu) == names
 

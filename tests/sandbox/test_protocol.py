@@ -1,11 +1,14 @@
 import json
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena import new_game
 from arena.sandbox import protocol
 from arena.sandbox.faults import Forfeit
+from arena.sandbox.updates import ViewKeeper, decode_update, update_for
 from tests.support.games import EVERY_COMBINATION, random_walk
 from tests.support.strategies import json_values
 
@@ -15,6 +18,23 @@ def test_every_view_survives_the_wire():
         for state in random_walk(rules, seed):
             request = protocol.PlayCard(seed, state.view(state.turn))
             assert protocol.decode_request(protocol.encode(request)) == request
+
+
+def test_updates_rebuild_every_view_of_a_deal():
+    rebuilt = 0
+    for seed, rules in enumerate(EVERY_COMBINATION):
+        state, rng, keepers, moves = new_game(rules, seed), random.Random(seed), {}, {}
+        while not state.over:
+            seat, view = state.turn, state.view(state.turn)
+            if len(view.piles) == 4:
+                keepers[seat] = ViewKeeper(view)
+            else:
+                line = protocol.encode(update_for(0, view, keepers[seat].view))
+                assert keepers[seat].apply(decode_update(line), moves[seat]) == view
+                rebuilt += 1
+            moves[seat] = rng.choice(state.moves)
+            state.play(moves[seat])
+    assert rebuilt > 10_000
 
 
 replies = st.fixed_dictionaries(

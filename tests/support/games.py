@@ -62,3 +62,15 @@ def write_log(folder, games):
     with (folder / "games.jsonl").open("wb") as log:
         log.writelines(msgspec.json.encode(game) + b"\n" for game in games)
     return folder
+
+
+AWKWARD_NAMES = [
+    "\x1b[2J\x07\x9b\r\nclear\u202e",
+    "</script><img src=x onerror=alert(1)>",
+    "=1+1",
+    " @SUM(A1)",
+    'a|b, "c" [x](y)',
+    "007",
+    "東京の" * 30,
+    "../../up",
+]

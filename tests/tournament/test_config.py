@@ -33,7 +33,8 @@ def test_only_bots_is_required(arena):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 def test_encodings_and_windows_line_ends(arena, encoding):
-    text = "name: Soirée\r\nbots:\r\n  - {name: 東京, bot: greedy}\r\n  - {name: Zoe\u0308, bot: random}\r\n"
+    text = "name: Soirée\r\nbots:\r\n  - {name: 東京, bot: greedy}\r\n"
+    text += "  - {name: Zoe\u0308, bot: random}\r\n"
     config = load(arena, text.encode(encoding))
     assert [config.name, *(bot.name for bot in config.bots)] == ["Soirée", "東京", "Zoë"]
 

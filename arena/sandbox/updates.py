@@ -1,0 +1,87 @@
+"""Views sent as what is new since the last, which halves the cost of a trivial move.
+
+Only the arena's own Python host asks for these, so the shape is private and may change. An update
+is a JSON array, where every other request is an object.
+"""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from arena.game import Card, Cards, Piles, Suit, Trick, View
+
+
+class Update(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Asks for a seat's next move in a deal. Of the fields after `led`, only a prefix is sent."""
+
+    id: int
+    leader: int
+    hand: Cards
+    legal: Cards | None
+    """None for the whole hand."""
+    led: Card | None
+    trick: tuple[int, Card, Card, int] | None = None
+    scores: tuple[int, int] | None = None
+    between_rounds: tuple[Cards, tuple[Suit, ...]] | None = None
+
+
+decode_update = msgspec.json.Decoder(Update).decode
+
+
+def update_for(request_id: int, view: View, last: View) -> Update:
+    """`last` is the view of that seat's previous move."""
+    hand = view.hand
+    legal = None if view.legal is hand else view.legal
+    if not last.legal:  # it took a pile, so no trick has ended since
+        return Update(request_id, view.leader, hand, legal, view.led)
+    done = view.tricks[-1]
+    trick = done.leader, done.led, done.followed, done.winner
+    between_rounds = None if hand else (view.put_back, view.trumps)
+    return Update(
+        request_id, view.leader, hand, legal, view.led, trick, view.scores, between_rounds
+    )
+
+
+class ViewKeeper:
+    """Holds the last view in the bot's process, from the whole one that starts a deal."""
+
+    __slots__ = ("_unseen", "view")
+
+    def __init__(self, view: View) -> None:
+        force_setattr(view, "piles", Piles(view.piles))
+        self.view = view
+        self._unseen = {card.index: card for card in view.unseen}
+
+    def apply(self, update: Update, last_move: Any) -> View:
+        last, unseen, led, hand = self.view, self._unseen, update.led, update.hand
+        piles, tricks, put_back, trumps = last.piles, last.tricks, last.put_back, last.trumps
+        if update.trick is None:
+            piles = Piles([pile for pile in piles.items() if pile[0] != last_move])
+        else:
+            trick = Trick(*update.trick)
+            tricks += (trick,)
+            if last.led is None:
+                del unseen[trick.followed.index]
+            if update.between_rounds:
+                put_back, trumps = update.between_rounds
+        if led is not None:
+            del unseen[led.index]
+        self.view = view = View(
+            last.seat,
+            last.dealer,
+            update.leader,
+            last.rules,
+            update.scores or last.scores,
+            trumps[-1],
+            piles,
+            hand,
+            update.legal or hand,
+            led,
+            tricks,
+            tuple(unseen.values()),
+            put_back,
+            trumps,
+        )
+        return view
