@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # Controls, line separators, lone surrogates, and the marks that reorder what follows them.
 _UNSAFE = re.compile(
@@ -58,11 +58,12 @@ def fold(word: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", word).strip().casefold())
 
 
-def find(word: str, choices: Iterable[str]) -> str | None:
+def find(word: str, choices: Collection[str]) -> str | None:
     """The choice that `word` means: itself, or the only one that folds to the same."""
-    alike = [choice for choice in choices if fold(choice) == fold(word)]
-    if word in alike:
+    if word in choices:
         return word
+    folded = fold(word)
+    alike = [choice for choice in choices if fold(choice) == folded]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -30,7 +30,7 @@ def install(requirements: Iterable[str], target: Path) -> None:
     command = [
         *(find_uv_bin(), "pip", "install", "--quiet", "--no-build", "--compile-bytecode"),
         *("--link-mode=copy", "--python", sys.executable, "--target", str(target)),
-        *("--overrides", overrides.name, *_pip_settings(), "--", *wanted),
+        *("--overrides", overrides.name, *pip_settings(), "--", *wanted),
     ]
     try:
         subprocess.run(
@@ -65,7 +65,7 @@ def _is_needed(requirement: Requirement) -> bool:
     return applies and fold(requirement.name) != DISTRIBUTION
 
 
-def _pip_settings() -> list[str]:
+def pip_settings() -> list[str]:
     """uv does not read pip's settings, and a school's mirror is usually set up only there."""
     if any(name.startswith(("UV_INDEX", "UV_DEFAULT_INDEX")) for name in os.environ):
         files = []

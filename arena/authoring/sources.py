@@ -21,7 +21,7 @@ _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", MANIFEST)
 
 def stem_of(source: str) -> str:
     """A name for a bot that brings none: that of its file, folder or repository."""
-    path = unquote(_split_url(source)[0]) if _is_url(source) else os.path.abspath(source)
+    path = unquote(_split_url(source)[0]) if is_url(source) else os.path.abspath(source)
     name = Path(path).name
     suffixes = (*archives.SUFFIXES, ".py", ".git")
     return next((name[: -len(end)] for end in suffixes if name.lower().endswith(end)), name)
@@ -35,10 +35,8 @@ def fetch(source: str, work: Path) -> Path:
     """A private copy under `work`: a wheel, one .py file, or the folder that holds the bot."""
     copy = work / "source" / (stem_of(source).lstrip(".") or "bot")
     path = Path(source)
-    if _is_url(source):
+    if is_url(source):
         return _unwrap(_clone(source, copy), work)
-    if not path.exists():
-        raise UsageError(f"{source} does not exist. Check the path.")
     if path.is_dir():
         copy.mkdir(parents=True)
         copy_code(path, copy, [arena_home().resolve()])
@@ -52,7 +50,7 @@ def fetch(source: str, work: Path) -> Path:
     return _unwrap(copy, work)
 
 
-def _is_url(source: str) -> bool:
+def is_url(source: str) -> bool:
     return bool(_GIT_URL.match(source)) and not os.path.exists(source)
 
 

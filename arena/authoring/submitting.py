@@ -1,8 +1,12 @@
 """`arena submit`: fetch, install and check a bot, and only then enter it."""
 
+import os
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
 
 from arena.authoring import sources
 from arena.authoring.checking import REPEATS, Check
@@ -10,10 +14,11 @@ from arena.authoring.installing import install
 from arena.authoring.names import require_free_name
 from arena.errors import ArenaError, UsageError
 from arena.plugins.catalog import Catalog
+from arena.plugins.folders import Layout
 from arena.plugins.snapshots import digest_of
-from arena.plugins.store import Store
+from arena.plugins.store import Store, arena_home
 from arena.sandbox.limits import Level, Limits
-from arena.text import gist
+from arena.text import gist, printable
 from arena.tournament.entrants import Entrant
 
 
@@ -32,18 +37,10 @@ class Desk:
 
     def submit(self, source: str) -> str:
         """The label that the bot was entered under; or raise, with the store as it was."""
-        store, shown = Store(), sources.without_password(source)
+        store, shown = Store(), printable(sources.without_password(source))
         with store.staging() as staging:
-            work = staging.resolve()
-            code = work / "code"
-            try:
-                files = sources.fetch(source, work)
-                try:
-                    layout = install(files, code, self.command, self.name, self.level == "strict")
-                except UsageError as error:  # the submission's fault, not the command line's
-                    raise ArenaError(str(error)) from None
-            except OSError as error:
-                raise ArenaError(f"Its files cannot be read or copied: {error.strerror}.") from None
+            code = staging.resolve() / "code"
+            layout = self._install(source, code)
             name = self.name or (sources.stem_of(source) if self.by_file else layout.name)
             name = unicodedata.normalize("NFC", name.strip())
             require_free_name(name, Catalog())
@@ -55,6 +52,24 @@ class Desk:
             self._check(Entrant(name, layout.program(code, digest_of(code)), {}))
             self._sources_by_name[name] = shown
             return name if self.dry_run else store.add(name, shown, layout, code).label
+
+    def _install(self, source: str, code: Path) -> Layout:
+        if not sources.is_url(source) and not os.path.exists(source):
+            raise UsageError(f"{source} does not exist. Check the path.")
+        try:
+            files = sources.fetch(source, code.parent)
+            layout = install(files, code, self.command, self.name, self.level == "strict")
+            msgspec.json.encode(layout)
+        except UsageError as error:  # the submission's fault, not the command line's
+            raise ArenaError(str(error)) from None
+        except OSError as error:
+            raise ArenaError(f"Its files cannot be copied: {error.strerror or error}.") from None
+        except ValueError:
+            raise ArenaError("A name in it is not plain UTF-8 text. Rename it.") from None
+        program = os.path.realpath(layout.command[0]) if layout.command else ""
+        if program.startswith(os.path.realpath(arena_home()) + os.sep):
+            raise ArenaError("Its command is another submission's program. Name one of its own.")
+        return layout
 
     def _check(self, entrant: Entrant) -> None:
         for step in Check(entrant, self.level, self.limits).steps():

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from arena.errors import ArenaError
-from arena.text import printable, printable_lines
+from arena.text import printable, printable_lines, shorten
 
 INTERRUPTED = 130
 
@@ -41,13 +41,15 @@ class ArenaGroup(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly
-        except (ArenaError, OSError) as error:
+        except (ArenaError, OSError, UnicodeEncodeError) as error:
             failure = error if isinstance(error, ArenaError) else _explain(error)
             click.echo(with_detail(f"Error: {failure}", failure.detail), err=True)
             ctx.exit(failure.exit_status)
 
 
-def _explain(error: OSError) -> ArenaError:
+def _explain(error: OSError | UnicodeEncodeError) -> ArenaError:
+    if isinstance(error, UnicodeEncodeError):
+        return ArenaError(f"'{shorten(error.object, 200)}' is not UTF-8 text. Rename it.")
     subject = f"{error.filename}: " if error.filename else ""
     return ArenaError(
         f"{subject}{error.strerror or error}. Check the path, its permissions and the free space."

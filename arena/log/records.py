@@ -80,7 +80,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     name: str
     created: str
     seed: int
-    sandbox: str
+    sandbox: Literal["strict", "process", "none"]
     """The level in force."""
     versions: dict[str, str]
     config: dict[str, Any]

@@ -19,7 +19,9 @@ class Bot:
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
         bot = super().__new__(cls)
-        bot.rng = random.Random(Bot._next_seed)
+        # A helper bot that is built in mid-game draws on the global generator, which is seeded too.
+        seed = Bot._next_seed
+        bot.rng = random.Random(random.getrandbits(64) if seed is None else seed)
         return bot
 
     # Set by the arena before it builds a bot, so that a subclass need not call super().__init__.

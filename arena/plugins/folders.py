@@ -125,8 +125,8 @@ def _manifest_layout(folder: Path) -> Layout:
         raise UsageError(f"{MANIFEST}: {error}. {example}") from None
     given = manifest.command
     command = split_command(given) if isinstance(given, str) else tuple(given)
-    if not command:
-        raise UsageError(f"{MANIFEST} has an empty command. {example}")
+    if not command or "\0" in "".join(command):
+        raise UsageError(f"{MANIFEST} has no usable command. {example}")
     name = manifest.name or folder.name
     return Layout(name, command=command, version=manifest.version, description=manifest.description)
 

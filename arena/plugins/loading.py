@@ -58,8 +58,8 @@ class BotFactory:
 def seed_global_generators(seed: int) -> None:
     """Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too."""
     random.seed(seed + 1)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(seed % 2**32)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)
 
 
 def _is_bot_class(value: object) -> bool:

@@ -1,6 +1,8 @@
 """The leaderboard and a comparison, in each output format."""
 
 import json
+import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,7 +22,7 @@ _SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
 def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = False) -> str:
     """`style` is table, markdown, json or csv. A short list of matches is shown unasked."""
     if style == "json":
-        return _json(_leaderboard_data(board, head_to_head))
+        return _json(_leaderboard_data(board))
     if style == "csv":
         return _csv(Match, board.matches) if head_to_head else _csv(Standing, board.standings)
     return "\n\n".join(_sections(board, style == "markdown", head_to_head))
@@ -110,7 +112,8 @@ def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterato
     if not head_to_head and not _is_short(board.overall):
         notes.append("`arena leaderboard --head-to-head` lists every match.")
     for name, reason in board.left_out.items():
-        notes.append(shorten(f"Left out: {text(name)} could not start: {text(gist(reason))}", 200))
+        note = f"Left out: {text(name)} could not start: {text(shorten(gist(reason), 200))}"
+        notes.append(note if markdown else textwrap.fill(note, grids.WIDTH, subsequent_indent="  "))
     yield ("\n\n" if markdown else "\n").join(notes)
 
 
@@ -150,10 +153,9 @@ def _matches(table: Table, markdown: bool) -> str:
     return grids.markdown(rows, (0, 1)) if markdown else grids.fitted(rows, (0, 1), (0, 1))
 
 
-def _leaderboard_data(board: Leaderboard, head_to_head: bool) -> dict[str, Any]:
+def _leaderboard_data(board: Leaderboard) -> dict[str, Any]:
     def data(table: Table) -> dict[str, Any]:
-        matches = {"matches": table.matches} if head_to_head or _is_short(table) else {}
-        return {"standings": table.standings, "games": table.games, **matches}
+        return {"standings": table.standings, "matches": table.matches, "games": table.games}
 
     return data(board.overall) | {
         "variants": {name: data(table) for name, table in board.variants.items()},
@@ -163,7 +165,9 @@ def _leaderboard_data(board: Leaderboard, head_to_head: bool) -> dict[str, Any]:
 
 
 def _json(data: object) -> str:
-    return json.dumps(msgspec.to_builtins(data), indent=2)
+    """In ASCII, so that it is safe on any terminal."""
+    text = msgspec.json.format(msgspec.json.encode(data)).decode()
+    return re.sub(r"[^\0-~]+", lambda beyond: json.dumps(beyond[0])[1:-1], text)
 
 
 def _csv(kind: type[msgspec.Struct], rows: list[Any]) -> str:

@@ -38,7 +38,7 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return Forfeit("memory", f"ran out of memory\n{detail}")
     if isinstance(error, ModuleNotFoundError):
-        detail += "\nDeclare libraries in the bot's package; `arena submit` installs them."
+        detail += "\nGive a bot of several files as a folder. `arena submit` installs libraries."
     if isinstance(error, PermissionError):
         detail += "\nUnder the strict sandbox a bot has only its own files and its working folder."
     return Forfeit("crash", detail)

@@ -2,31 +2,29 @@
 
 import io
 import os
-import resource
 import select
-import shutil
 import signal
-import sys
 from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 from arena.game import PACK, PILES, View
 from arena.plugins.program import Program
-from arena.sandbox import policy, protocol
+from arena.sandbox import protocol
 from arena.sandbox.faults import Forfeit
-from arena.sandbox.forkserver import Launch
 from arena.sandbox.launcher import Child, Launcher
-from arena.sandbox.limits import OPEN_FILES, REPLY_BYTES, SCRATCH_BYTES, Limits
+from arena.sandbox.launches import bot_launch, resolve_command
+from arena.sandbox.limits import REPLY_BYTES, Limits
 from arena.sandbox.player import Player
 from arena.sandbox.protocol import ChoosePile, GameOver, Hello, NewGame, PlayCard, Reply, Request
 from arena.sandbox.scratch import Scratch
-from arena.sandbox.syscalls import Role
 from arena.sandbox.updates import Update, update_for
 from arena.sandbox.watchdog import MS, Stopwatch, Watchdog, out_of_cpu
 
 PATROL_MS = 20
 _USUAL_REPLY_BYTES = 256
+_ALLOCATION_FAILURES = ("out of memory", "std::bad_alloc", "allocation failed", "MemoryError")
+"""What runtimes print as they die when the kernel refuses them memory."""
 _CARDS: dict[Any, Any] = {str(card): card for card in PACK}
 
 
@@ -250,7 +248,11 @@ class RemotePlayer(Player):
     def _start_process(self) -> None:
         command = resolve_command(self.program)
         self._scratch = Scratch(self._launcher.scratch_base, self.program.root)
-        child = self._launcher.start(lambda pid: self._launch(pid, command))
+        child = self._launcher.start(
+            lambda pid: bot_launch(
+                pid, self.program, command, self._scratch.path, self.limits, self._strict
+            )
+        )
         self._child = child
         self._watchdog = Watchdog(child.pid, self.limits, self._scratch)
         self._poller = select.poll()
@@ -264,40 +266,6 @@ class RemotePlayer(Player):
         self._mark = None
         self.output.tail = b""
         self._patrol.players.append(self)
-
-    def _launch(self, pid: int, command: tuple[str, ...]) -> Launch:
-        folder, walls = self._scratch.path, None
-        if self._strict:
-            role: Role = "command" if command else "python"
-            walls = policy.walls(role, pid, [self.program.root], [folder], "".join(command[:1]))
-        resource_limits = {
-            resource.RLIMIT_DATA: self.limits.allocation_bytes,
-            resource.RLIMIT_FSIZE: SCRATCH_BYTES,
-            resource.RLIMIT_NOFILE: OPEN_FILES,
-            resource.RLIMIT_CORE: 0,
-        }
-        program = None if command else self.program
-        environment = {"HOME": folder, "TMPDIR": folder}
-        return Launch(folder, environment, resource_limits, walls, program, command)
-
-
-_ALLOCATION_FAILURES = ("out of memory", "std::bad_alloc", "allocation failed", "MemoryError")
-"""What runtimes print as they die when the kernel refuses them memory."""
-
-
-def resolve_command(program: Program) -> tuple[str, ...]:
-    """The command with its program found: in the bot's folder, or else on the PATH."""
-    if not program.command:
-        return ()
-    name, *arguments = program.command
-    own = os.path.join(program.root, name)
-    if os.path.isfile(own):
-        return os.path.normpath(own), *arguments
-    # Version managers put shell scripts under these names, and those start processes.
-    found = sys.executable if name in ("python", "python3") else shutil.which(name)
-    if found is None or ("/" in name and not os.path.isabs(name)):
-        raise Forfeit("crash", f"'{name}' is neither in the bot's folder nor on the PATH")
-    return os.path.abspath(found), *arguments
 
 
 def _silence(partial: bytes, wall_ms: int, name: str) -> Forfeit:

@@ -134,6 +134,18 @@ def test_names_that_cannot_be_taken(arena, name):
     assert stored(arena) == {}
 
 
+def test_a_command_cannot_be_another_submissions_program(arena):
+    arena("submit", arena.bot("rival"))
+    (theirs,) = arena.base.glob("home/**/rival.py")
+    theirs.chmod(0o755)
+    arena.write("thief/notes.txt", "")
+    for command, said in (
+        (theirs, "another submission"),
+        (f"../../{theirs.relative_to(theirs.parents[4])}", "neither"),
+    ):
+        assert said in arena("submit", "thief", "--command", command, status=1).stderr
+
+
 def test_two_of_one_name_in_a_batch(arena):
     sources = arena.bot("a/bot"), arena.bot("b/bot")
     assert "--by-file" in arena("submit", *sources, "--dry-run", status=1).stdout

@@ -1,7 +1,5 @@
 """Installed bots and extensions."""
 
-import json
-
 import pytest
 
 from tests.support.workspace import bot_source
@@ -66,37 +64,8 @@ def test_a_file_may_be_named_like_a_standard_module(arena):
     assert games[0]["fault"] is None
 
 
-EXTENSION = """
-from arena import Rating, Rules, hookimpl
-
-@hookimpl
-def padan_variants():
-    return {"blitz": Rules(target=3)}
-
-@hookimpl
-def padan_schedules():
-    return {"chain": lambda names, challengers: zip(names, names[1:])}
-
-@hookimpl
-def padan_rating_systems():
-    return {"length": lambda tallies: {n: Rating(len(n), 0) for t in tallies for n in t[:2]}}
-
-@hookimpl
-def padan_game_finished(game):
-    with open("heard", "a") as file:
-        print(game.id, file=file)
-"""
-
-
-def test_every_extension_hook_and_a_broken_plugin_beside_it(arena):
-    arena.install("extra", "[padan_arena]\nextra = extra", {"extra.py": EXTENSION})
-    arena.install("broken", "[padan_arena]\nbroken = broken", {"broken.py": "1 / 0"})
-    games = arena.play(["random", "greedy", "counter"], variants="blitz", schedule="chain")
-    assert "The plugin broken (broken) was skipped" in arena.last.stderr
-    assert [(game["rules"]["target"], game["players"]) for game in games[::2]] == [
-        (3, ["random", "greedy"]),
-        (3, ["greedy", "counter"]),
-    ]
-    assert sorted(map(json.loads, (arena.folder / "heard").read_text().split())) == [0, 1, 2, 3]
-    ranked = arena.json("leaderboard", "run", "--system", "length")["standings"]
-    assert (ranked[0]["name"], ranked[0]["rating"]) == ("counter", 7)
+def test_a_listener_that_raises_is_dropped_and_the_run_goes_on(arena):
+    listener = "from arena import hookimpl\n@hookimpl\ndef padan_game_finished(game): 1 / 0"
+    arena.install("rude", "[padan_arena]\nrude = rude", {"rude.py": listener})
+    assert len(arena.play(["random", "greedy"], games=4)) == 4
+    assert arena.last.stderr.count("The listener rude (rude) was dropped") == 1

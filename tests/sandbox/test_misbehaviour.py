@@ -219,7 +219,7 @@ def test_bots_that_cannot_start_are_left_out_by_name(arena):
     misconfigured = {"name": "deep", "bot": "champion", "options": {"efort": 2}}
     games = arena.play([*broken, misconfigured, "greedy", "random"], limits={"start_ms": 1500})
     assert [game["players"] for game in games] == [["greedy", "random"], ["random", "greedy"]]
-    notes = [line for line in arena("leaderboard", "run").stdout.split("\n") if "Left out" in line]
+    notes = " ".join(arena("leaderboard", "run").stdout.split()).split("Left out:")[1:]
     for file, reason in (broken | {"deep": "efort"}).items():
         name = file.removesuffix(".py")
         assert f"{name} cannot start" in arena.last.stderr

@@ -53,10 +53,12 @@ def test_the_same_seed_gives_the_same_games_for_any_workers_and_level(arena):
 
 
 def test_even_a_bot_that_keeps_state_or_uses_the_global_generator_repeats(arena):
-    play = (
-        "CALLS.append(0)\nreturn view.legal[(len(CALLS) + random.randrange(9)) % len(view.legal)]"
-    )
-    bots = [arena.bot("stateful", play, top="import random\nCALLS = []"), "greedy"]
+    play = """
+        CALLS.append(0)
+        luck = random.randrange(9) + numpy.random.randint(9) + Bot().rng.randrange(9)
+        return view.legal[(len(CALLS) + luck) % len(view.legal)]
+    """
+    bots = [arena.bot("stateful", play, top="import random, numpy\nCALLS = []"), "greedy"]
     one, three = (
         without_times(arena.play(bots, out=f"run{n}", games=120, variants=SHORT, workers=n))
         for n in (1, 3)

@@ -1,0 +1,128 @@
+"""The docs' examples, run as a reader would run them."""
+
+import doctest
+import importlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import arena as api
+from arena.cli import main
+from arena.sandbox import protocol
+from tests.support.docs import PAGES, blocks, example
+from tests.support.workspace import ROOT, needs
+
+SHORT = [{"name": "short", "target": 1}]
+SOURCES = sorted(ROOT.glob("arena/**/*.py"))
+
+
+def run_script(arena, page, file):
+    script = arena.write(file, example(page, file))
+    return subprocess.run(
+        [sys.executable, script], check=True, capture_output=True, text=True
+    ).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_commands_and_sessions(page):
+    text = page.read_text("utf-8")
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([\w-]+))?\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+    for name, rest in re.findall(r"(?:^|`)arena ([a-z]+)([^`\n#]*)", text, re.MULTILINE):
+        flags = {flag for option in main.commands[name].params for flag in option.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= flags
+    for _, session in blocks(page, "pycon"):
+        test = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
+        assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pytest.mark.parametrize(
+    "source", [s for s in SOURCES if ">>> " in s.read_text("utf-8")], ids=lambda s: s.name
+)
+def test_docstrings(source):
+    name = ".".join(source.relative_to(ROOT).with_suffix("").parts)
+    results = doctest.testmod(importlib.import_module(name))
+    assert (results.failed, results.attempted > 0) == (0, True)
+
+
+def test_the_bots(arena):
+    files = [
+        arena.write(name, example("bots.md", name)).name
+        for name in ("lowball.py", "monte_carlo.py", "factory.py")
+    ]
+    assert [game["fault"] for game in arena.play(files, variants=SHORT)] == [None] * 6
+
+
+@needs("node")
+def test_the_config(arena):
+    arena.bot("my_bot")
+    shutil.copytree(ROOT / "bots/javascript", "jsbot")
+    ((_, text),) = blocks("config.md", "yaml")
+    arena("run", arena.write("club.yaml", text.replace("games: 200", "games: 2")), "--out", "run")
+    assert [game["fault"] for game in arena.games()] == [None] * (6 * 2 * 2)
+
+
+def test_the_log_line(arena):
+    ((_, text),) = blocks("log.md", "json")
+    arena.write("run/games.jsonl", json.dumps(json.loads(text)) + "\n")
+    assert "1 game replayed" in arena("verify", "run").stdout
+    assert json.loads(text).keys() == arena.play(["greedy", "random"], out="real")[0].keys()
+
+
+@needs("node")
+def test_the_transcript(arena):
+    ((_, text),) = blocks("protocol.md", "transcript")
+    requests, replies = (
+        [line[2:] for line in text.splitlines() if line[0] == mark] for mark in "><"
+    )
+    assert [
+        protocol.encode(protocol.decode_request(line)).decode() for line in requests
+    ] == requests
+    shutil.copytree(ROOT / "bots/javascript", "js")
+    answered = subprocess.check_output(["node", "js/bot.js"], input="\n".join(requests), text=True)
+    assert answered.splitlines() == replies
+    arena.write("js/padan-bot.toml", example("protocol.md", "padan-bot.toml"))
+    assert api.load_config({"bots": ["./js", "greedy"]}).bots[0].name == "js-greedy"
+
+
+def test_the_python_api(arena):
+    printed = run_script(arena, "python.md", "contest.py")
+    assert "3 random" in printed
+    assert re.search(r"\w+ after \d+ games", printed)
+
+
+def test_the_extension(arena):
+    files = {"house_rules.py": example("python.md", "house_rules.py")}
+    arena.install("house", "[padan_arena]\nhouse = house_rules", files)
+    arena.install("broken", "[padan_arena]\nbroken = broken", {"broken.py": "1 / 0"})
+    games = arena.play(["random", "greedy", "counter"], variants="blitz", schedule="ladder")
+    assert "The plugin broken (broken) was skipped" in arena.last.stderr
+    assert [game["players"] for game in games[::2]] == [["random", "greedy"], ["greedy", "counter"]]
+    assert {max(game["score"]) for game in games} == {15}
+    assert len((arena.folder / "finished.txt").read_text().splitlines()) == 4
+    ranked = arena.json("leaderboard", "run", "--system", "wins")["standings"]
+    assert [row["rating"] for row in ranked] == [row["wins"] for row in ranked]
+
+
+def test_an_agent_trained_on_the_environment_enters_the_arena(arena):
+    pytest.importorskip("pettingzoo")
+    arena.write("learner/bot.py", example("research.md", "learner/bot.py"))
+    run_script(arena, "research.md", "train.py")
+    assert arena.json("compare", "learner", "random", "--seed", 1)["verdict"] == "stronger"
+
+
+def test_openspiels_bot_enters_the_arena(arena):
+    pytest.importorskip("pyspiel")
+    bot = {
+        "path": arena.write("ismcts.py", example("research.md", "ismcts.py")).name,
+        "options": {"simulations": 5},
+    }
+    assert [game["fault"] for game in arena.play([bot, "greedy"], variants=SHORT)] == [None] * 2

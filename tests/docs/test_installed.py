@@ -1,0 +1,74 @@
+"""The arena as a user gets it: installed outside the checkout, and run in an empty folder."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from uv import find_uv_bin
+
+from arena.authoring.libraries import pip_settings
+from tests.support.docs import blocks, file_of
+from tests.support.workspace import ROOT, Workspace, needs
+
+
+def uv(*words):
+    subprocess.run([find_uv_bin(), "--quiet", *words], check=True)
+
+
+def installed(base, requirement):
+    uv("venv", "--python", sys.executable, base / "venv")
+    uv(
+        "pip",
+        "install",
+        "--compile-bytecode",
+        "--python",
+        base / "venv",
+        *pip_settings(),
+        requirement,
+    )
+    arena = Workspace(base, [base / "venv/bin/arena"])
+    arena.env["PATH"] = f"{base / 'venv/bin'}:{arena.env['PATH']}"
+    arena.env.pop("PYTHONPATH", None)
+    return arena
+
+
+@pytest.fixture
+def source(tmp_path):
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "results", "dist")
+    return shutil.copytree(ROOT, tmp_path / "source", ignore=unwanted)
+
+
+def test_the_tutorial_on_a_built_wheel(tmp_path, source):
+    uv("build", "--wheel", *pip_settings(), "--out-dir", tmp_path, source)
+    shutil.rmtree(source)
+    arena = installed(tmp_path, next(tmp_path.glob("*.whl")))
+    printed = ""
+    for language, text in blocks("tutorial.md"):
+        if language == "sh":
+            printed += subprocess.check_output(
+                ["sh", "-ec", text], cwd=arena.folder, env=arena.env, text=True
+            )
+        else:
+            arena.write(file_of(text), text)
+    for line in ("trumper is ready to play", "entered as trumper@1", ",trumper,", "report.html"):
+        assert line in printed
+
+
+def without_times(table):
+    return re.sub(r" +\d\.\d{3}$", "", table, flags=re.MULTILINE)
+
+
+@needs("git")
+def test_the_readmes_leaderboard_from_a_git_url(tmp_path, source):
+    commit = "-c user.name=test -c user.email=test@localhost commit --quiet --message=all"
+    for words in ("init --quiet", "add .", commit):
+        subprocess.run(["git", *words.split()], cwd=source, check=True)
+    arena = installed(tmp_path, f"padan-arena @ git+{source.as_uri()}")
+    done = arena("run")
+    assert "Warning" not in done.stderr
+    ranked = [row["name"] for row in arena.json("leaderboard")["standings"]]
+    assert ranked == ["champion", "counter", "greedy", "random"]
+    shown = blocks(ROOT / "README.md", "text")[0][1]
+    assert without_times(shown) in without_times(done.stdout)
