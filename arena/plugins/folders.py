@@ -55,7 +55,7 @@ def read_layout(path: Path, command: Sequence[str] = (), wanted: str = "") -> La
     if command:
         return Layout(path.stem if path.is_file() else path.name, command=tuple(command))
     if path.is_file():
-        if path.suffix != ".py":
+        if path.suffix.lower() != ".py":
             raise UsageError(
                 f"{path} is not a .py file. Give the command that starts it, or, if it is an "
                 "archive, enter it with `arena submit`."

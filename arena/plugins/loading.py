@@ -6,6 +6,7 @@ import os
 import random
 import sys
 from functools import reduce
+from importlib.machinery import SourceFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -84,14 +85,14 @@ def _bot_class(target: Any, program: Program) -> type[Bot]:
 
 def _import(program: Program) -> Any:
     folder = os.path.join(program.root, program.import_dir).rstrip("/")
-    if program.entry.endswith(".py") and ":" not in program.entry:
-        # Under a name of our own: the file may be called random.py, or my-bot.py.
-        name = f"padan_bot_{program.digest[:12]}"
-        spec = importlib.util.spec_from_file_location(name, os.path.join(folder, program.entry))
+    if program.entry.lower().endswith(".py") and ":" not in program.entry:
+        # Under a name of our own: the file may be called random.py, or MY-BOT.PY.
+        name, path = f"padan_bot_{program.digest[:12]}", os.path.join(folder, program.entry)
+        loader = SourceFileLoader(name, path)
+        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
         assert spec
-        assert spec.loader
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        loader.exec_module(module)
         return module
     _put_first(folder)
     module_name, _, attribute = program.entry.partition(":")

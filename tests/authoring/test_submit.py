@@ -49,6 +49,7 @@ FORMS = {
     ),
     "zip in a zip": ("out.zip", {"out.zip": zipped({"in.zip": zipped({"ace\\bot.py": SOURCE})})}),
     "one file": ("ace.py", {"ace.py": SOURCE}),
+    "one file from Windows": ("ace.PY", {"ace.PY": "\ufeff" + SOURCE.replace("\n", "\r\n")}),
 }
 
 

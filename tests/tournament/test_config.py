@@ -52,6 +52,7 @@ def test_encodings_and_windows_line_ends(arena, encoding):
         ),
         ("variants: [{name: x, trump_change: Yes}]", "variants: [{name: x, trump_change: true}]"),
         ('games: "400"', "games: 400"),
+        ("limits:\n\xa0\xa0move_ms:\xa05", "limits: {move_ms: 5}"),
         ("games: 1e3", "games: 1000"),
         ("games: 1,000", "games: 1000"),
         ("games: 010", "games: 10"),

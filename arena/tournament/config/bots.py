@@ -55,7 +55,7 @@ def name_or_path(text: str, folder: Path, catalog: Catalog, command: Sequence[st
     if not text:
         raise UsageError("A bot has no name. Give one, or remove the empty entry.")
     text = shorten(text, 4096)
-    looks_like_path = "/" in text or text.endswith(".py") or os.path.exists(folder / text)
+    looks_like_path = "/" in text or text.lower().endswith(".py") or os.path.exists(folder / text)
     if command or (looks_like_path and not catalog.has(text)):
         return _at_path(text, folder, tuple(command))
     listing = catalog.find(text)

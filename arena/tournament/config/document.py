@@ -1,6 +1,7 @@
 """From a file's bytes to a YAML tree of bounded size."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,8 @@ def read_document(path: Path) -> Value:
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise located(str(path), line, "This is not Unicode text. Save it as UTF-8.") from None
+    # Text pasted from a web page has no-break spaces where YAML needs plain ones.
+    text = re.sub(r"(?m)(^|[:,-])[ \xa0]+", lambda gap: gap[0].replace("\xa0", " "), text)
     return parse_document(text, str(path))
 
 
