@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 import textwrap
@@ -57,6 +58,7 @@ def _explain(error: OSError | UnicodeEncodeError) -> ArenaError:
 
 
 def _set_up() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on workers' cores
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -130,12 +130,15 @@ class State:
 
     def play(self, move: Move) -> None:
         """Make a move for the seat `turn`, or raise `IllegalMove` and change nothing."""
-        if type(move) is Card and move in self.moves:
-            self._play_card(move)
+        if type(move) is Card:
+            for card in self.moves:
+                if card is move:  # several times faster than `in`, for an ordered enum
+                    self._play_card(move)
+                    return
         elif type(move) is int and move in self.moves:
             self._take_pile(move)
-        else:
-            raise IllegalMove(self._objection(move))
+            return
+        raise IllegalMove(self._objection(move))
 
     def _ask_for_pile(self, seat: int) -> None:
         self.turn = seat
@@ -144,9 +147,8 @@ class State:
 
     def _take_pile(self, position: int) -> None:
         seat = self.turn
-        left = dict(self._piles[seat])
-        self._hands[seat] = left.pop(position)
-        self._piles[seat] = Piles(left)
+        self._hands[seat] = self._piles[seat][position]
+        self._piles[seat] = self._piles[seat].without(position)
         self._picks[seat] += (position,)
         if seat == self.leader:
             self._ask_for_pile(1 - seat)

@@ -32,6 +32,11 @@ class Piles(dict[int, Cards]):
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
 
+    def without(self, position: int) -> "Piles":
+        rest = Piles(self)
+        dict.__delitem__(rest, position)
+        return rest
+
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
 

@@ -52,7 +52,8 @@ def as_card(answer: object) -> Card:
 
 def as_position(answer: Any) -> int:
     """NumPy's integers will do. Whether such a pile is left is for the rules to judge."""
-    if isinstance(answer, Integral) and not isinstance(answer, bool) and abs(int(answer)) < 2**53:
+    whole = type(answer) is int or (isinstance(answer, Integral) and not isinstance(answer, bool))
+    if whole and -(2**53) < answer < 2**53:
         return int(answer)
     raise _not_a("pile's position", answer)
 

@@ -1,5 +1,6 @@
 """What a process has used, as the kernel tells it. The bot has no say in these figures."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -23,8 +24,11 @@ if sys.platform == "linux":
         return partial(clock_gettime_ns, (~pid << 3) | 2)  # as clock_getcpuclockid(3) does
 
     def footprint(pid: int) -> Footprint:
-        with open(f"/proc/{pid}/status", "rb", buffering=0) as status:
-            values = {name: int(number) for name, number in _STATUS.findall(status.read(8192))}
+        status = os.open(f"/proc/{pid}/status", os.O_RDONLY)
+        try:
+            values = {name: int(number) for name, number in _STATUS.findall(os.read(status, 8192))}
+        finally:
+            os.close(status)
         threads = values.pop(b"Threads", 0)
         return Footprint(1024 * sum(values.values()), threads)
 

@@ -36,7 +36,7 @@ def serve(program: Program, requests: int, replies: int) -> None:
                 else:
                     move = as_position(bot.choose_pile(view))
                 reply = Reply(request.id, move)
-            elif type(request) is ChoosePile:  # only the first of a deal comes whole
+            elif type(request) is ChoosePile:  # only the first of a game comes whole
                 keeper = ViewKeeper(request.view)
                 reply = Reply(request.id, move := as_position(bot.choose_pile(keeper.view)))
             elif type(request) is GameOver:

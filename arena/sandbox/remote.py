@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from arena.game import PACK, PILES, View
+from arena.game import PACK, View
 from arena.plugins.program import Program
 from arena.sandbox import protocol
 from arena.sandbox.faults import Forfeit
@@ -38,6 +38,9 @@ class Patrol:
     def walk(self) -> None:
         for player in list(self.players):
             player.inspect()
+        self.postpone()
+
+    def postpone(self) -> None:
         self.due = monotonic() + PATROL_MS / 1000
 
 
@@ -55,6 +58,8 @@ class RemotePlayer(Player):
         self._launcher, self._patrol, self._strict = launcher, patrol, strict
         self._move_ns = limits.move_ms * MS
         self._child: Child | None = None
+        self._last_view: View | None = None
+        self._frozen = False
         self._mark: int | None = None
         """The bot's CPU clock at the end of its last move; None while it rests."""
         self._forfeit: Forfeit | None = None
@@ -72,19 +77,21 @@ class RemotePlayer(Player):
             raise self._fail(Forfeit("protocol", detail))
 
     def begin(self, seed: int) -> None:
+        self._last_view = None
         self._ask(NewGame(self._next_id, seed, self.options), starting=True)
 
     def move(self, view: View, choosing: bool) -> Any:
-        if self._takes_updates and len(view.piles) < PILES:
+        if self._takes_updates and self._last_view:
             move = self._ask(update_for(self._next_id, view, self._last_view)).move
         else:
             move = self._ask((ChoosePile if choosing else PlayCard)(self._next_id, view)).move
-        self._last_view: View = view
+        self._last_view = view
         return _CARDS.get(move, move)
 
     def end(self, view: View) -> None:
         self._ask(GameOver(self._next_id, view))
         self.inspect()
+        self._patrol.postpone()  # the other seat is inspected now too
         if self._forfeit:
             raise self._forfeit
 
@@ -92,12 +99,14 @@ class RemotePlayer(Player):
         self._mark = None
         if freeze and self._child:
             os.kill(self._child.pid, signal.SIGSTOP)
+            self._frozen = True
 
     def inspect(self) -> None:
         if self._child is None:
             return
         try:
-            self._read_output()
+            if self._poll(0):
+                self._read_output()
             self._watchdog.check_space()
             if self._mark is not None and not self._asked:
                 used = self._watchdog.cpu() - self._mark
@@ -118,7 +127,9 @@ class RemotePlayer(Player):
         self._next_id += 1
         self._asked = True
         if (mark := self._mark) is None or starting:
-            os.kill(child.pid, signal.SIGCONT)
+            if self._frozen:
+                os.kill(child.pid, signal.SIGCONT)
+                self._frozen = False
             mark = self._watchdog.cpu()
         line = protocol.encode(request) + b"\n"
         try:

@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from arena.game import Card, Cards, Piles, Suit, Trick, View
+from arena.game import PILES, Card, Cards, Piles, Suit, Trick, View
 
 
 class Update(Struct, array_like=True, omit_defaults=True, gc=False):
-    """Asks for a seat's next move in a deal. Of the fields after `led`, only a prefix is sent."""
+    """Asks for a seat's next move in a game. Of the fields after `led`, only a prefix is sent."""
 
     id: int
     leader: int
@@ -25,6 +25,8 @@ class Update(Struct, array_like=True, omit_defaults=True, gc=False):
     trick: tuple[int, Card, Card, int] | None = None
     scores: tuple[int, int] | None = None
     between_rounds: tuple[Cards, tuple[Suit, ...]] | None = None
+    deal: tuple[int, tuple[Cards, ...], Cards] | None = None
+    """If one has begun: the dealer, the own piles and the other side's cards."""
 
 
 decode_update = msgspec.json.Decoder(Update).decode
@@ -34,6 +36,11 @@ def update_for(request_id: int, view: View, last: View) -> Update:
     """`last` is the view of that seat's previous move."""
     hand = view.hand
     legal = None if view.legal is hand else view.legal
+    if len(view.piles) == PILES:
+        deal = view.dealer, tuple(view.piles.values()), view.unseen
+        return Update(
+            request_id, view.leader, (), None, None, None, view.scores, ((), view.trumps), deal
+        )
     if not last.legal:  # it took a pile, so no trick has ended since
         return Update(request_id, view.leader, hand, legal, view.led)
     done = view.tricks[-1]
@@ -45,37 +52,43 @@ def update_for(request_id: int, view: View, last: View) -> Update:
 
 
 class ViewKeeper:
-    """Holds the last view in the bot's process, from the whole one that starts a deal."""
+    """Holds the last view in the bot's process, from the whole one that starts a game."""
 
-    __slots__ = ("_unseen", "view")
+    __slots__ = ("_piles", "_unseen", "view")
 
     def __init__(self, view: View) -> None:
-        force_setattr(view, "piles", Piles(view.piles))
+        self._piles = Piles(view.piles)
+        force_setattr(view, "piles", self._piles)
         self.view = view
         self._unseen = {card.index: card for card in view.unseen}
 
     def apply(self, update: Update, last_move: Any) -> View:
         last, unseen, led, hand = self.view, self._unseen, update.led, update.hand
-        piles, tricks, put_back, trumps = last.piles, last.tricks, last.put_back, last.trumps
-        if update.trick is None:
-            piles = Piles([pile for pile in piles.items() if pile[0] != last_move])
-        else:
+        tricks, put_back, trumps = last.tricks, last.put_back, last.trumps
+        dealer = last.dealer
+        if update.trick:
             trick = Trick(*update.trick)
             tricks += (trick,)
             if last.led is None:
                 del unseen[trick.followed.index]
-            if update.between_rounds:
-                put_back, trumps = update.between_rounds
+        elif update.deal:
+            dealer, piles, others = update.deal
+            self._piles, tricks = Piles(enumerate(piles)), ()
+            self._unseen = unseen = {card.index: card for card in others}
+        else:
+            self._piles = self._piles.without(last_move)
+        if update.between_rounds:
+            put_back, trumps = update.between_rounds
         if led is not None:
             del unseen[led.index]
         self.view = view = View(
             last.seat,
-            last.dealer,
+            dealer,
             update.leader,
             last.rules,
             update.scores or last.scores,
             trumps[-1],
-            piles,
+            self._piles,
             hand,
             update.legal or hand,
             led,

@@ -6,6 +6,7 @@ import tarfile
 import tempfile
 from collections import defaultdict
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def run_task(token: str, level: Level, task: Task) -> list[Result]:
     _busy[token].add(worker)
     try:
         worker.send(replace(task, entrants=entrants))
-        results = list(iter(worker.receive, None))
+        results = list(chain.from_iterable(iter(worker.receive, None)))
     except BaseException:
         worker.close()
         raise

@@ -83,9 +83,9 @@ class LocalPool(Pool):
                 for key, _ in busy.select():
                     slot, job = key.data
                     try:
-                        if result := self._workers[slot].receive():
-                            job.results += 1
-                            yield result
+                        if results := self._workers[slot].receive():
+                            job.results += len(results)
+                            yield from results
                             continue
                         busy.unregister(key.fileobj)
                     except WorkerLost as reason:

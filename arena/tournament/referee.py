@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 
-from arena.game import IllegalMove, State, derive_seed, new_game
+from arena.game import IllegalMove, ShuffledDeals, State, derive_seed
 from arena.log.records import FORMAT, DealRecord, Fault, GameRecord, as_seat
 from arena.sandbox.faults import Forfeit
 from arena.sandbox.player import Player, Seatable
 from arena.tournament.config.model import Variant
 
+_DEALS_AHEAD = 16
+
 
 def deal_game(seed: int, variant: Variant, pair: int) -> State:
-    return new_game(variant.rules, derive_seed("cards", seed, variant.name, pair))
+    rules = variant.rules
+    shuffled = ShuffledDeals(rules, derive_seed("cards", seed, variant.name, pair))
+    # Shuffling in one go is several times cheaper than between moves, when the caches are cold.
+    ready = list(map(shuffled, range(min(2 * rules.target // rules.tricks_per_deal, _DEALS_AHEAD))))
+    return State(rules, lambda number: ready[number] if number < len(ready) else shuffled(number))
 
 
 def bot_seed(seed: int, pair: int, seat: int) -> int:

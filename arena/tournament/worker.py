@@ -1,5 +1,6 @@
 """A worker: a process that runs tasks in a sandbox and streams back their results."""
 
+import gc
 import json
 import os
 import queue
@@ -8,6 +9,7 @@ import sys
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
+from time import monotonic
 
 from arena.sandbox.faults import SandboxFailure
 from arena.sandbox.launcher import LauncherLost
@@ -22,6 +24,7 @@ from arena.tournament.worker import serve
 serve(*settings)
 """
 _CLOSING_SECONDS = 5
+_POSTING_SECONDS = 0.05
 
 
 class WorkerLost(Exception):
@@ -48,10 +51,10 @@ class Worker:
         with suppress(OSError):  # `receive` reports the death
             self.connection.send(task)
 
-    def receive(self) -> Result | None:
-        """The task's next result, or None when it is done."""
+    def receive(self) -> list[Result] | None:
+        """The task's next results, or None when it is done."""
         try:
-            message: Result | Exception | None = self.connection.recv()
+            message: list[Result] | Exception | None = self.connection.recv()
         except (EOFError, OSError):
             raise WorkerLost("it ended without a word") from None
         if isinstance(message, Exception):
@@ -73,6 +76,27 @@ class Worker:
             self._process.wait()
 
 
+class _Outbox:
+    """Results leave a few at a time: waking the runner costs as much as many quick moves."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._lock = connection, threading.Lock()
+        self._results: list[Result] = []
+        self._posted = 0.0
+
+    def add(self, result: Result) -> None:
+        with self._lock:
+            self._results.append(result)
+        if monotonic() - self._posted > _POSTING_SECONDS:
+            self.post()
+
+    def post(self, *last: Exception | None) -> None:
+        with self._lock:
+            for message in (*filter(None, [self._results]), *last):
+                self._connection.send(message)
+            self._results, self._posted = [], monotonic()
+
+
 def serve(fd: int, level: Level, core: int | None) -> None:
     if core is not None:
         # The referee and its bots take turns, and hand over fastest on one core.
@@ -80,26 +104,33 @@ def serve(fd: int, level: Level, core: int | None) -> None:
             os.sched_setaffinity(0, {core})
     connection = Connection(fd)
     sandbox = Sandbox(level)
+    outbox = _Outbox(connection)
     tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
             with suppress(EOFError, OSError):
-                while task := connection.recv():
-                    tasks.put(task)
+                while True:
+                    if not connection.poll(2 * _POSTING_SECONDS):
+                        outbox.post()  # so that a long game does not hold back those before it
+                    elif task := connection.recv():
+                        tasks.put(task)
+                    else:
+                        break
             sandbox.close()
         finally:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
+    gc.freeze()
     try:
         while True:
             results = tasks.get().run(sandbox)  # named, so that a hang-up does not finalise it
             for result in results:
-                connection.send(result)
-            connection.send(None)
+                outbox.add(result)
+            outbox.post(None)
     except Exception as error:
         hopeless = isinstance(error, SandboxFailure) and not isinstance(error, LauncherLost)
         with suppress(OSError):
-            connection.send(error if hopeless else WorkerLost(repr(error)))
+            outbox.post(error if hopeless else WorkerLost(repr(error)))
         threading.Event().wait()  # for the owner to hang up

@@ -20,13 +20,13 @@ def test_every_view_survives_the_wire():
             assert protocol.decode_request(protocol.encode(request)) == request
 
 
-def test_updates_rebuild_every_view_of_a_deal():
+def test_updates_rebuild_every_view_of_a_game():
     rebuilt = 0
     for seed, rules in enumerate(EVERY_COMBINATION):
         state, rng, keepers, moves = new_game(rules, seed), random.Random(seed), {}, {}
         while not state.over:
             seat, view = state.turn, state.view(state.turn)
-            if len(view.piles) == 4:
+            if seat not in keepers:
                 keepers[seat] = ViewKeeper(view)
             else:
                 line = protocol.encode(update_for(0, view, keepers[seat].view))

@@ -70,6 +70,16 @@ def test_a_spinning_bot_dies_with_the_runner(arena):
     assert not list(arena.base.glob("tmp/padan-scratch-*"))
 
 
+def test_a_long_game_does_not_hold_back_those_before_it(arena):
+    count = "def __init__(self):\n    GAMES.append(0)"
+    bot = arena.bot("stuck", "time.sleep(999 * (len(GAMES) > 3))", top="GAMES = []", methods=count)
+    config = arena.config(
+        [bot, "greedy"], games=20, variants=[{"target": 1}], limits={"move_ms": 10**6}
+    )
+    arena.start("run", config, "--out", "run")
+    wait_for(lambda: arena.logged() == 3)
+
+
 def test_a_full_disk(arena, unbroken):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, resource.RLIM_INFINITY))
