@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from arena.errors import UsageError
+from arena.game import Rules
 from arena.log.reading import GameLog, read_run
 from arena.log.records import GameRecord
 from arena.log.verifying import sound
@@ -18,7 +19,7 @@ from arena.ranking.standings import Leaderboard, Table
 from arena.report import tables
 from arena.report.frames import frames_of
 from arena.report.selection import Entry, choose_replays
-from arena.report.terminal import rules_text
+from arena.report.terminal import variant_text
 from arena.text import count, printable, printable_lines
 
 _PAGE_BYTES = 9_500_000
@@ -32,7 +33,7 @@ def report_page(board: Leaderboard) -> str:
     entries, rules = [], {}
     for game in log:
         entries.append(Entry.of(game))
-        rules[game.variant] = rules_text(game.rules)
+        rules[game.variant] = game.rules
     entries.sort()
     wanted = choose_replays(entries, _REPLAY_BYTES)
     chosen = set(wanted)
@@ -69,7 +70,7 @@ def game_page(game: GameRecord, log: GameLog) -> str:
     twins = (sound(one, log) for one in log if (one.variant, one.pair, one.players) == mirror)
     games = [game, *twins]
     entries = list(map(Entry.of, games))
-    data = _Index(entries).data(entries, {game.variant: rules_text(game.rules)})
+    data = _Index(entries).data(entries, {game.variant: game.rules})
     return _render(
         "page.html",
         title=f"{game.players[0]} against {game.players[1]}",
@@ -93,10 +94,12 @@ class _Index:
         self._bots = {name: at for at, name in enumerate(names)}
         self._variants = {name: at for at, name in enumerate(sorted({e.variant for e in entries}))}
 
-    def data(self, entries: Sequence[Entry], rules: dict[str, str]) -> dict[str, Any]:
+    def data(self, entries: Sequence[Entry], rules: dict[str, Rules]) -> dict[str, Any]:
         return {
             "bots": list(map(printable, self._bots)),
-            "variants": [[printable(name), rules[name]] for name in self._variants],
+            "variants": [
+                [printable(name), variant_text(name, rules[name])] for name in self._variants
+            ],
             "games": [
                 [
                     *(entry.id, self._variants[entry.variant], entry.pair),

@@ -29,6 +29,11 @@ def rules_text(rules: Rules) -> str:
     return ", ".join(changed) or "classic rules"
 
 
+def variant_text(name: str, rules: Rules) -> str:
+    plain = name == "classic" and rules == Rules()
+    return printable(name) + ("" if plain else f" ({rules_text(rules)})")
+
+
 def position_text(view: View) -> str:
     """A view for a bot's author, with cards as the bot's code spells them."""
     tricks = ", ".join(f"{trick.led} {trick.followed}" for trick in view.tricks)
@@ -48,7 +53,7 @@ def position_text(view: View) -> str:
 def game_text(game: GameRecord) -> str:
     *_, (state, _) = replay(game)
     names = [shorten(printable(name), 24) for name in game.players]
-    variant = f"{printable(game.variant)} ({rules_text(game.rules)})"
+    variant = variant_text(game.variant, game.rules)
     lines = [f"Game {game.id}: {names[0]} against {names[1]}, pair {game.pair}, {variant}"]
     scores = [0, 0]
     for number, played in enumerate(state.history, 1):

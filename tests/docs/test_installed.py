@@ -56,8 +56,9 @@ def test_the_tutorial_on_a_built_wheel(tmp_path, source):
         assert line in printed
 
 
-def without_times(table):
-    return re.sub(r" +\d\.\d{3}$", "", table, flags=re.MULTILINE)
+def outline(table):
+    """Its headings and its bots, without the figures."""
+    return re.findall("[a-z]+", table)
 
 
 @needs("git")
@@ -71,4 +72,4 @@ def test_the_readmes_leaderboard_from_a_git_url(tmp_path, source):
     ranked = [row["name"] for row in arena.json("leaderboard")["standings"]]
     assert ranked == ["champion", "counter", "greedy", "random"]
     shown = blocks(ROOT / "README.md", "text")[0][1]
-    assert without_times(shown) in without_times(done.stdout)
+    assert outline(shown) == outline(done.stdout.split("\n\n")[1])

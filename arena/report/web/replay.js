@@ -11,10 +11,10 @@ const clamp = (value, most) => Math.max(0, Math.min(value, most));
 function openReplay(game, deal, step, seat) {
   Object.assign(replay, JSON.parse(byId(`frames-${game.id}`).textContent));
   Object.assign(replay, { game, seat: clamp(seat, ALL_OPEN) });
-  const [variant, rules] = data.variants[game.variant];
+  const [, variant] = data.variants[game.variant];
   byId("replay-title").textContent = `${nameOf(game, 0)} against ${nameOf(game, 1)}`;
   byId("replay-facts").textContent =
-    `Game ${game.id} · ${variant} (${rules}) · ${resultOf(game)}, ${game.score.join("–")}`;
+    `Game ${game.id} · ${variant} · ${resultOf(game)}, ${game.score.join("–")}`;
   byId("deal").replaceChildren(
     ...replay.deals.map((_, at) => new Option(`${at + 1} of ${replay.deals.length}`, at)));
   byId("seen-by").replaceChildren(

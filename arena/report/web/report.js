@@ -11,7 +11,8 @@ function heatCell(bot, opponent, [wins, losses, draws, margin], crowded) {
   const colour = `var(--${share >= 0.5 ? "above" : "below"}) ${Math.round(Math.abs(share - 0.5) * 170)}%`;
   const button = element("button",
     { title: label, "aria-label": label, tabindex: -1, style: `background:color-mix(in srgb,${colour},var(--paper))` },
-    Math.round(100 * share), ...(crowded ? [] : ["%", element("small", {}, signed)]));
+    50 + Math.sign(share - 0.5) * Math.round(100 * Math.abs(share - 0.5) + 1e-9),
+    ...(crowded ? [] : ["%", element("small", {}, signed)]));
   button.onclick = () => {
     [byId("bot").value, byId("opponent").value, byId("outcome").value] = [bot, opponent, ""];
     filterGames();

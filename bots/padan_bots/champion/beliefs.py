@@ -52,6 +52,7 @@ class Beliefs:
         chances = shares[round_index].clip(1e-12, 1 - 1e-12)
         draws = _stratified(count, len(unseen), rng)
         keys = draws / (1 - draws) * ((1 - chances) / chances)
+        keys *= 1 + 1e-9 * np.arange(len(unseen))  # how a sort breaks ties depends on the CPU
         return unseen[np.argsort(keys, axis=1)[:, : hidden[round_index]]]
 
 
