@@ -3,6 +3,7 @@
 import ast
 import shlex
 import tomllib
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -98,7 +99,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def docstring(file: Path, class_name: str = "") -> str:
     """The first line that the bot's class, or else its module, says about itself."""
     try:
-        with file.open("rb") as source:
+        with file.open("rb") as source, warnings.catch_warnings(action="ignore"):
             module = ast.parse(source.read(_MAX_TEXT_BYTES))
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return ""

@@ -60,7 +60,7 @@ def serve(channel_fd: int, scratch_base: str) -> None:
                 return
             order, pid = MESSAGE.unpack(message)
             if order == FORK:
-                children.add(pid := _fork(fds))
+                children.add(pid := _fork(fds, channel))
                 channel.sendall(MESSAGE.pack(pid, 0))
             else:
                 children.remove(pid)
@@ -87,9 +87,10 @@ def _end(pid: int) -> tuple[int, int]:
     return status, usage.ru_maxrss * (1024 if sys.platform == "linux" else 1)
 
 
-def _fork(fds: list[int]) -> int:
+def _fork(fds: list[int], channel: socket.socket) -> int:
     if (pid := os.fork()) == 0:
         try:
+            channel.close()  # whoever holds it can start a process with no walls
             _become_bot(*fds)
         finally:
             os._exit(70)

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from typing import Any
 
@@ -37,6 +37,9 @@ class ClusterPool(Pool):
     """Each task goes to one named worker, so that none runs on a worker not yet admitted."""
 
     def __init__(self, address: str, level: Level, programs: Iterable[Program]) -> None:
+        # Dask logs a traceback for each lost connection; those that matter are reported here.
+        for name in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -102,24 +105,32 @@ class ClusterPool(Pool):
         with suppress(Exception):
             self._client.close(timeout=5)
 
+    @contextmanager
+    def _needing_scheduler(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, OSError):
+                raise
+            raise ArenaError(
+                f"The Dask scheduler at {self._address} is gone. The games so far are logged; "
+                "start it again and finish the run with `arena resume`."
+            ) from None
+
     def _submit(self, address: str, job: Job) -> None:
-        future = self._client.submit(
-            outpost.run_task, self._token, self._level, job.task, workers=[address], pure=False
-        )
+        with self._needing_scheduler():
+            future = self._client.submit(
+                outpost.run_task, self._token, self._level, job.task, workers=[address], pure=False
+            )
         self._flying[future] = address, job
         future.add_done_callback(self._landed.put)
 
     def _step(self) -> Iterator[tuple[str, Job, list[Result]]]:
         """Wait a moment for one task to finish."""
-        try:
-            if time.monotonic() > self._next_roll_call:
+        if time.monotonic() > self._next_roll_call:
+            with self._needing_scheduler():
                 self._roll_call()
-                self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
-        except (OSError, RuntimeError) as error:
-            raise ArenaError(
-                f"The Dask scheduler at {self._address} is gone: {error}. The games so far are "
-                "logged; finish the run with `arena resume`."
-            ) from None
+            self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
         try:
             future = self._landed.get(timeout=_ROLL_CALL_SECONDS)
         except queue.Empty:

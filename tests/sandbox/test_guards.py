@@ -191,6 +191,19 @@ def test_a_bot_holds_none_of_the_runners_memory(arena):
         assert set(arena.output("searcher", level).split()) == {found}
 
 
+def test_a_bot_holds_no_descriptor_but_its_own_pipes(arena):
+    count = """
+        import contextlib, stat
+        for fd in range(1024):
+            with contextlib.suppress(OSError):
+                print(stat.filemode(os.fstat(fd).st_mode)[0], end="")
+    """
+    arena.play([arena.bot("counting", top=count), "greedy"])
+    assert arena.output("counting") == "cpppp" * 3, (
+        "/dev/null and four pipes, in each of three starts"
+    )
+
+
 def test_without_landlock_only_the_reference_bots_run_and_never_in_silence(arena):
     arena.command = [*WITHOUT_LANDLOCK, *arena.command]
     assert len(arena.play(["greedy", "random"])) == 2

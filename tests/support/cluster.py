@@ -19,11 +19,11 @@ class Cluster:
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
-    def worker(self, name, prefix=(), **env):
+    def worker(self, name, prefix=(), how=("--nthreads", 1, "--no-nanny"), **env):
         home = self._arena.base / name
         home.mkdir()
         env |= dict.fromkeys(("HOME", "ARENA_HOME", "TMPDIR"), str(home))
-        words = "worker", self.address, *LOOPBACK, "--name", name, "--nthreads", 1, "--no-nanny"
+        words = "worker", self.address, *LOOPBACK, "--name", name, *how
         worker = self._arena.start(*words, command=[*prefix, *DASK], env=env)
         wait_for(lambda: "Registered to" in worker.errors.read_text())
         return worker

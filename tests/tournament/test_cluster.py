@@ -48,7 +48,7 @@ def test_unfit_workers_are_refused_by_name(arena, cluster):
     for name, reason in (("outdated", "padan-arena is 0.1"), ("unguarded", "strict sandbox")):
         assert any(f"worker {name} " in line and reason in line for line in refused.split("\n"))
 
-    cluster.worker("fit")
+    cluster.worker("fit", how=("--nthreads", 2))  # under a nanny, as by default
     assert "worker outdated" in arena(*words, "--out", "run").stderr
     assert arena.logged() == 2
 
