@@ -21,13 +21,15 @@ def indented(detail: str) -> str:
 
 
 def with_detail(message: str, detail: str) -> str:
+    # So that a fault in a stranger's code is not taken for a crash of the arena.
+    detail = detail.replace("Traceback (most recent call last)", "In its code")
     return printable(message) + (f"\n{indented(detail)}" if detail.strip() else "")
 
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        return with_detail(prefix + record.getMessage(), getattr(record, "detail", ""))
+        return printable(prefix + record.getMessage())
 
 
 class ArenaGroup(click.Group):

@@ -96,10 +96,6 @@ class Catalog:
         self.submitted = [Submitted(one, store.code(one)) for one in store.all()]
         self.latest = list({listing.name: listing for listing in self.submitted}.values())
 
-    @property
-    def reference_names(self) -> list[str]:
-        return [listing.name for listing in self.installed if listing.reference]
-
     def has(self, name: str) -> bool:
         return find(name, self._claims()) is not None
 

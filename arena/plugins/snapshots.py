@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -34,7 +35,7 @@ class Snapshots:
         if root.exists():
             shutil.rmtree(draft)
         else:
-            draft.rename(root)
+            freeze_access_times(draft.rename(root))
         return root
 
 
@@ -67,6 +68,14 @@ def digest_of(root: Path) -> str:
                 digest.update(os.fsencode(path.relative_to(root)) + b"\0")
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def freeze_access_times(root: Path) -> None:
+    """A bot could leave a message for its next process in which of its files it has read. The
+    kernel's default, `relatime`, does not touch an access time that lies in the future."""
+    future = time.time_ns() + 3650 * 86400 * 10**9
+    for path in (root, *root.rglob("*")):
+        os.utime(path, ns=(future, path.stat().st_mtime_ns))
 
 
 def _code_files(folder: Path, top: Path, secrets: frozenset[Path]) -> Iterator[Path]:

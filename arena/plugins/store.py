@@ -16,6 +16,7 @@ import platformdirs
 
 from arena.errors import UsageError
 from arena.plugins.folders import Layout
+from arena.plugins.snapshots import freeze_access_times
 from arena.text import file_name, find, suggest
 
 logger = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ class Store:
     def add(self, name: str, source: str, layout: Layout, code: Path) -> Submission:
         """Move `code`, which is in a staging folder, into the store."""
         draft = Path(tempfile.mkdtemp(dir=code.parent))
-        code.rename(draft / "code")
+        freeze_access_times(code.rename(draft / "code"))
         with self._lock():
             shelf = self._folder / file_name(name)
             submission = Submission(

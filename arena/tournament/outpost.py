@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 import arena
 from arena.errors import ArenaError
-from arena.plugins.snapshots import digest_of
+from arena.plugins.snapshots import digest_of, freeze_access_times
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import strict_obstacle
 from arena.tournament.tasks import Result, Task
@@ -94,5 +94,6 @@ def _unpack(packed: bytes, target: Path) -> None:
         archive.extractall(draft)
         if digest_of(Path(draft, "code")) != target.name:
             raise ArenaError("A bot's code changed during the run. Start a new run.")
+        freeze_access_times(Path(draft, "code"))
         with suppress(OSError):  # another run may have stored the same code meanwhile
             Path(draft, "code").rename(target)

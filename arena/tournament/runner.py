@@ -23,7 +23,7 @@ from arena.ranking.comparison import Judge, Question
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
-from arena.text import shell_word
+from arena.text import gist, shell_word
 from arena.tournament.config.model import Config
 from arena.tournament.entrants import Entrant, strangers
 from arena.tournament.plan import Plan
@@ -64,7 +64,7 @@ def start(config: Config, out: Path | None, venue: Venue, question: Question | N
             extensions = Extensions()
             plan = Plan(config, playing, extensions)
             for name, reason in left_out.items():
-                logger.warning("%s cannot start and is left out.", name, extra={"detail": reason})
+                logger.warning("%s cannot start and is left out: %s", name, gist(reason))
             if not plan.games:
                 raise ArenaError(
                     f"No match is left to play without {', '.join(left_out) or 'a pairing'}. "

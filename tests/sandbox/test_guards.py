@@ -159,6 +159,20 @@ def test_a_bot_folder_shows_neither_results_nor_configs(arena):
     assert set(arena.output("here").split()) == {"bot.py", "weights.yaml"}
 
 
+def test_reading_its_own_files_leaves_no_mark(arena):
+    look = """
+        folder = os.path.dirname(__file__)
+        before = os.stat(folder).st_atime_ns, os.stat("flag").st_atime_ns
+        os.listdir(folder), open("flag").read()
+        print(before == (os.stat(folder).st_atime_ns, os.stat("flag").st_atime_ns))
+    """
+    arena.bot("marker/bot", top=look)
+    arena.write("marker/flag", "x")
+    arena("submit", "marker")
+    arena.play(["marker", {"name": "by-path", "path": "marker"}])
+    assert set((arena.output("marker") + arena.output("by-path")).split()) == {"True"}
+
+
 def test_an_editable_install_shows_only_what_can_be_imported(arena):
     site = arena.install(
         "editable",

@@ -79,8 +79,7 @@ class Workspace:
             **options,
         )
         assert done.returncode == status, f"status {done.returncode}\n{done.stdout}{done.stderr}"
-        # A bot's own traceback is indented under the message that it belongs to.
-        assert "\nTraceback" not in f"\n{done.stderr}", done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
         return done
 
     def start(self, *words, command=None, env=None):
