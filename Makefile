@@ -7,6 +7,7 @@ run: .venv/installed
 	@$(BIN)/arena run
 
 test: .venv/installed-dev
+	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
 	$(BIN)/pytest -n auto
 
 lint: .venv/installed-dev
