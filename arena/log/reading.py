@@ -128,7 +128,8 @@ class GameLog:
             if text.startswith(b"\xef\xbb\xbf") and self.line == 1:
                 return self._decode(text[3:])
             _refuse_newer_format(text, self.path)
-            self.torn = not text.endswith(b"\n")
+            # Several records run together are damage: `resume` would drop a torn line.
+            self.torn = not text.endswith(b"\n") and text.count(b'{"format":') <= 1
             if self.torn or text.isspace():
                 return None
             raise self.damage(f"not a game record: {error}") from None

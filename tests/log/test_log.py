@@ -67,6 +67,14 @@ def test_commands_name_the_line_of_any_damage(arena, command, damage):
     assert "games.jsonl, line 2: " in arena(command, "run", status=1).stderr
 
 
+def test_a_log_that_has_lost_its_line_ends_is_not_taken_for_one_torn_line(arena):
+    arena.play(["random", "greedy"], games=4)
+    log = arena.folder / "run/games.jsonl"
+    log.write_bytes(damaged := log.read_bytes().replace(b"\n", b"\r"))
+    assert "line 1: " in arena("resume", "run", status=1).stderr
+    assert log.read_bytes() == damaged
+
+
 def test_a_log_from_a_later_release_asks_for_an_upgrade(tmp_path):
     with pytest.raises(ArenaError, match="Upgrade padan-arena"):
         verify_run(write_log(tmp_path, [played(format=2)]))

@@ -160,11 +160,11 @@ def test_a_bot_folder_shows_neither_results_nor_configs(arena):
 
 
 def test_reading_its_own_files_leaves_no_mark(arena):
+    """Their access times stay in the future, where the kernel leaves them alone."""
     look = """
         folder = os.path.dirname(__file__)
-        before = os.stat(folder).st_atime_ns, os.stat("flag").st_atime_ns
         os.listdir(folder), open("flag").read()
-        print(before == (os.stat(folder).st_atime_ns, os.stat("flag").st_atime_ns))
+        print(min(os.stat(folder).st_atime, os.stat("flag").st_atime) > time.time())
     """
     arena.bot("marker/bot", top=look)
     arena.write("marker/flag", "x")
