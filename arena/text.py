@@ -40,14 +40,24 @@ def gist(detail: str) -> str:
     return named[-1] if named else lines[0]
 
 
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, or the UTF-16 that Notepad and PowerShell's `>` write."""
+    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16" if utf16 else "utf-8-sig", errors)
+
+
+def lower_ascii(text: str) -> str:
+    """Accents are stripped, and other scripts dropped."""
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+
+
 def file_name(name: str) -> str:
     """One path component for a name, distinct even on a file system that ignores case.
 
     >>> file_name("greedy"), file_name("../Greedy")
     ('greedy', 'greedy.0737631e')
     """
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    slug = re.sub("[^a-z0-9_@]+", "-", plain).strip("-")[:48] or "unnamed"
+    slug = re.sub("[^a-z0-9_@]+", "-", lower_ascii(name)).strip("-")[:48] or "unnamed"
     if slug == name:
         return slug
     return f"{slug}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"

@@ -195,13 +195,12 @@ class _Observer:
         lines = [f"seat {player}, scores {state.padan.scores}, turn {state.current_player()}"]
         for played in state.padan.history[0 if self._recall else -1 :]:
             deal = played.deal
-            cards = [card for trick in played.tricks for card in (trick.led, trick.followed)]
             trumps = state.padan.trumps if deal is state.padan.deal else deal.trumps
             lines.append(
                 f"dealer {deal.dealer}, trumps {''.join(trumps)}, "
                 f"piles {' / '.join(map(format_cards, deal.piles[player]))}, "
                 f"taken {list(played.picks[player])}, "
-                f"played {format_cards([*cards, *filter(None, [played.led])])}"
+                f"played {format_cards(played.cards)}"
             )
         return "\n".join(lines)
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from arena.game import Rules, View
 from arena.log.records import Fault
 from arena.report.terminal import position_text, rules_text
-from arena.sandbox.faults import Forfeit
-from arena.sandbox.levels import Sandbox
+from arena.sandbox.levels import lone_player
 from arena.sandbox.limits import MB, Level, Limits
 from arena.sandbox.player import Player, Seatable
 from arena.tournament.config.model import Variant
 from arena.tournament.entrants import Entrant
-from arena.tournament.referee import deal_game, referee
+from arena.tournament.referee import deal_game, referee, start_failure
 
 REPEATS = "repeats itself"
 
@@ -108,11 +107,8 @@ class Check:
         """Ends at the first failure."""
         with self.player() as player:
             started = monotonic()
-            try:
-                player.load()
-                player.begin(0)
-            except Forfeit as forfeit:
-                yield Step("loads", failure=f"{forfeit.kind}: {forfeit.detail}", spot=Spot(0, 0))
+            if failure := start_failure(player):
+                yield Step("loads", failure=failure, spot=Spot(0, 0))
                 return
             start_ms = 1000 * (monotonic() - started)
             yield Step("loads", f"under the {self._level} sandbox")
@@ -136,17 +132,10 @@ class Check:
         mean = player.cpu_ns / 1e6 / sum(len(game.answers) for game in games)
         yield Step("start", _share(start_ms, limits.start_ms, "ms"))
         yield Step("slowest move", f"{_share(slowest, limits.move_ms, 'ms')}; mean {mean:.3f} ms")
-        if player.peak_memory:
-            yield Step("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))
+        yield Step("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))
 
-    @contextmanager
-    def player(self) -> Iterator[Player]:
-        program, options = self._entrant.program, self._entrant.options
-        with (
-            closing(Sandbox(self._level)) as sandbox,
-            closing(sandbox.player(program, options, self._limits)) as player,
-        ):
-            yield player
+    def player(self) -> AbstractContextManager[Player]:
+        return lone_player(self._level, self._entrant.program, self._entrant.options, self._limits)
 
     def _difference(self, games: list[Witness]) -> Step | None:
         """In a new interpreter and in another order, as another worker would play them."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.authoring.checking import Check, Spot, Witness, play_check_game
 from arena.errors import ArenaError
-from arena.plugins.loading import BotFactory, seed_global_generators
+from arena.plugins.loading import BotFactory
 from arena.sandbox import protocol
 from arena.tournament.entrants import Entrant
 
@@ -42,9 +42,7 @@ def debug(entrant: Entrant, witness: Witness, source: str | None) -> None:
         path = Path(source)
         program = replace(program, root=str(path.parent if path.is_file() else path))
     try:
-        seed_global_generators(0)
         factory = BotFactory(program)
-        seed_global_generators(witness.seed)
         bot = factory.create(entrant.options, witness.seed)
         for view in witness.views:
             decide: Any = bot.play_card if view.legal else bot.choose_pile

@@ -12,6 +12,7 @@ from arena.authoring.building import build_wheel
 from arena.errors import ArenaError
 from arena.plugins.folders import (
     BOTS_GROUP,
+    BUILD_FILES,
     MANIFEST,
     Layout,
     choose_entry,
@@ -20,8 +21,7 @@ from arena.plugins.folders import (
     read_toml,
 )
 from arena.plugins.snapshots import copy_code
-
-_BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+from arena.text import decode
 
 
 def install(files: Path, code: Path, command: Sequence[str], wanted: str, strict: bool) -> Layout:
@@ -45,16 +45,14 @@ def install(files: Path, code: Path, command: Sequence[str], wanted: str, strict
 def _declares_a_bot(folder: Path) -> bool:
     if (folder / MANIFEST).exists():
         return False
-    files = filter(Path.is_file, (folder / name for name in _BUILD_FILES))
+    files = filter(Path.is_file, (folder / name for name in BUILD_FILES))
     return any(BOTS_GROUP.encode() in file.read_bytes() for file in files)
 
 
 def _requirements(folder: Path) -> list[str]:
     """For a folder of scripts, which has no package to build."""
     if (file := folder / "requirements.txt").is_file():
-        data = file.read_bytes()
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # what PowerShell's `>` writes
-        lines = data.decode("utf-16" if utf16 else "utf-8-sig", "replace").splitlines()
+        lines = decode(file.read_bytes(), "replace").splitlines()
         return list(filter(None, (line.partition("#")[0].strip() for line in lines)))
     if (file := folder / "pyproject.toml").is_file():
         try:

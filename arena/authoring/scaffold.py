@@ -12,6 +12,7 @@ from arena.authoring.names import require_free_name
 from arena.errors import UsageError
 from arena.plugins.catalog import Catalog
 from arena.plugins.locating import locate
+from arena.text import lower_ascii
 
 
 def write_package(folder: Path) -> Path:
@@ -38,8 +39,7 @@ def write_package(folder: Path) -> Path:
 
 
 def _module_name(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    module = "_".join(re.findall("[a-z0-9]+", plain))
+    module = "_".join(re.findall("[a-z0-9]+", lower_ascii(name)))
     if not module[:1].isalpha():
         return f"bot_{module}".rstrip("_")
     place = locate(module)

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from arena.authoring import archives
 from arena.errors import ArenaError, UsageError
-from arena.plugins.folders import MANIFEST
+from arena.plugins.folders import BUILD_FILES, MANIFEST
 from arena.plugins.snapshots import copy_code
 from arena.plugins.store import arena_home
 
 _CLONE_SECONDS = 300
 _GIT_URL = re.compile(r"git\+|[a-z]+://|[\w.-]+@[\w.-]+:")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", MANIFEST)
+_PROJECT_FILES = (*BUILD_FILES, MANIFEST)
 
 
 def stem_of(source: str) -> str:

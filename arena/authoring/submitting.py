@@ -59,7 +59,7 @@ class Desk:
         try:
             files = sources.fetch(source, code.parent)
             layout = install(files, code, self.command, self.name, self.level == "strict")
-            msgspec.json.encode(layout)
+            msgspec.json.encode(layout)  # raises on a file name that is not UTF-8
         except UsageError as error:  # the submission's fault, not the command line's
             raise ArenaError(str(error)) from None
         except OSError as error:

@@ -105,9 +105,9 @@ def submit(sources: tuple[str, ...], command: str | None, sandbox: Any, **given:
 
     if given["name"] and len(sources) > 1:
         raise UsageError("--name is for one source. For a batch, use --by-file.")
-    limits = {key: given.pop(key) for key in ("move_ms", "start_ms", "memory_mb")}
     level = level_in_force(sandbox, strangers=["a submission"])
-    desk = Desk(level, options.parse_limits(limits), command=split_command(command or ""), **given)
+    limits = options.parse_limits(given)
+    desk = Desk(level, limits, command=split_command(command or ""), **given)
     passed = "passed as" if desk.dry_run else "entered as"
     if len(sources) == 1:
         click.echo(printable(f"{without_password(sources[0])} {passed} {desk.submit(sources[0])}"))

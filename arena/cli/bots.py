@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +60,7 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
     from arena.cli.person import Person, Quit
     from arena.plugins.extensions import Extensions
     from arena.sandbox.faults import Forfeit
-    from arena.sandbox.levels import Sandbox
+    from arena.sandbox.levels import lone_player
     from arena.tournament.config.document import document_of
     from arena.tournament.config.reading import read_variant
     from arena.tournament.referee import deal_game, referee
@@ -71,8 +71,7 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
     limits = options.parse_limits(given)
     with (
         one_entrant(bot, *entry) as (entrant, level, _),
-        closing(Sandbox(level)) as sandbox,
-        closing(sandbox.player(entrant.program, entrant.options, limits)) as opponent,
+        lone_player(level, entrant.program, entrant.options, limits) as opponent,
     ):
         try:
             opponent.load()

@@ -84,8 +84,13 @@ def parse_options(settings: Iterable[str]) -> dict[str, Any]:
     return options
 
 
-def parse_limits(given: dict[str, str | None]) -> "Limits":
+def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:
+    """Take the values of the `limits` options out of a command's arguments."""
+    return {key: given.pop(key) for key in ("move_ms", "start_ms", "memory_mb")}
+
+
+def parse_limits(given: dict[str, Any]) -> "Limits":
     from arena.tournament.config.document import document_of
     from arena.tournament.config.reading import read_limits
 
-    return read_limits(document_of(given))
+    return read_limits(document_of(pop_limits(given)))

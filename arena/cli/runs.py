@@ -78,7 +78,7 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
     ]
     settings = {
         "variants": [options.yaml_value(given.pop("variant"))],
-        "limits": {key: given.pop(key) for key in ("move_ms", "start_ms", "memory_mb")},
+        "limits": options.pop_limits(given),
         **{key: given.pop(key) for key in ("seed", "sandbox")},
     }
     comparison = api.compare(*bots, settings=settings, progress=True, **given)

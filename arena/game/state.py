@@ -26,6 +26,12 @@ class PlayedDeal(Struct, frozen=True, gc=False):
     tricks: tuple[Trick, ...]
     led: Card | None
 
+    @property
+    def cards(self) -> list[Card]:
+        """In order of play."""
+        cards = [card for trick in self.tricks for card in (trick.led, trick.followed)]
+        return [*cards, self.led] if self.led else cards
+
 
 class State:
     """The one implementation of the rules.

@@ -25,7 +25,6 @@ class DamagedLog(ArenaError):
             f"{path}, line {line}: {shorten(problem, 500)}. Restore the line from a backup, "
             f"or delete it and play that game again with `arena resume {shell_word(path.parent)}`."
         )
-        self.line = line
 
 
 def find_run(path: Path | None = None) -> Path:

@@ -36,10 +36,7 @@ class DealRecord(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, played: PlayedDeal, rules: Rules) -> "DealRecord":
-        cards = [card for trick in played.tricks for card in (trick.led, trick.followed)]
-        if played.led:
-            cards.append(played.led)
-        size = 2 * rules.tricks_per_pile
+        cards, size = played.cards, 2 * rules.tricks_per_pile
         first, second = ((*picks, None) for picks in played.picks)
         rounds = [
             RoundRecord((first[n], second[n]), format_cards(cards[n * size : (n + 1) * size]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.game import PACK, PILE_SIZE, Deal, IllegalMove, Move, Rules, State, parse_cards
+from arena.game import PACK, PILE_SIZE, Cards, Deal, IllegalMove, Move, Rules, State, parse_cards
 from arena.game.cards import in_order
 from arena.log.reading import GameLog
 from arena.log.records import DealRecord, GameRecord
@@ -63,7 +63,7 @@ def replay(game: GameRecord) -> Iterator[tuple[State, Move | None]]:
     _check_ending(game, state)
 
 
-def _cards(text: str) -> tuple[Move, ...]:
+def _cards(text: str) -> Cards:
     try:
         return parse_cards(text)
     except ValueError as error:
@@ -71,10 +71,10 @@ def _cards(text: str) -> tuple[Move, ...]:
 
 
 def _deal(record: DealRecord, rules: Rules) -> Deal:
-    piles = [text for own in record.piles for text in own]
-    if any(len(_cards(text)) != PILE_SIZE for text in piles):
+    piles = [_cards(text) for own in record.piles for text in own]
+    if any(len(pile) != PILE_SIZE for pile in piles):
         raise BadGame(f"a pile does not have {PILE_SIZE} cards")
-    pack = parse_cards(" ".join(piles))
+    pack = sum(piles, ())
     if in_order(pack) != PACK:
         raise BadGame("the piles hold a card twice")
     if not len(record.trumps) == len(set(record.trumps)) == 1 + rules.trump_change:

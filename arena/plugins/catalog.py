@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.plugins.folders import BOTS_GROUP, Layout, choose_entry, entry_docstring
+from arena.plugins.folders import BOTS_GROUP, Layout, choose_entry, entry_docstring, top_module
 from arena.plugins.locating import locate
 from arena.plugins.program import Program
 from arena.plugins.snapshots import Snapshots, digest_of
@@ -56,7 +56,7 @@ class Installed(Listing):
         self.version = self._dist.version
         self.origin = "reference" if self.reference else f"package {self._dist.name}"
         self._layout = Layout(*choose_entry({entry.name: entry.value}, entry.name, self.origin))
-        self._top = self._layout.entry.partition(":")[0].partition(".")[0]
+        self._top = top_module(self._layout.entry)
 
     @property
     def description(self) -> str:

@@ -13,10 +13,11 @@ import msgspec
 from arena.errors import UsageError
 from arena.plugins.program import Program
 from arena.plugins.snapshots import Snapshots
-from arena.text import suggest
+from arena.text import decode, suggest
 
 BOTS_GROUP = "padan_arena.bots"
 MANIFEST = "padan-bot.toml"
+BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _MAX_TEXT_BYTES = 2**20
 
 
@@ -85,13 +86,15 @@ def choose_entry(entries: dict[str, str], wanted: str, where: object) -> tuple[s
     return name, "".join(entries[name].partition("[")[0].split())
 
 
+def top_module(entry: str) -> str:
+    return entry.partition(":")[0].partition(".")[0]
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_TEXT_BYTES:
             raise ValueError("it is over 1 MB")
-        data = path.read_bytes()
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        return tomllib.loads(decode(path.read_bytes()))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path.name} is not valid TOML: {error}. Mend the file.") from None
 
@@ -143,7 +146,7 @@ def _package_layout(folder: Path, wanted: str) -> Layout | None:
     if not entries:
         return None
     name, entry = choose_entry(entries, wanted, folder)
-    top = entry.partition(":")[0].partition(".")[0]
+    top = top_module(entry)
     in_src = (folder / "src" / top).is_dir() or (folder / "src" / f"{top}.py").is_file()
     version, description = (str(project.get(key, "")) for key in ("version", "description"))
     return Layout(name, entry, "src" if in_src else "", (), version, description)

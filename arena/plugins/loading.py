@@ -39,6 +39,7 @@ class BotFactory:
         self._name = program.name
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(BotHooks)
+        _seed_global_generators(0)
         target = _import(program)
         if not _is_bot_class(target):
             self._manager.register(target)
@@ -46,6 +47,7 @@ class BotFactory:
             self._manager.register(_ClassPlugin(_bot_class(target, program)))
 
     def create(self, options: dict[str, Any], seed: int) -> Bot:
+        _seed_global_generators(seed)
         Bot._next_seed = seed
         try:
             bot = self._manager.hook.padan_create_bot(name=self._name, options=options)
@@ -56,7 +58,7 @@ class BotFactory:
         return bot
 
 
-def seed_global_generators(seed: int) -> None:
+def _seed_global_generators(seed: int) -> None:
     """Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too."""
     random.seed(seed + 1)
     if numpy := sys.modules.get("numpy"):

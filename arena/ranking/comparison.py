@@ -161,7 +161,7 @@ class Judge:
             llr = pentanomial_llr(self._counts[::direction], *question.bounds, question.elo_model)
             return llr, llr
         llrs = [
-            margin_llr(self._pairs, direction * self._mean, self._squares, 0, k * question.margin)
+            margin_llr(self._pairs, direction * self._mean, self._squares, k * question.margin)
             for k in _MULTIPLES
         ]
         most = max(llrs)

@@ -13,8 +13,8 @@ _PRIOR_SQUARES = 2.0
 """A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
 
 
-def margin_llr(pairs: int, mean: float, squares: float, null: float, other: float) -> float:
-    """For the true margin `other` against `null`, with the variance integrated out.
+def margin_llr(pairs: int, mean: float, squares: float, other: float) -> float:
+    """For the true margin `other` against zero, with the variance integrated out.
 
     `squares` is the sum of the pairs' squared deviations from their `mean`.
     """
@@ -22,7 +22,7 @@ def margin_llr(pairs: int, mean: float, squares: float, null: float, other: floa
     def misfit(margin: float) -> float:
         return math.log(_PRIOR_SQUARES + squares + pairs * (mean - margin) ** 2)
 
-    return pairs / 2 * (misfit(null) - misfit(other))
+    return pairs / 2 * (misfit(0) - misfit(other))
 
 
 def pentanomial_llr(counts: Sequence[float], elo0: float, elo1: float, model: EloModel) -> float:

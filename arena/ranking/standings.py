@@ -204,6 +204,12 @@ class Leaderboard:
     def matches(self) -> list[Match]:
         return self.overall.matches
 
+    @property
+    def tables(self) -> list[tuple[str, Table]]:
+        """With their titles. The overall table comes first, unless it is the one variant's."""
+        overall = [] if len(self.variants) == 1 else [("All variants", self.overall)]
+        return [*overall, *self.variants.items()]
+
     @classmethod
     def of(
         cls,

@@ -6,6 +6,7 @@ from pluggy import HookimplMarker
 
 from arena.ranking.ratings import Rating, RatingSystem, Tally
 
+# Its own marker, since ranking may not import the plugins package.
 hookimpl = HookimplMarker("padan_arena")
 
 

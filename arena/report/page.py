@@ -40,18 +40,16 @@ def report_page(board: Leaderboard) -> str:
     replays = {game.id: _frames(sound(game, log)) for game in log if game.id in chosen}
     listed = [entry for at, entry in enumerate(entries) if at < _LISTED_GAMES or entry.id in chosen]
 
-    views = [("All variants", board.overall)] * (len(board.variants) != 1)
-    views += board.variants.items()
     index = _Index(entries)
     data = index.data(listed, rules) | {
         "total": len(entries),
-        "tables": [index.table(table, board) for _, table in views],
+        "tables": [index.table(table, board) for _, table in board.tables],
     }
     context = {
         "title": run.name if run else folder.name,
         "run": run,
         "board": board,
-        "views": views,
+        "views": board.tables,
         "faults": _fault_summaries(entries, board),
         "data": _script_json(data),
     }

@@ -62,7 +62,7 @@ def format_comparison(comparison: Comparison, style: str) -> str:
 def percent(share: Estimate) -> str:
     if share.low is None or share.high is None:
         return f"{100 * share.value:.1f}"
-    return f"{100 * share.value:.1f} ({_whole(share.low)}–{_whole(share.high)})"
+    return f"{100 * share.value:.1f} ({_bound(share.low)}–{_bound(share.high)})"
 
 
 def margin_text(margin: Estimate | None) -> str:
@@ -88,16 +88,13 @@ def system_name(board: Leaderboard) -> str:
     return _SYSTEMS.get(board.system, board.system)
 
 
-def _whole(share: float) -> str:
+def _bound(share: float) -> str:
     return "100" if share >= 0.9995 else f"{100 * share:.1f}"
 
 
 def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterator[str]:
     text = grids.markdown_text if markdown else printable
-    tables = list(board.variants.items())
-    if len(tables) != 1:
-        tables.insert(0, ("All variants", board.overall))
-    for title, table in tables:
+    for title, table in board.tables:
         yield f"{'### ' * markdown}{text(shorten(title, 70))}: {count(table.games, 'game')}"
         if table.games:
             yield _standings(table, markdown)
@@ -107,7 +104,7 @@ def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterato
         f"rating = mu − 3 sigma ({text(system_name(board))}). "
         "margin = own tricks less the other's, per deal."
     ]
-    if any(row.separated is False for _, table in tables for row in table.standings):
+    if any(row.separated is False for _, table in board.tables for row in table.standings):
         notes.append(f"{_NOT_SEPARATED} The games do not yet separate this bot from the next.")
     if not head_to_head and not _is_short(board.overall):
         notes.append("`arena leaderboard --head-to-head` lists every match.")

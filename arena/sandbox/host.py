@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from arena.plugins.loading import BotFactory, seed_global_generators
+from arena.plugins.loading import BotFactory
 from arena.plugins.program import Program
 from arena.sandbox import protocol
 from arena.sandbox.faults import as_card, as_position, forfeit_for
@@ -44,11 +44,9 @@ def serve(program: Program, requests: int, replies: int) -> None:
                 reply = Reply(request.id)
             elif type(request) is NewGame:
                 bot = None  # so that two games' bots never take up memory at once
-                seed_global_generators(request.seed)
                 bot = factory.create(request.options, request.seed)
                 reply = Reply(request.id)
             else:
-                seed_global_generators(0)
                 factory = BotFactory(program)
                 reply = Reply(request.id, protocol=protocol.VERSION, updates=True)
         except BaseException as error:

@@ -3,14 +3,13 @@
 import io
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from time import monotonic, perf_counter_ns, thread_time_ns
 from types import FrameType
 from typing import Any, TextIO
 
 from arena.game import View
-from arena.plugins.loading import BotFactory, seed_global_generators
+from arena.plugins.loading import BotFactory
 from arena.plugins.program import Program
 from arena.sandbox.faults import Forfeit, as_card, as_position, forfeit_for
 from arena.sandbox.limits import Limits
@@ -41,7 +40,10 @@ class _Printer(io.TextIOBase):
 
 
 class Stage:
-    """Knows whose code is running, to give it its own output and to interrupt its endless loop."""
+    """Knows whose code is running, to give it its own output and to interrupt its endless loop.
+
+    It takes over the streams and the alarm signal for good, so only a worker makes one.
+    """
 
     def __init__(self) -> None:
         self.player: LocalPlayer | None = None
@@ -50,12 +52,9 @@ class Stage:
         self._watched = (0, 0.0)
         self._clocks = perf_counter_ns(), thread_time_ns()
         self._factories: dict[Program, BotFactory] = {}
-        self._streams = sys.stdout, sys.stderr
-        sys.stdout, sys.stderr = (_Printer(self, stream) for stream in self._streams)
-        self._timed = threading.current_thread() is threading.main_thread()
-        if self._timed:
-            self._handler = signal.signal(signal.SIGALRM, self._tick)
-            signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+        sys.stdout, sys.stderr = _Printer(self, sys.stdout), _Printer(self, sys.stderr)
+        signal.signal(signal.SIGALRM, self._tick)
+        signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
 
     def factory(self, program: Program) -> BotFactory:
         if program not in self._factories:
@@ -67,12 +66,6 @@ class Stage:
         wall_before, cpu_before = self._clocks
         self._clocks = _, cpu = perf_counter_ns(), thread_time_ns()
         return max(0, cpu - cpu_before - (started - wall_before))
-
-    def close(self) -> None:
-        sys.stdout, sys.stderr = self._streams
-        if self._timed and threading.current_thread() is threading.main_thread():
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, self._handler)
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         call, since = self._watched
@@ -97,7 +90,6 @@ class LocalPlayer(Player):
         self._factory = self._call(lambda: self._stage.factory(self.program))
 
     def begin(self, seed: int) -> None:
-        seed_global_generators(seed)
         self._bot = self._call(lambda: self._factory.create(self.options, seed))
 
     def move(self, view: View, choosing: bool) -> Any:

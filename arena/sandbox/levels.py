@@ -1,7 +1,8 @@
 """Choosing a sandbox level, and making players at that level."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any
 
 from arena.errors import UsageError
@@ -45,4 +46,17 @@ class Sandbox:
         return RemotePlayer(program, options, limits, self._host, self._patrol, strict)
 
     def close(self) -> None:
-        self._host.close()
+        if isinstance(self._host, Launcher):
+            self._host.close()
+
+
+@contextmanager
+def lone_player(
+    level: Level, program: Program, options: dict[str, Any], limits: Limits
+) -> Iterator[Player]:
+    """One bot, in a sandbox of its own."""
+    with (
+        closing(Sandbox(level)) as sandbox,
+        closing(sandbox.player(program, options, limits)) as player,
+    ):
+        yield player

@@ -5,7 +5,7 @@ import os
 import select
 import signal
 from contextlib import suppress
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from arena.game import PACK, View
@@ -216,7 +216,7 @@ class RemotePlayer(Player):
 
     def _explain_end(self, partial: bytes) -> Forfeit:
         """The bot hung up. A dying process does so a moment before its status is final."""
-        select.select([], [], [], 0.02)
+        sleep(0.02)
         code = self._stop()
         if code == -signal.SIGKILL:
             reason = "closed its pipes, or was killed"

@@ -3,27 +3,27 @@
 import os
 from contextlib import suppress
 
-from arena.sandbox.limits import SCRATCH_BYTES
+from arena.sandbox.limits import SCRATCH_BYTES, SCRATCH_FILES
 
 
 class Scratch:
     """It starts with a link to each of the bot's own files, so that relative paths find them."""
 
-    def __init__(self, base: str, code: str | None = None) -> None:
+    def __init__(self, base: str, code: str) -> None:
         # Landlock does not guard stat(), so another bot must not be able to guess the name.
         self.path = os.path.join(base, os.urandom(16).hex())
         os.mkdir(self.path, 0o700)
-        self._links = os.listdir(code) if code else []
+        self._links = os.listdir(code)
         for name in self._links:
-            os.symlink(os.path.join(code or "", name), os.path.join(self.path, name))
+            os.symlink(os.path.join(code, name), os.path.join(self.path, name))
         os.utime(self.path, (0, 0))
 
-    def usage(self, pid: int, most_files: int) -> tuple[float, float]:
-        """Bytes and files, counted no further than `most_files`; infinite if they are hidden."""
+    def usage(self, pid: int) -> tuple[float, float]:
+        """Bytes and files, counted no further than the limit; infinite if they are hidden."""
         try:
             if os.stat(self.path).st_mtime == 0:
                 return 0, 0
-            size, files = folder_usage(self.path, most_files + len(self._links))
+            size, files = folder_usage(self.path, SCRATCH_FILES + len(self._links))
         except FileNotFoundError:
             return 0, 0
         return size + self._deleted_bytes(pid), files - len(self._links)

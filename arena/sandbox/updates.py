@@ -1,4 +1,4 @@
-"""Views sent as what is new since the last, which halves the cost of a trivial move.
+"""Views sent as what is new since the last, which is far cheaper to encode and decode.
 
 Only the arena's own Python host asks for these, so the shape is private and may change. An update
 is a JSON array, where every other request is an object.

@@ -23,7 +23,7 @@ class Watchdog:
         self.check_memory(memory)
         if threads > THREADS:
             raise Forfeit("memory", f"ran {threads} threads; the limit is {THREADS}")
-        size, files = self._scratch.usage(self._pid, SCRATCH_FILES)
+        size, files = self._scratch.usage(self._pid)
         if size > SCRATCH_BYTES or files > SCRATCH_FILES:
             raise Forfeit(
                 "memory",

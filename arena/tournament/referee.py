@@ -24,6 +24,16 @@ def bot_seed(seed: int, pair: int, seat: int) -> int:
     return derive_seed("bot", seed, pair, seat) % 2**53
 
 
+def start_failure(player: Seatable) -> str | None:
+    """Load the bot and have it built once. Why that fails, if it does."""
+    try:
+        player.load()
+        player.begin(0)
+    except Forfeit as forfeit:
+        return f"{forfeit.kind}: {forfeit.detail}"
+    return None
+
+
 def referee(state: State, players: Sequence[Seatable], seed: int, pair: int) -> Fault | None:
     """Play `state` to its end, or to the first fault."""
     seat = 0

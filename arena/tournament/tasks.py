@@ -8,13 +8,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.sandbox.faults import Forfeit
 from arena.sandbox.levels import Sandbox
 from arena.sandbox.limits import Limits
 from arena.sandbox.player import Player
 from arena.tournament.config.model import Variant
 from arena.tournament.entrants import Entrant
-from arena.tournament.referee import deal_game, record_game, referee
+from arena.tournament.referee import deal_game, record_game, referee, start_failure
 
 
 class Result(Struct, frozen=True):
@@ -59,11 +58,8 @@ class Trial(Task, frozen=True):
     def _results(self, players: list[Player]) -> Iterator[Result]:
         failures = {}
         for entrant, player in zip(self.entrants, players, strict=True):
-            try:
-                player.load()
-                player.begin(0)
-            except Forfeit as forfeit:
-                failures[entrant.name] = f"{forfeit.kind}: {forfeit.detail}"
+            if failure := start_failure(player):
+                failures[entrant.name] = failure
             player.close()
         yield Result(self._output(players), failures=failures)
 

@@ -11,19 +11,12 @@ CARD = r"(?:10|[3-9JQKA])[♣♦♥♠]"
 ONE_DEAL = "--variant", "{target: 1, tie: draw}", "--seed", "3"
 
 
-def sit_down(arena, *words):
-    program, *arguments = arena.command
-    terminal = pexpect.spawn(program, [*arguments, "play", *words], env=arena.env, encoding="utf-8")
-    terminal.delaybeforesend = None
-    return terminal
-
-
 def plain(text):
     return re.sub(r"\x1b\[\d*m", "", text)
 
 
 def test_a_whole_game_with_one_look_and_mistakes_along_the_way(arena):
-    terminal = sit_down(arena, "counter", *ONE_DEAL)
+    terminal = arena.terminal("play", "counter", *ONE_DEAL)
     terminal.expect("Press Enter to look")
     terminal.sendline()
     terminal.expect_exact("\x1b[?1049h")
@@ -66,7 +59,7 @@ def test_a_whole_game_with_one_look_and_mistakes_along_the_way(arena):
 
 def test_open_piles_and_every_way_to_leave(arena):
     for leave, status in (("quit\n", 0), ("\x04", 0), ("\x03", 130)):
-        terminal = sit_down(arena, "greedy", "--open-piles", *ONE_DEAL)
+        terminal = arena.terminal("play", "greedy", "--open-piles", *ONE_DEAL)
         terminal.expect("which pile")
         assert len(re.findall(CARD, terminal.before)) == 24
         family = psutil.Process(terminal.pid).children(recursive=True)

@@ -72,8 +72,7 @@ def with_other_secrets(state, seat, rng):
     twin = State(state.rules)
     twin.start_deal(Deal.from_pack(view.dealer, trumps, [*by_seat[0], *by_seat[1]]))
     picks = {seat: list(played.picks[seat]), other: list(range(len(played.picks[other])))}
-    cards = [card for trick in played.tricks for card in (trick.led, trick.followed)]
-    cards += filter(None, [played.led])
+    cards = played.cards
     while moves := (picks[twin.turn] if twin.choosing else cards):
         twin.play(moves.pop(0))
     return twin

@@ -4,9 +4,8 @@ import sys
 
 import pytest
 
-from tests.support.workspace import wait_for
+from tests.support.workspace import SHORT, wait_for
 
-SHORT = [{"name": "short", "target": 5}]
 LIMITS = {"move_ms": 100, "memory_mb": 150, "start_ms": 5000}
 SPIN = "while True: pass"
 

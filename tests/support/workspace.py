@@ -10,12 +10,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pexpect
 import psutil
 import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
 SECRET_SEED = 2**100 + 7
+SHORT = [{"name": "short", "target": 5}]
 WITHOUT_LANDLOCK = [sys.executable, str(ROOT / "tests/support/without_landlock.py")]
 
 
@@ -94,6 +96,12 @@ class Workspace:
         process.errors = Path(errors.name)
         self._started.append(process)
         return process
+
+    def terminal(self, *words):
+        program, *arguments = self.command
+        terminal = pexpect.spawn(program, [*arguments, *words], env=self.env, encoding="utf-8")
+        terminal.delaybeforesend = None
+        return terminal
 
     def end_processes(self):
         for process in alive(self._started):

@@ -6,11 +6,16 @@ import signal
 import pytest
 
 from tests.support.cluster import Cluster
-from tests.support.workspace import SECRET_SEED, WITHOUT_LANDLOCK, alive, wait_for, without_times
+from tests.support.workspace import (
+    SECRET_SEED,
+    SHORT,
+    WITHOUT_LANDLOCK,
+    alive,
+    wait_for,
+    without_times,
+)
 
 pytest.importorskip("distributed")
-
-SHORT = [{"name": "short", "target": 5}]
 
 
 @pytest.fixture

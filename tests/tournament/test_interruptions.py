@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
-from tests.support.workspace import Workspace, alive, wait_for, without_times
+from tests.support.workspace import SHORT, Workspace, alive, wait_for, without_times
 
 GAMES = 120
-SETTINGS = {"games": GAMES, "workers": 2, "variants": [{"name": "short", "target": 5}]}
+SETTINGS = {"games": GAMES, "workers": 2, "variants": SHORT}
 
 
 def bots(arena):

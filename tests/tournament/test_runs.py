@@ -7,9 +7,7 @@ import pexpect
 import pytest
 
 import arena as api
-from tests.support.workspace import SECRET_SEED, without_times
-
-SHORT = [{"name": "short", "target": 5}]
+from tests.support.workspace import SECRET_SEED, SHORT, without_times
 
 
 def test_a_round_robin_is_logged_verified_and_ranked(arena):
@@ -112,10 +110,7 @@ def test_a_run_never_overwrites_another(arena):
 def test_progress_shows_on_a_terminal_and_nowhere_else(arena):
     arena.play(["random", "greedy"], games=100)
     assert "left" not in arena.last.stderr
-    program, *words = arena.command
-    terminal = pexpect.spawn(
-        program, [*words, "run", "config.yaml"], env=arena.env, encoding="utf-8"
-    )
+    terminal = arena.terminal("run", "config.yaml")
     terminal.expect(r"\d+/100 games, \d\d:\d\d left")
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 0
