@@ -5,6 +5,7 @@ import re
 import subprocess
 import tarfile
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -31,12 +32,12 @@ def without_password(source: str) -> str:
     return re.sub(r"://[^/@]*@", "://", source)
 
 
-def fetch(source: str, work: Path) -> Path:
+def fetch(source: str, work: Path, command: Sequence[str]) -> Path:
     """A private copy under `work`: a wheel, one .py file, or the folder that holds the bot."""
     copy = work / "source" / (stem_of(source).lstrip(".") or "bot")
     path = Path(source)
     if is_url(source):
-        return _unwrap(_clone(source, copy), work)
+        return _unwrap(_clone(source, copy), work, command)
     if path.is_dir():
         copy.mkdir(parents=True)
         copy_code(path, copy, [arena_home().resolve()])
@@ -47,7 +48,7 @@ def fetch(source: str, work: Path) -> Path:
         return copy.with_name(path.name)
     else:
         raise UsageError(f"{source} is neither a file nor a folder. Check the path.")
-    return _unwrap(copy, work)
+    return _unwrap(copy, work, command)
 
 
 def is_url(source: str) -> bool:
@@ -60,17 +61,19 @@ def _is_archive(path: Path) -> bool:
     )
 
 
-def _unwrap(folder: Path, work: Path) -> Path:
+def _unwrap(folder: Path, work: Path, command: Sequence[str]) -> Path:
     """Look through wrapping folders, and one archive or wheel inside another."""
+    marks = [*_PROJECT_FILES, *(word for word in command if word and not os.path.isabs(word))]
     while True:
         inside = [path for path in folder.iterdir() if not path.name.startswith(".")]
-        if any(path.name in _PROJECT_FILES or path.suffix == ".py" for path in inside):
+        marked = any(os.path.exists(folder / mark) for mark in marks)
+        if marked or any(path.suffix == ".py" for path in inside):
             return folder
         # A course site may add a receipt or the student's comments beside the work.
         leads = [
             path for path in inside if path.is_dir() or _is_archive(path) or path.suffix == ".whl"
         ]
-        if len(leads) != 1 or any(os.access(path, os.X_OK) and path.is_file() for path in inside):
+        if len(leads) != 1:
             return folder
         if leads[0].is_dir():
             folder = leads[0]

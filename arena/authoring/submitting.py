@@ -57,7 +57,7 @@ class Desk:
         if not sources.is_url(source) and not os.path.exists(source):
             raise UsageError(f"{source} does not exist. Check the path.")
         try:
-            files = sources.fetch(source, code.parent)
+            files = sources.fetch(source, code.parent, self.command)
             layout = install(files, code, self.command, self.name, self.level == "strict")
             msgspec.json.encode(layout)  # raises on a file name that is not UTF-8
         except UsageError as error:  # the submission's fault, not the command line's

@@ -88,6 +88,13 @@ def test_a_git_url_with_a_tag_and_a_subdirectory(arena):
     assert "@1 1.2   submitted  All about ace" in arena("bots").stdout
 
 
+@needs("node")
+def test_a_command_bot_with_one_subfolder_is_not_taken_for_a_wrapping_folder(arena):
+    files = {"bot.js": (ROOT / "bots/javascript/bot.js").read_text(), "node_modules/x.js": ""}
+    arena.write("js.zip", zipped(under("wrapped", files)))
+    assert "wrapped@1" in arena("submit", "js.zip", "--command", "node bot.js").stdout
+
+
 def test_clashing_modules_and_libraries_data_files_and_a_dependency_on_the_arena(arena):
     arena.env |= {"PIP_FIND_LINKS": str(arena.folder / "index"), "PIP_NO_INDEX": "1"}
     for version in ("1", "2"):
