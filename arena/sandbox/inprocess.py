@@ -126,10 +126,8 @@ class LocalPlayer(Player):
         stage.cpu_since(stage.call)
         return result
 
-    def _blame(self, error: BaseException) -> BaseException:
+    def _blame(self, error: BaseException) -> Forfeit:
         self._stage.player = None
-        if isinstance(error, KeyboardInterrupt):
-            return error
         if isinstance(error, _OutOfTime):
             return Forfeit("timeout", f"gave no answer in {self._stage.allowed_ms:,} ms")
         return forfeit_for(error, self.program.root)

@@ -21,6 +21,7 @@ PYTHON_FAULTS = {
     "raises": ("{}['missing']", "crash", 'File "bad.py", line'),
     "recurses": ("self.play_card(view)", "crash", "RecursionError"),
     "exits": ("exit(3)", "crash", "SystemExit: 3"),
+    "interrupts": ("raise KeyboardInterrupt", "crash", "KeyboardInterrupt"),
     "exits hard": ("print('goodbye'); os._exit(3)", "crash", "status 3. Its last output:\ngoodbye"),
     "segfaults": ("import ctypes; ctypes.string_at(0)", "crash", "Segmentation fault"),
     "closes its pipes": ("os.closerange(0, 999); time.sleep(999)", "crash", "closed its pipes"),
@@ -111,6 +112,7 @@ def test_a_python_bot(arena, case):
     [
         *(("process", case) for case in ("loops", "grows a list", "maps memory", "segfaults")),
         *(("none", case) for case in ("loops", "sleeps", "raises", "exits", "returns None")),
+        ("none", "interrupts"),
     ],
 )
 def test_at_the_lower_levels(arena, level, case):
