@@ -1,19 +1,32 @@
 """Padan Arena: write a bot, run a tournament, read the ranking.
 
+To write a bot, extend `Bot`: it is shown a `View` and returns a `Card`. To hold a contest, `submit`
+the bots, `run` a config and read the `Leaderboard`. To learn whether a change helped, `compare`.
+docs/python.md has examples.
+
 Names load on first use, so that `arena --help` and a bot's process import only what they need.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 if TYPE_CHECKING:
+    from arena.api import bots as bots
+    from arena.api import check as check
     from arena.api import compare as compare
     from arena.api import leaderboard as leaderboard
     from arena.api import load_config as load_config
     from arena.api import resume as resume
     from arena.api import run as run
+    from arena.api import submit as submit
+    from arena.api import submit_all as submit_all
+    from arena.api import withdraw as withdraw
+    from arena.catalog.code import Code as Code
+    from arena.catalog.entrants import BotSpec as BotSpec
+    from arena.config.model import Config as Config
+    from arena.context import Context as Context
     from arena.errors import ArenaError as ArenaError
     from arena.errors import UsageError as UsageError
     from arena.game import PACK as PACK
@@ -29,22 +42,67 @@ if TYPE_CHECKING:
     from arena.game import beats as beats
     from arena.game import new_game as new_game
     from arena.game import sample_state as sample_state
+    from arena.game.rules import Variant as Variant
+    from arena.limits import Limits as Limits
+    from arena.log.journal import Replay as Replay
+    from arena.log.journal import SetAside as SetAside
+    from arena.log.reading import Bookmark as Bookmark
+    from arena.log.reading import GameLog as GameLog
+    from arena.log.records import BotRecord as BotRecord
+    from arena.log.records import DealRecord as DealRecord
+    from arena.log.records import Fault as Fault
+    from arena.log.records import GameRecord as GameRecord
+    from arena.log.records import RoundRecord as RoundRecord
+    from arena.log.records import RunRecord as RunRecord
     from arena.plugins.bot import Bot as Bot
     from arena.plugins.hooks import hookimpl as hookimpl
+    from arena.ranking.comparison import Comparison as Comparison
+    from arena.ranking.comparison import Question as Question
+    from arena.ranking.intervals import Estimate as Estimate
     from arena.ranking.ratings import Rating as Rating
+    from arena.ranking.ratings import Tally as Tally
+    from arena.ranking.standings import Leaderboard as Leaderboard
+    from arena.ranking.standings import Match as Match
+    from arena.ranking.standings import Standing as Standing
+    from arena.ranking.standings import Table as Table
+    from arena.submissions.checking import CheckResult as CheckResult
+    from arena.submissions.checking import CheckStep as CheckStep
+    from arena.submissions.submitting import SubmitResult as SubmitResult
 
-_EXPORTS = {
-    "arena.api": "compare leaderboard load_config resume run",
+_BOT_EXPORTS = {
     "arena.errors": "ArenaError UsageError",
     "arena.game": "PACK Card Deal IllegalMove Move Rules State Suit Trick View"
     " beats new_game sample_state",
+    "arena.limits": "Limits",
     "arena.plugins.bot": "Bot",
     "arena.plugins.hooks": "hookimpl",
     "arena.ranking.ratings": "Rating",
 }
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-# A bot that says `from arena import *` should not load the runner.
-__all__ = sorted(name for name, module in _HOMES.items() if module != "arena.api")
+_OTHER_EXPORTS = {
+    "arena.api": "bots check compare leaderboard load_config resume run submit submit_all withdraw",
+    "arena.catalog.code": "Code",
+    "arena.catalog.entrants": "BotSpec",
+    "arena.config.model": "Config",
+    "arena.context": "Context",
+    "arena.game.rules": "Variant",
+    "arena.log.journal": "Replay SetAside",
+    "arena.log.reading": "Bookmark GameLog",
+    "arena.log.records": "BotRecord DealRecord Fault GameRecord RoundRecord RunRecord",
+    "arena.ranking.comparison": "Comparison Question",
+    "arena.ranking.intervals": "Estimate",
+    "arena.ranking.ratings": "Tally",
+    "arena.ranking.standings": "Leaderboard Match Standing Table",
+    "arena.submissions.checking": "CheckResult CheckStep",
+    "arena.submissions.submitting": "SubmitResult",
+}
+_HOMES = {
+    name: module
+    for exports in (_BOT_EXPORTS, _OTHER_EXPORTS)
+    for module, names in exports.items()
+    for name in names.split()
+}
+_FOR_BOTS = " ".join(_BOT_EXPORTS.values()).split()
+__all__ = sorted(_HOMES)
 
 if not TYPE_CHECKING:
 
@@ -55,4 +113,4 @@ if not TYPE_CHECKING:
         return value
 
     def __dir__() -> list[str]:
-        return sorted(_HOMES)
+        return sorted({*_HOMES, *(name for name in globals() if name.startswith("__"))})

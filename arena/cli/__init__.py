@@ -4,7 +4,7 @@ import click
 
 from arena import __version__
 from arena.cli import authors, bots, runs, views
-from arena.cli.frame import ArenaGroup
+from arena.cli.group import ArenaGroup
 
 
 @click.group(cls=ArenaGroup, context_settings={"help_option_names": ["-h", "--help"]})

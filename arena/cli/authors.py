@@ -1,5 +1,6 @@
 """Commands that take a bot from nothing into the store."""
 
+import itertools
 import re
 import textwrap
 from pathlib import Path
@@ -8,22 +9,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
-from arena.cli.frame import indented, with_detail
-from arena.errors import ArenaError, UsageError
+from arena.cli.group import indented, with_detail
+from arena.errors import UsageError
 from arena.text import printable, shell_word
 
 if TYPE_CHECKING:
-    from arena.authoring.checking import Check
-    from arena.tournament.entrants import Entrant
+    from arena import CheckStep, SubmitResult
+    from arena.api.submissions import Seat
 
 
 @click.command()
 @click.argument("folder", metavar="NAME", type=options.PATH)
 def new(folder: Path) -> None:
     """Write a small package with a working bot."""
-    from arena.authoring.scaffold import write_package
+    from arena import Context
+    from arena.submissions.scaffold import write_package
 
-    file = write_package(folder)
+    file = write_package(folder, Context().catalog)
     path = printable(shell_word(folder if folder.is_absolute() else f"./{folder}"))
     click.echo(
         f"Edit {printable(str(file))}, then:\n"
@@ -43,44 +45,50 @@ def check(bot: str, command: str | None, sandbox: Any, debug: str | None, **give
 
     BOT is a name or a path.
     """
-    from arena.authoring.checking import Check
-    from arena.cli.bots import one_entrant
+    from arena import Context, api
+    from arena.api.submissions import seated
 
-    settings = given.pop("set")
-    limits = options.parse_limits(given)
-    with one_entrant(bot, command, settings, sandbox) as (entrant, level, path):
-        checker = Check(entrant, level, limits)
-        if debug:
-            _debug(checker, entrant, debug, path)
-            return
-        for step in checker.steps():
-            mark = click.style("FAIL", "red", bold=True) if step.failure else "ok  "
-            click.echo(f"{mark}  {step.title}{step.note and ': '}{step.note}")
-            if step.failure:
-                words = ["arena", "check", bot, *(["--command", command] if command else [])]
-                words += [word for setting in settings for word in ("--set", setting)]
-                words += ["--sandbox", sandbox] if sandbox != "strict" else []
-                again = printable(" ".join(map(shell_word, [*words, "--debug", step.spot])))
-                how = "To print the requests up to that decision, for the bot's standard input"
-                if not entrant.program.command:
-                    how = "To replay that decision under pdb, outside the sandbox"
-                click.echo(f"\n{indented(step.failure)}\n\n{how}:\n    {again}")
-                raise click.exceptions.Exit(1)
-        click.echo(f"{printable(entrant.name)} is ready to play.")
+    described = options.described_bot(bot, command, given["set"])
+    limits, context = options.pop_limits(given), Context()
+    if debug:
+        with seated(described, sandbox, limits, context) as seat:
+            _debug(seat, debug)
+        return
+    result = api.check(described, sandbox=sandbox, limits=limits, on_step=_show, context=context)
+    if result.passed:
+        click.echo(f"{printable(result.name)} is ready to play.")
+        return
+    flags = {"command": command, "sandbox": sandbox if sandbox != "strict" else None, **limits}
+    words = ["arena", "check", bot, *(word for one in given["set"] for word in ("--set", one))]
+    for flag, value in (flags | {"debug": result.steps[-1].decision}).items():
+        words += [f"--{flag.replace('_', '-')}", value] if value else []
+    how = "To replay that decision under pdb, outside the sandbox"
+    if result.code.command:
+        how = "To print the requests up to that decision, for the bot's standard input"
+    again = printable(" ".join(map(shell_word, words)))
+    click.echo(f"\n{indented(result.steps[-1].failure)}\n\n{how}:\n    {again}")
+    raise click.exceptions.Exit(1)
 
 
-def _debug(checker: "Check", entrant: "Entrant", where: str, path: str | None) -> None:
-    from arena.authoring import debugging
-    from arena.authoring.checking import GAMES, Spot
+def _show(step: "CheckStep") -> None:
+    mark = click.style("FAIL", "red", bold=True) if step.failure else "ok  "
+    click.echo(f"{mark}  {step.title}{step.note and ': '}{step.note}")
+
+
+def _debug(seat: "Seat", where: str) -> None:
+    from arena.submissions import debugging
+    from arena.submissions.check_games import GAMES, Decision
+    from arena.submissions.checking import Check
 
     numbers = re.fullmatch(r"(\d{1,9}):(\d{1,9})", where)
     if not numbers or int(numbers[1]) >= GAMES:
         raise UsageError("--debug takes GAME:MOVE, as a failed check prints it, such as 0:1.")
-    witness = debugging.reach(checker, Spot(int(numbers[1]), int(numbers[2])))
-    if entrant.program.command:
-        click.echo(b"\n".join(debugging.requests(entrant, witness)))
+    checker = Check(seat.entrant, seat.level, seat.limits)
+    game = debugging.reach(checker, Decision(int(numbers[1]), int(numbers[2])))
+    if seat.entrant.code.command:
+        click.echo(b"\n".join(debugging.requests(checker, game)))
     else:
-        debugging.debug(entrant, witness, path)
+        debugging.debug(checker, game, seat.spec.path)
 
 
 @click.command()
@@ -92,39 +100,42 @@ def _debug(checker: "Check", entrant: "Entrant", where: str, path: str | None) -
 @click.option("--dry-run", is_flag=True, help="Install and check, but enter nothing.")
 @options.sandbox()
 @options.limits
-def submit(sources: tuple[str, ...], command: str | None, sandbox: Any, **given: Any) -> None:
+def submit(sources: tuple[str, ...], command: str | None, **given: Any) -> None:
     """Install, check and enter bots.
 
     A SOURCE is a package folder, a wheel, an sdist, a zip, a git URL or one .py file.
     """
-    from arena.authoring.sources import without_password
-    from arena.authoring.submitting import Desk
-    from arena.plugins.folders import split_command
+    from arena import api
     from arena.report.grids import fitted
-    from arena.sandbox.levels import level_in_force
 
     if given["name"] and len(sources) > 1:
         raise UsageError("--name is for one source. For a batch, use --by-file.")
-    level = level_in_force(sandbox, strangers=["a submission"])
-    limits = options.parse_limits(given)
-    desk = Desk(level, limits, command=split_command(command or ""), **given)
-    passed = "passed as" if desk.dry_run else "entered as"
+    limits = options.pop_limits(given)
+    given |= {"limits": limits, "command": command or "", "progress": True}
     if len(sources) == 1:
-        click.echo(printable(f"{without_password(sources[0])} {passed} {desk.submit(sources[0])}"))
+        result = api.submit(sources[0], **given)
+        click.echo(printable(f"{result.source} {_outcome(result)}"))
         return
 
-    rows, refused = [["source", "result"]], 0
-    for number, source in enumerate(sources, 1):
-        shown = without_password(source)
-        click.echo(f"[{number}/{len(sources)}] {printable(shown)}", err=True)
-        try:
-            rows.append([shown, f"{passed} {desk.submit(source)}"])
-        except ArenaError as error:
-            refused += 1
-            click.echo(textwrap.indent(with_detail(str(error), error.detail), "    "), err=True)
-            lines = textwrap.wrap(printable(f"refused: {error}"), 64, max_lines=6)
-            rows += [["" if index else shown, line] for index, line in enumerate(lines)]
+    rows, numbers = [["source", "result"]], itertools.count(1)
+
+    def show(result: "SubmitResult") -> None:
+        click.echo(f"[{next(numbers)}/{len(sources)}] {result.source}", err=True)
+        if result.reason:
+            click.echo(textwrap.indent(with_detail(result.reason, result.detail), "    "), err=True)
+        lines = textwrap.wrap(printable(_outcome(result)), 64, max_lines=6)
+        rows.extend(["" if index else result.source, line] for index, line in enumerate(lines))
+
+    results = api.submit_all(sources, on_result=show, **given)
+    refused = sum(result.status == "refused" for result in results)
     click.echo(fitted(rows, left=(0, 1), elastic=(0,)))
-    click.echo(f"\n{len(sources) - refused} {passed.split()[0]}, {refused} refused.")
+    passed = "passed" if given["dry_run"] else "entered"
+    click.echo(f"\n{len(sources) - refused} {passed}, {refused} refused.")
     if refused:
         raise click.exceptions.Exit(1)
+
+
+def _outcome(result: "SubmitResult") -> str:
+    if result.status == "refused":
+        return f"refused: {result.reason}"
+    return f"{result.status} as {result.label or result.name}"

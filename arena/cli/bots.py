@@ -1,10 +1,7 @@
 """Commands about single bots: list them, remove one, play one."""
 
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,35 +9,38 @@ from arena.cli import options
 from arena.errors import ArenaError
 from arena.text import printable
 
-if TYPE_CHECKING:
-    from arena.sandbox.limits import Level
-    from arena.tournament.entrants import Entrant
-
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Earlier versions of submissions too.")
-def bots(everything: bool) -> None:
+@click.option("--withdrawn", is_flag=True, help="Only the versions that are withdrawn.")
+def bots(everything: bool, withdrawn: bool) -> None:
     """List the bots that a config can name."""
-    from arena.plugins.catalog import Catalog
+    from arena import Context, api
     from arena.report.grids import fitted
 
-    catalog = Catalog()
+    context = Context()
     rows = [["name", "version", "origin", "description"]]
-    for listing in [*catalog.installed, *(catalog.submitted if everything else catalog.latest)]:
-        rows.append([listing.name, listing.version, listing.origin, listing.description[:200]])
+    for code in api.bots(all=everything, withdrawn=withdrawn, context=context):
+        version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
+        origin = "withdrawn" if code.withdrawn else code.origin
+        rows.append([code.name, version, origin, code.description[:200]])
     click.echo(fitted(rows, left=range(4), elastic=(1, 2, 3)))
-    for listing in catalog.installed:
-        catalog.find(listing.name)  # raises if two claim the name
+    for code in context.catalog.installed:
+        context.catalog.find(code.name)  # raises if two claim the name
 
 
 @click.command()
 @click.argument("name")
-def withdraw(name: str) -> None:
-    """Remove a submission: NAME@2 is one version, NAME all."""
-    from arena.plugins.store import Store
+@click.option("--purge", is_flag=True, help="Delete its code. Runs that used it cannot be resumed.")
+def withdraw(name: str, purge: bool) -> None:
+    """Hide a submission: NAME@2 is one version, NAME all.
 
-    gone = Store().withdraw(name)
-    click.echo(printable(f"Withdrew {', '.join(submission.label for submission in gone)}."))
+    New runs cannot name it. Its code is kept for the runs that used it.
+    """
+    from arena import api
+
+    labels = ", ".join(api.withdraw(name, purge=purge))
+    click.echo(printable(f"{'Deleted' if purge else 'Withdrew'} {labels}."))
 
 
 @click.command()
@@ -57,48 +57,27 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
 
     BOT is a name or a path.
     """
+    from arena import Context
+    from arena.api.submissions import seated
     from arena.cli.person import Person, Quit
-    from arena.plugins.extensions import Extensions
-    from arena.sandbox.faults import Forfeit
-    from arena.sandbox.levels import lone_player
-    from arena.tournament.config.document import document_of
-    from arena.tournament.config.reading import read_variant
-    from arena.tournament.referee import deal_game, referee
+    from arena.config.document import document_of
+    from arena.config.reading import read_variant
+    from arena.players.factory import lone_player
+    from arena.players.referee import deal_game, referee, start_failure
 
-    chosen = read_variant(document_of(options.yaml_value(variant)), Extensions())
+    context = Context()
+    chosen = read_variant(document_of(options.yaml_value(variant)), context.plugins)
     seed = secrets.randbits(128) if seed is None else seed
-    entry = [given.pop(key) for key in ("command", "set", "sandbox")]
-    limits = options.parse_limits(given)
+    described = options.described_bot(bot, given["command"], given["set"])
     with (
-        one_entrant(bot, *entry) as (entrant, level, _),
-        lone_player(level, entrant.program, entrant.options, limits) as opponent,
+        seated(described, given["sandbox"], options.pop_limits(given), context) as seat,
+        lone_player(seat.level, seat.entrant, seat.limits) as opponent,
     ):
-        try:
-            opponent.load()
-        except Forfeit as forfeit:
-            raise ArenaError(f"{entrant.name} cannot start.", forfeit.detail) from None
+        if failure := start_failure(opponent):
+            raise ArenaError(f"{opponent.name} cannot start.", failure)
         state = deal_game(seed, chosen, 0)
-        person = Person(state, entrant.name, opponent, open_piles)
+        person = Person(state, opponent.name, opponent, open_piles)
         try:
             person.announce_result(referee(state, [person, opponent], seed, 0))
         except Quit:
             click.echo("\nYou left the game.")
-
-
-@contextmanager
-def one_entrant(
-    bot: str, command: str | None, settings: Iterable[str], sandbox: "Level"
-) -> Iterator[tuple["Entrant", "Level", str | None]]:
-    """The bot named on the command line, the level that it runs at, and its path if it has one."""
-    from msgspec.structs import replace
-
-    from arena.plugins.catalog import Catalog
-    from arena.plugins.folders import split_command
-    from arena.sandbox.levels import level_in_force
-    from arena.tournament.config.bots import name_or_path
-    from arena.tournament.entrants import strangers
-    from arena.tournament.preparing import prepared
-
-    spec = name_or_path(bot, Path.cwd(), Catalog(), split_command(command or ""))
-    with prepared([replace(spec, options=options.parse_options(settings))]) as entrants:
-        yield entrants[0], level_in_force(sandbox, strangers(entrants)), spec.path

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from arena.errors import UsageError
 
-if TYPE_CHECKING:
-    from arena.sandbox.limits import Limits
-
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+LIMITS = ("move_ms", "start_ms", "game_ms", "memory_mb")
 PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -29,7 +27,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-def venue(command: Command) -> Command:
+def pool(command: Command) -> Command:
     return together(
         click.option(
             "--workers", type=int, metavar="N", help="Games at once. [default: the cores]"
@@ -39,10 +37,11 @@ def venue(command: Command) -> Command:
 
 
 def limits(command: Command) -> Command:
-    """Gives the command `move_ms`, `start_ms` and `memory_mb`."""
+    """Gives the command an argument for each of `LIMITS`."""
     return together(
         click.option("--move-ms", metavar="N", help="CPU time for a move. [default: 1000]"),
         click.option("--start-ms", metavar="N", help="Time to start. [default: 10000]"),
+        click.option("--game-ms", metavar="N", help="CPU time for a game. [default: no limit]"),
         click.option("--memory-mb", metavar="N", help="Memory for a bot. [default: 1024]"),
     )(command)
 
@@ -69,7 +68,7 @@ command_line = click.option(
 
 
 def yaml_value(text: str) -> Any:
-    from arena.tournament.config.document import parse_document
+    from arena.config.document import parse_document
 
     return parse_document(text, None).data() if text.strip() else text
 
@@ -86,11 +85,10 @@ def parse_options(settings: Iterable[str]) -> dict[str, Any]:
 
 def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:
     """Take the values of the `limits` options out of a command's arguments."""
-    return {key: given.pop(key) for key in ("move_ms", "start_ms", "memory_mb")}
+    return {key: given.pop(key) for key in LIMITS}
 
 
-def parse_limits(given: dict[str, Any]) -> "Limits":
-    from arena.tournament.config.document import document_of
-    from arena.tournament.config.reading import read_limits
-
-    return read_limits(document_of(pop_limits(given)))
+def described_bot(bot: str, command: str | None, settings: Iterable[str]) -> dict[str, Any]:
+    """A bot of the command line, as a config would describe it."""
+    where = {"path": bot, "command": command} if command else {"bot": bot}
+    return where | {"options": parse_options(settings)}

@@ -6,11 +6,11 @@ import unicodedata
 
 import click
 
-from arena.cli.frame import indented
+from arena.cli.group import indented
 from arena.game import Card, Move, State, Suit, View
 from arena.log.records import Fault
+from arena.players.player import Player
 from arena.report.terminal import card_text, cards_text, rules_text, suit_text
-from arena.sandbox.player import Seatable
 from arena.text import printable
 
 _SUITS = {suit.symbol: suit for suit in Suit} | dict(zip("♧♢♡♤", Suit, strict=True))
@@ -32,8 +32,8 @@ def parse_card(text: str) -> Card | None:
     return Card.__members__.get(plain) or Card.__members__.get(plain[::-1])
 
 
-class Person(Seatable):
-    def __init__(self, state: State, name: str, opponent: Seatable, open_piles: bool) -> None:
+class Person(Player):
+    def __init__(self, state: State, name: str, opponent: Player, open_piles: bool) -> None:
         self._state, self._opponent, self._open_piles = state, opponent, open_piles
         self._names = "You", printable(name)
         self._deals_seen = self._tricks_seen = 0
@@ -45,11 +45,11 @@ class Person(Seatable):
         _say("Type a card (qh, 10h) or its number. Type quit to leave.")
 
     def move(self, view: View, choosing: bool) -> Move:
-        self._opponent.rest(freeze=True)
-        self._catch_up()
-        if view.deal_number >= self._deals_seen:
-            self._start_deal(view)
-        return self._choose_pile(view) if choosing else self._choose_card(view)
+        with self._opponent.paused():
+            self._catch_up()
+            if view.deal_number >= self._deals_seen:
+                self._start_deal(view)
+            return self._choose_pile(view) if choosing else self._choose_card(view)
 
     def announce_result(self, fault: Fault | None) -> None:
         self._catch_up()

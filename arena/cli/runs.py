@@ -16,25 +16,25 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("config", required=False, type=options.PATH)
 @options.out
-@options.venue
-def run(config: Path | None, out: Path | None, **venue: Any) -> None:
+@options.pool
+def run(config: Path | None, out: Path | None, **pool: Any) -> None:
     """Play a tournament and print its leaderboard.
 
     CONFIG is a YAML file. Without one, the reference bots play a short tournament.
     """
     from arena import api
 
-    _show(api.run(config, out=out, progress=True, **venue))
+    _show(api.run(config, out=out, progress=True, **pool))
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-@options.venue
-def resume(folder: Path, **venue: Any) -> None:
+@options.pool
+def resume(folder: Path, **pool: Any) -> None:
     """Finish an interrupted run."""
     from arena import api
 
-    _show(api.resume(folder, progress=True, **venue))
+    _show(api.resume(folder, progress=True, **pool))
 
 
 @click.command()
@@ -63,7 +63,7 @@ def resume(folder: Path, **venue: Any) -> None:
 @options.sandbox("none")
 @options.limits
 @options.out
-@options.venue
+@options.pool
 def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> None:
     """Is bot A stronger than bot B?
 
@@ -73,7 +73,7 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
     from arena import api
 
     bots = [
-        {"bot": bot, "options": options.parse_options(given.pop(key))}
+        options.described_bot(bot, None, given.pop(key))
         for bot, key in ((a, "set_a"), (b, "set_b"))
     ]
     settings = {

@@ -39,7 +39,8 @@ def report(folder: Path | None, out: Path | None) -> None:
     from arena.report.page import report_page, write_page
 
     board = api.leaderboard(*filter(None, [folder]))
-    out = out or board.folders[0] / "report.html"
+    run = board.folders[0]
+    out = out or (run / "report.html" if run.is_dir() else run.with_name(f"{run.name}.html"))
     write_page(out, report_page(board))
     click.echo(printable(str(out)))
 

@@ -2,7 +2,7 @@
 
 from arena.game.cards import PACK, Card, Cards, Suit, beats, format_cards, parse_cards
 from arena.game.dealing import PILE_SIZE, PILES, Deal, ShuffledDeals, derive_seed
-from arena.game.rules import Rules
+from arena.game.rules import Rules, Variant
 from arena.game.sampling import sample_state
 from arena.game.state import IllegalMove, Move, PlayedDeal, State, new_game
 from arena.game.view import Piles, Trick, View
@@ -23,6 +23,7 @@ __all__ = [
     "State",
     "Suit",
     "Trick",
+    "Variant",
     "View",
     "beats",
     "derive_seed",

@@ -3,9 +3,11 @@
 import hashlib
 import struct
 from collections.abc import Callable, Sequence
+from itertools import chain
 from operator import itemgetter
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from arena.game.cards import PACK, Card, Cards, Suit, in_order
 from arena.game.rules import Rules
@@ -15,11 +17,14 @@ PILE_SIZE = 6
 
 _SUITS = tuple(Suit)
 _CUTS = [slice(top, top + PILE_SIZE) for top in range(0, len(PACK), PILE_SIZE)]
+_PACK_IDS = frozenset(map(id, PACK))
+"""Cards are singletons, and `id` is many times faster than their hash."""
+_PILE_SIZES = [PILE_SIZE] * 2 * PILES
 _SORT_KEYS = struct.Struct(f"<{len(PACK) + len(_SUITS)}Q")
 
 
 class Deal(Struct, frozen=True, gc=False):
-    """All that chance decides about a deal."""
+    """All that chance decides about a deal. Raises `ValueError` if it cannot have been dealt."""
 
     dealer: int
     trumps: tuple[Suit, ...]
@@ -27,9 +32,26 @@ class Deal(Struct, frozen=True, gc=False):
     piles: tuple[tuple[Cards, ...], ...]
     """By seat, then by position."""
 
+    def __post_init__(self) -> None:
+        if self.dealer not in (0, 1):
+            raise ValueError("dealer must be 0 or 1")
+        force_setattr(self, "dealer", int(self.dealer))
+        trumps = tuple(map(Suit, self.trumps))
+        if not 1 <= len(trumps) == len(set(trumps)) <= 2:
+            raise ValueError("trumps must be one suit, or two that differ")
+        force_setattr(self, "trumps", trumps)
+        piles = [tuple(pile) for own in self.piles for pile in own]
+        if list(map(len, self.piles)) != [PILES] * 2 or list(map(len, piles)) != _PILE_SIZES:
+            raise ValueError(f"each of two seats must have {PILES} piles of {PILE_SIZE} cards")
+        if set(map(id, chain(*piles))) != _PACK_IDS:
+            raise ValueError(f"the piles must hold each of the {len(PACK)} Cards once")
+        force_setattr(self, "piles", (tuple(piles[:PILES]), tuple(piles[PILES:])))
+
     @classmethod
     def from_pack(cls, dealer: int, trumps: Sequence[Suit], pack: Sequence[Card]) -> "Deal":
         """Cut a shuffled pack into the eight piles."""
+        if len(pack) != len(PACK):
+            raise ValueError(f"a pack must have {len(PACK)} cards")
         piles = [in_order(pack[cut]) for cut in _CUTS]
         return cls(dealer, tuple(trumps), (tuple(piles[:PILES]), tuple(piles[PILES:])))
 

@@ -1,8 +1,10 @@
 """The options that make a variant."""
 
+from numbers import Integral
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 PileLead = Literal["last_trick", "non_dealer", "alternate"]
 Finish = Literal["deal", "trick"]
@@ -16,7 +18,10 @@ TIES: tuple[str, ...] = get_args(Tie)
 
 
 class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
-    """A variant of Padan; the defaults are the classic game. See docs/rules.md."""
+    """The options of a game; the defaults are the classic one. See docs/rules.md.
+
+    Raises `ValueError` for a value that the rules do not have.
+    """
 
     target: int = 50
     trump_change: bool = False
@@ -26,16 +31,29 @@ class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     tricks_per_pile: int = 3
 
     def __post_init__(self) -> None:
-        if self.target not in TARGETS:
-            raise ValueError("target must be a whole number from 1 to 10,000")
-        if self.tricks_per_pile not in TRICKS_PER_PILE:
-            raise ValueError("tricks_per_pile must be a whole number from 1 to 6")
-        if self.pile_lead not in PILE_LEADS:
-            raise ValueError(f"pile_lead must be one of {PILE_LEADS}")
-        if self.finish not in FINISHES:
-            raise ValueError(f"finish must be one of {FINISHES}")
-        if self.tie not in TIES:
-            raise ValueError(f"tie must be one of {TIES}")
+        for name, span in (("target", TARGETS), ("tricks_per_pile", TRICKS_PER_PILE)):
+            value = getattr(self, name)
+            if (
+                type(value) is not int
+                and not isinstance(value, bool)
+                and isinstance(value, Integral)
+            ):
+                force_setattr(self, name, value := int(value))  # the log cannot take NumPy's
+            if type(value) is not int or value not in span:
+                raise ValueError(f"{name} must be a whole number from {span[0]} to {span[-1]:,}")
+        if type(self.trump_change) is not bool:
+            raise ValueError("trump_change must be True or False")
+        for name, words in (("pile_lead", PILE_LEADS), ("finish", FINISHES), ("tie", TIES)):
+            if (value := getattr(self, name)) not in words:
+                raise ValueError(f"{name} must be one of {words}")
+            if type(value) is not str:
+                force_setattr(self, name, words[words.index(value)])
+
+    @property
+    def changes(self) -> dict[str, object]:
+        """The options that differ from the classic game."""
+        values = {name: getattr(self, name) for name in self.__struct_fields__}
+        return {name: value for name, value in values.items() if value != getattr(Rules(), name)}
 
     @property
     def tricks_per_deal(self) -> int:
@@ -51,3 +69,10 @@ class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
 
     def changes_trump_before(self, round_index: int) -> bool:
         return self.trump_change and round_index == 2
+
+
+class Variant(Struct, frozen=True):
+    """Rules under a name. With the seed and the pair, the name picks the cards."""
+
+    name: str
+    rules: Rules

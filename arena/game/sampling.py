@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import product
 from math import comb, prod
 
+from msgspec import Struct
+
 from arena.game.cards import Card, Cards, Suit, in_order
 from arena.game.dealing import PILE_SIZE, PILES, Deal, ShuffledDeals
 from arena.game.state import State
@@ -16,6 +18,20 @@ _SUITS = tuple(Suit)
 BySuit = tuple[int, ...]
 Gap = tuple[int, frozenset[Suit]]
 """How many cards of a pile are hidden, and the suits that they cannot be."""
+
+
+class _SampledDeals(Struct, frozen=True):
+    """The deal under way, and shuffled ones after it. A closure could not be pickled."""
+
+    number: int
+    current: Deal
+    later: ShuffledDeals
+
+    def __call__(self, wanted: int) -> Deal:
+        if wanted == self.number:
+            return self.current
+        deal = self.later(wanted)
+        return Deal((self.current.dealer + wanted - self.number) % 2, deal.trumps, deal.piles)
 
 
 def sample_state(view: View, rng: random.Random) -> State:
@@ -38,17 +54,11 @@ def sample_state(view: View, rng: random.Random) -> State:
     picks = {seat: own_picks, 1 - seat: other_picks}
 
     later = ShuffledDeals(rules, rng.getrandbits(64))
-    number = view.deal_number
     current = Deal(
         view.dealer, trumps, tuple(tuple(piles[s][p] for p in range(PILES)) for s in (0, 1))
     )
 
-    def deals(wanted: int) -> Deal:
-        if wanted == number:
-            return current
-        deal = later(wanted)
-        return Deal((view.dealer + wanted - number) % 2, deal.trumps, deal.piles)
-
+    deals = _SampledDeals(view.deal_number, current, later)
     won = sum(trick.winner for trick in view.tricks)
     state = State(rules, deals, (view.scores[0] - len(view.tricks) + won, view.scores[1] - won))
     _catch_up(state, view, picks)

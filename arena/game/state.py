@@ -77,6 +77,8 @@ class State:
     def start_deal(self, deal: Deal) -> None:
         if self.moves or self.over:
             raise IllegalMove("no deal is due")
+        if self.rules.trump_change and len(deal.trumps) < 2:
+            raise IllegalMove("a deal under trump_change needs two trumps")
         self._earlier = self.history
         self.deal = deal
         self.trump: Suit = deal.trumps[0]

@@ -1,114 +1,126 @@
 """Reading a run's folder, which may be damaged or still being written."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
 from arena.errors import ArenaError, UsageError
+from arena.log.files import GAMES_FILE as GAMES_FILE
+from arena.log.files import RESULTS as RESULTS
+from arena.log.files import RUN_FILE as RUN_FILE
+from arena.log.files import decode_text, log_file, open_log
+from arena.log.files import find_run as find_run
+from arena.log.ids import IdSet
+from arena.log.index import nearest_place
 from arena.log.records import FORMAT, GameRecord, RunRecord
 from arena.text import shell_word, shorten
 
-GAMES_FILE = "games.jsonl"
-RUN_FILE = "run.json"
-RESULTS = Path("results")
 MAX_LINE_BYTES = 16 * 2**20
 
 _decode_game = msgspec.json.Decoder(GameRecord).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_RECORD_STARTS = [f'{{"{field}":'.encode() for field in GameRecord.__struct_fields__]
+_TOKENS = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|[{}]', re.DOTALL)
 
 
 class DamagedLog(ArenaError):
-    def __init__(self, path: Path, line: int, problem: str) -> None:
-        super().__init__(
-            f"{path}, line {line}: {shorten(problem, 500)}. Restore the line from a backup, "
-            f"or delete it and play that game again with `arena resume {shell_word(path.parent)}`."
+    def __init__(self, path: Path, line: int, problem: str, mend: str = "") -> None:
+        mend = mend or (
+            "Restore the line from a backup, or delete it and play that game again with "
+            f"`arena resume {shell_word(path.parent)}`."
         )
-
-
-def find_run(path: Path | None = None) -> Path:
-    """The folder of the run at `path`, which may be a file in it; by default the latest run."""
-    if path is None:
-        if logs := list(RESULTS.glob(f"*/{GAMES_FILE}")):
-            return max(logs, key=lambda log: log.stat().st_mtime_ns).parent
-        raise UsageError(f"There is no run under {RESULTS}/. Name a folder, or use `arena run`.")
-    folder = path.parent if path.name in (GAMES_FILE, RUN_FILE) else path
-    if not (folder / GAMES_FILE).is_file():
-        raise UsageError(
-            f"{path} is not a run's folder: it has no {GAMES_FILE}. "
-            f"Name a folder that `arena run` made, such as one under {RESULTS}/."
-        )
-    return folder
+        super().__init__(f"{path}, line {line}: {shorten(problem, 500)}. {mend}")
 
 
 def read_run(folder: Path) -> RunRecord | None:
     """None for a bare log: games can be ranked and replayed without `run.json`."""
     path = folder / RUN_FILE
     try:
-        text = path.read_bytes()
-    except FileNotFoundError:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
         return None
     try:
-        return msgspec.json.decode(text, type=RunRecord)
+        text = decode_text(data).encode()
+        refuse_newer_format(text, path)
+        fields = msgspec.json.decode(text, type=dict[str, Any])
+        return msgspec.convert(fields | {"seed": _seed(fields)}, RunRecord)
     except _UNREADABLE as error:
-        _refuse_newer_format(text, path)
         raise ArenaError(
             f"{path} is damaged: {error}. Restore it from a backup, or delete it to read the "
             "games alone."
         ) from None
 
 
-class _Ids:
-    """A set that takes a few bits an id, so that reading a long log needs no more memory."""
+def _seed(fields: dict[str, Any]) -> int | None:
+    digits, number = fields.get("seed_digits"), fields.get("seed")
+    if isinstance(digits, str) and re.fullmatch("[0-9]{1,99}", digits):
+        return int(digits)
+    if type(number) is float and number.is_integer() and abs(number) < 2**53:
+        return int(number)
+    return number if type(number) is int else None
 
-    def __init__(self) -> None:
-        self._blocks: dict[int, int] = {}
 
-    def add(self, game_id: int) -> bool:
-        """False if it was there already."""
-        block, bit = game_id >> 8, 1 << (game_id & 255)
-        before = self._blocks.get(block, 0)
-        self._blocks[block] = before | bit
-        return not before & bit
+class Bookmark(NamedTuple):
+    """How far a log has been read. It can be stored, and stays good while the log grows."""
+
+    offset: int = 0
+    lines: int = 0
 
 
 class GameLog:
-    """Iterates over a run's games, in the order logged.
+    """A run's games, in the order logged. Iterate over it, or `read_on`, or ask for one `game`.
 
     A last line that is cut short is skipped and noted in `torn`: it is still being written, or
-    its writer was killed.
+    its writer was killed. Damage anywhere else raises `DamagedLog`.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / GAMES_FILE
-        self.line = 0
-        """The number of the line last read."""
-        self.whole_bytes = 0
-        """The length of the log up to the end of that line."""
-        self.torn = False
+    def __init__(self, folder: Path, start: Bookmark | None = None) -> None:
+        """`folder` may also be the log's own file. `read_on` begins at `start`."""
+        self.path = log_file(Path(folder))
+        self._go_to(start or Bookmark())
+
+    @property
+    def bookmark(self) -> Bookmark:
+        """Just after the last whole line read."""
+        return Bookmark(self.whole_bytes, self.line - self.torn)
 
     def __iter__(self) -> Iterator[GameRecord]:
-        self.line = self.whole_bytes = 0
-        seen = _Ids()
-        with self.path.open("rb", buffering=2**20) as file:
+        self._go_to(Bookmark())
+        yield from self.read_on()
+
+    def read_on(self) -> Iterator[GameRecord]:
+        """The games after the last one read, up to the log's present end."""
+        self.line, self.torn = self.bookmark.lines, False
+        with open_log(self.path) as file:
+            self._seek(file)
             while text := file.readline(MAX_LINE_BYTES + 1):
                 self.line += 1
-                if len(text) > MAX_LINE_BYTES:
-                    raise self.damage(f"the line is over {MAX_LINE_BYTES >> 20} MB long")
                 game = self._decode(text)
                 if self.torn:
                     return
+                self.game_start = self.whole_bytes
                 self.whole_bytes += len(text)
                 if game is None:
                     continue
-                if not seen.add(game.id):
+                if not self._seen.add(game.id):
                     raise self.damage(f"game {game.id} is logged twice")
                 if game.players[0] == game.players[1]:
                     raise self.damage("both seats have the same player")
+                self.games += 1
                 yield game
+                if text[-1] != 10:  # its line end may be written before the next read
+                    return
 
     def game(self, game_id: int) -> GameRecord:
+        """By the run's index, if that has it; or else by reading the log."""
+        if found := self._indexed(game_id):
+            return found
         ids = []
         for game in self:
             if game.id == game_id:
@@ -120,21 +132,91 @@ class GameLog:
     def damage(self, problem: str) -> DamagedLog:
         return DamagedLog(self.path, self.line, problem)
 
+    def _go_to(self, place: Bookmark) -> None:
+        self.whole_bytes, self.line = place
+        """The length of the log up to the end of the line last read, and that line's number."""
+        self.game_start = self.games = 0
+        """Where the game last read starts, and how many have been read."""
+        self.torn = False
+        self._seen = IdSet()
+
+    def _seek(self, file: IO[bytes]) -> None:
+        if not (offset := self.whole_bytes):
+            return
+        if file.seekable():
+            file.seek(offset - 1)
+        else:
+            for done in range(0, offset - 1, 2**20):
+                file.read(min(2**20, offset - 1 - done))
+        last = file.read(1)
+        rest = b"" if last == b"\n" else file.readline(MAX_LINE_BYTES)
+        if not last or rest.strip():
+            raise ArenaError(f"{self.path} has been rewritten since it was read. Read it afresh.")
+        self.whole_bytes += len(rest)
+
+    def _indexed(self, game_id: int) -> GameRecord | None:
+        if self.path.name != GAMES_FILE or not (place := nearest_place(self.path.parent, game_id)):
+            return None
+        indexed_id, offset, line = place
+        self._go_to(Bookmark(offset, line - 1))
+        with suppress(ArenaError):
+            for game in self.read_on():
+                if self.games == 1 and game.id != indexed_id:
+                    break
+                if game.id == game_id:
+                    return game
+        return None
+
     def _decode(self, text: bytes) -> GameRecord | None:
+        if len(text) > MAX_LINE_BYTES:
+            raise self._misshapen(text) or self.damage(
+                f"the line is over {MAX_LINE_BYTES >> 20} MB long"
+            )
         try:
             return _decode_game(text)
         except _UNREADABLE as error:
-            if text.startswith(b"\xef\xbb\xbf") and self.line == 1:
+            if text.startswith(_BYTE_ORDER_MARK):  # also where two files were joined
                 return self._decode(text[3:])
-            _refuse_newer_format(text, self.path)
-            # Several records run together are damage: `resume` would drop a torn line.
-            self.torn = not text.endswith(b"\n") and text.count(b'{"format":') <= 1
-            if self.torn or text.isspace():
+            refuse_newer_format(text, self.path)
+            if not text.strip():
                 return None
-            raise self.damage(f"not a game record: {error}") from None
+            self.torn = not text.endswith(b"\n") and _starts_one_record(text)
+            if self.torn:
+                return None
+            raise self._misshapen(text) or self.damage(f"not a game record: {error}") from None
+
+    def _misshapen(self, text: bytes) -> DamagedLog | None:
+        """For a whole log that a tool has saved in another shape. Deleting lines would lose it."""
+        text, several = text.strip(), text.count(b'"format"') > 1
+        if text.startswith(b"[") and self.line == 1:
+            shape, mend = "is one JSON list", "`jq -c '.[]'` converts it"
+        elif text == b"{" and self.line == 1:
+            shape, mend = "spreads a record over many lines", "`jq -c .` converts it"
+        elif several and text.startswith(b"{"):
+            shape, mend = "has several records on one line", "Give each a line of its own"
+        else:
+            return None
+        return DamagedLog(
+            self.path, self.line, f"the log {shape}", f"It must have one game a line. {mend}."
+        )
 
 
-def _refuse_newer_format(text: bytes, path: Path) -> None:
+def _starts_one_record(text: bytes) -> bool:
+    """Whether a writer that was stopped can have left `text`. A power cut leaves zeros too."""
+    text = text.rstrip(b"\0")
+    start = text[:40].replace(b" ", b"")
+    if not any(known.startswith(start[: len(known)]) for known in _RECORD_STARTS):
+        return False
+    depth = formats = 0
+    for token in _TOKENS.finditer(text):
+        depth += {b"{": 1, b"}": -1}.get(token[0], 0)
+        formats += token[0] == b'"format"' and text[token.end() : token.end() + 1] == b":"
+        if depth == 0 or formats > 1:
+            return False
+    return True
+
+
+def refuse_newer_format(text: bytes, path: Path) -> None:
     try:
         version = json.loads(text)["format"]
     except (ValueError, LookupError, TypeError, RecursionError):

@@ -1,4 +1,4 @@
-"""The shapes of `games.jsonl` and `run.json`."""
+"""The shapes of `games.jsonl` and `run.json`. See docs/log.md."""
 
 from typing import Annotated, Any, Final, Literal
 
@@ -17,18 +17,24 @@ FourPiles = tuple[str, str, str, str]
 
 
 class Fault(Struct, frozen=True, gc=False):
+    """Who forfeited a game, and why."""
+
     seat: Seat
     kind: FaultKind
     detail: str
 
 
 class RoundRecord(Struct, frozen=True, gc=False):
+    """The piles taken in one round, and the cards in order of play."""
+
     piles: tuple[int | None, int | None]
     """By seat; None if the game was forfeited before that seat chose."""
     cards: str
 
 
 class DealRecord(Struct, frozen=True, gc=False):
+    """One deal of a logged game: its cards, and the rounds that were begun."""
+
     dealer: Seat
     trumps: tuple[Suit, ...]
     piles: tuple[FourPiles, FourPiles]
@@ -64,6 +70,8 @@ class GameRecord(Struct, frozen=True, gc=False):
 
 
 class BotRecord(Struct, frozen=True):
+    """What a run stores of an entrant, to know it again."""
+
     digest: str
     """A hash of the bot's files."""
     identity: str
@@ -76,7 +84,10 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     name: str
     created: str
-    seed: int
+    seed: int | None
+    """None if the file has lost it, which only `resume` minds."""
+    seed_digits: str = ""
+    """The seed again, as text: many JSON tools round large numbers."""
     sandbox: Literal["strict", "process", "none"]
     """The level in force."""
     versions: dict[str, str]
@@ -85,7 +96,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     left_out: dict[str, str]
     """Bots that could not start, each with the reason."""
     games: int
-    """How many the schedule holds; a comparison may stop sooner."""
+    """How many the first round holds; a comparison may stop sooner."""
     comparison: dict[str, Any] | None = None
 
 

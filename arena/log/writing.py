@@ -2,8 +2,10 @@
 
 import fcntl
 import itertools
+import logging
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -11,10 +13,15 @@ from typing import Self
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.log.reading import GAMES_FILE, RESULTS, RUN_FILE, GameLog
-from arena.log.records import RunRecord
+from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, require_plain
+from arena.log.index import IndexWriter
+from arena.log.reading import GameLog
+from arena.log.records import GameRecord, RunRecord
 from arena.text import file_name, printable_lines, shell_word
 
+logger = logging.getLogger(__name__)
+
+DROPPED_FILE = "dropped.txt"
 OUTPUT_BYTES = 2**20
 _CUT_NOTE = b"\n[The bot printed more; the rest was dropped.]\n"
 _SYNC_SECONDS = 5
@@ -28,12 +35,12 @@ def require_unused(folder: Path) -> None:
         )
 
 
-def create_run(out: Path | None, run: RunRecord) -> "RunWriter":
-    """Start a run in `out`, or in a new folder under results/."""
+def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "RunWriter":
+    """Start a run in `out`, or in a new folder under `results`."""
     if out:
         require_unused(out)
         out.mkdir(parents=True, exist_ok=True)
-    folder = out or _new_folder(run.name)
+    folder = out or _new_folder(run.name, results)
     # Exclusive creation settles a race between two runs for one empty folder.
     (folder / GAMES_FILE).touch(exist_ok=False)
     writer = RunWriter(folder)
@@ -52,15 +59,44 @@ def create_run(out: Path | None, run: RunRecord) -> "RunWriter":
     return writer
 
 
-def _new_folder(name: str) -> Path:
+def _new_folder(name: str, results: Path) -> Path:
     stem = f"{file_name(name).partition('.')[0]}-{time.strftime('%Y%m%d-%H%M%S')}"
-    RESULTS.mkdir(exist_ok=True)
+    results.mkdir(parents=True, exist_ok=True)
     for attempt in itertools.count(1):
-        folder = RESULTS / (stem if attempt == 1 else f"{stem}-{attempt}")
+        folder = results / (stem if attempt == 1 else f"{stem}-{attempt}")
         with suppress(FileExistsError):
             folder.mkdir()
             break
     return folder
+
+
+def append_whole(fd: int, data: bytes, path: Path, sync: bool) -> None:
+    """Add all of `data` to a file of a run, or none of it."""
+    written = 0
+    try:
+        while written < len(data):
+            written += os.write(fd, data[written:])
+        if sync:
+            os.fsync(fd)
+    except OSError as error:
+        with suppress(OSError):
+            os.ftruncate(fd, os.fstat(fd).st_size - written)
+        raise ArenaError(
+            f"Cannot write {path}: {error.strerror}. The games so far are safe. Free some "
+            f"space, then run `arena resume {shell_word(path.parent)}`."
+        ) from None
+
+
+def drop_tail(fd: int, size: int, path: Path) -> None:
+    """Cut a file of a run back to `size` and end its last line. What is cut off is kept."""
+    if dropped := os.pread(fd, os.fstat(fd).st_size - size, size):
+        side = path.with_name(DROPPED_FILE)
+        with side.open("ab", buffering=0) as file:
+            append_whole(file.fileno(), dropped + b"\n", side, sync=True)
+        os.ftruncate(fd, size)
+        logger.warning("The end of %s was cut short. It has been moved to %s.", path, side)
+    if size and os.pread(fd, 1, size - 1) != b"\n":
+        append_whole(fd, b"\n", path, sync=False)
 
 
 class RunWriter:
@@ -68,7 +104,8 @@ class RunWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._fd = os.open(folder / GAMES_FILE, os.O_RDWR | os.O_APPEND)
+        self._path = require_plain(folder)
+        self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND)
         try:
             fcntl.flock(self._fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -79,34 +116,34 @@ class RunWriter:
         self._size = os.fstat(self._fd).st_size
         self._synced = time.monotonic()
         self._output_room: dict[str, int] = {}
+        self._lines = 0
+        self._index = IndexWriter(folder) if self._size == 0 else None
 
-    def mend(self) -> set[int]:
+    def mend(self, each_game: Callable[[GameRecord], None] | None = None) -> set[int]:
         """Drop a torn last line, and return the ids of the games logged."""
-        log = GameLog(self.folder)
-        played = {game.id for game in log}
-        self._size = log.whole_bytes
-        if log.torn:
-            os.ftruncate(self._fd, self._size)
-        if self._size and os.pread(self._fd, 1, self._size - 1) != b"\n":
-            self.append(b"\n")
+        log, played = GameLog(self._path), set()
+        index = self._index = self._index or IndexWriter(self.folder)
+        for game in log:
+            played.add(game.id)
+            index.add(game.id, log.game_start, log.line)
+            if each_game:
+                each_game(game)
+        drop_tail(self._fd, log.whole_bytes, self._path)
+        self._size, self._lines = os.fstat(self._fd).st_size, log.bookmark.lines
         return played
 
-    def append(self, line: bytes) -> None:
-        try:
-            written = 0
-            while written < len(line):
-                written += os.write(self._fd, line[written:])
-            if time.monotonic() - self._synced > _SYNC_SECONDS:
-                os.fsync(self._fd)
-                self._synced = time.monotonic()
-        except OSError as error:
-            with suppress(OSError):
-                os.ftruncate(self._fd, self._size)
-            raise ArenaError(
-                f"Cannot write {self.folder / GAMES_FILE}: {error.strerror}. The games so far "
-                f"are safe. Free some space, then run `arena resume {shell_word(self.folder)}`."
-            ) from None
+    def append(self, line: bytes, game_id: int | None = None) -> None:
+        """With `game_id`, the line goes into the index too."""
+        sync = time.monotonic() - self._synced > _SYNC_SECONDS
+        append_whole(self._fd, line, self._path, sync)
+        self._lines += 1
+        if self._index and game_id is not None:
+            self._index.add(game_id, self._size, self._lines)
         self._size += len(line)
+        if sync:
+            self._synced = time.monotonic()
+            if self._index:
+                self._index.flush()
 
     def keep_output(self, bot: str, output: bytes) -> None:
         """Add to what a bot has printed. The log matters more, so a failure here is ignored."""
@@ -124,6 +161,8 @@ class RunWriter:
                 self._output_room[bot] = room - len(text)
 
     def close(self) -> None:
+        if self._index:
+            self._index.close()
         with suppress(OSError):
             os.fsync(self._fd)
         os.close(self._fd)

@@ -1,1 +1,1 @@
-"""Bots and extensions: the base class, the hooks, and finding code without running it."""
+"""What outside code plugs into: the `Bot` class, the hooks, and the manager that calls them."""

@@ -4,6 +4,7 @@ import random
 from typing import Self
 
 from arena.game import Card, View
+from arena.limits import Limits
 
 
 class Bot:
@@ -16,6 +17,9 @@ class Bot:
 
     rng: random.Random
     """Draw every random choice from this, and games repeat. It is ready before `__init__`."""
+
+    limits: Limits = Limits()
+    """The limits that the bot plays under. They are ready before `__init__`."""
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
         bot = super().__new__(cls)

@@ -1,16 +1,13 @@
 """Hook specifications. The built-in variants, schedules and ratings use these too."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
 
+import arena
 from arena.game import Rules
 from arena.plugins.bot import Bot
-
-if TYPE_CHECKING:
-    from arena.log.records import GameRecord
-    from arena.ranking.ratings import RatingSystem
 
 PROJECT = "padan_arena"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -18,6 +15,8 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 Schedule = Callable[[Sequence[str], Sequence[str]], Iterable[tuple[str, str]]]
 """From the names of all entrants, and of the config's `challengers`, to the pairings."""
+# By name, so that a bot's process, which loads this module, does not load these too.
+RatingSystem = Callable[[Sequence["arena.Tally"]], Mapping[str, "arena.Rating"]]
 
 
 class BotHooks:
@@ -40,9 +39,9 @@ class ArenaHooks:
         """Named schedules."""
 
     @hookspec
-    def padan_rating_systems(self) -> "Mapping[str, RatingSystem] | None":
+    def padan_rating_systems(self) -> Mapping[str, RatingSystem] | None:
         """Named rating systems."""
 
     @hookspec
-    def padan_game_finished(self, game: "GameRecord") -> None:
+    def padan_game_finished(self, game: "arena.GameRecord") -> None:
         """Called once for each game, after it has been logged."""

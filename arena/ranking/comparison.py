@@ -19,6 +19,8 @@ _MULTIPLES = {1: 0.7, 2: 0.1, 4: 0.06, 8: 0.06, 16: 0.04, 32: 0.04}
 
 
 class Question(Struct, frozen=True):
+    """What `compare` is asked: how `bot` stands to `opponent`, and how surely."""
+
     bot: str
     opponent: str
     metric: Metric = "margin"
@@ -44,7 +46,7 @@ class Question(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    """Figures are from the side of `question.bot`."""
+    """The answer of `compare`. Figures are from the side of `question.bot`."""
 
     verdict: Verdict
     games: int

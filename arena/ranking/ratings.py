@@ -1,7 +1,10 @@
 """What a rating system is given, and what it returns."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
+
+from arena.errors import ArenaError
 
 
 class Rating(NamedTuple):
@@ -22,3 +25,23 @@ class Tally(NamedTuple):
 
 
 RatingSystem = Callable[[Sequence[Tally]], Mapping[str, Rating]]
+
+
+def checked(name: str, system: RatingSystem) -> RatingSystem:
+    """`system`, which may be a plugin's, with its failures put in plain words."""
+
+    def rate(tallies: Sequence[Tally]) -> dict[str, Rating]:
+        bots = sorted({bot for tally in tallies for bot in tally[:2]})
+        try:
+            rated = system(tallies)
+            ratings = {bot: Rating(*map(float, rated[bot])) for bot in bots if bot in rated}
+        except Exception as error:
+            problem = f"failed with {error!r}"
+        else:
+            finite = {bot for bot, rating in ratings.items() if all(map(math.isfinite, rating))}
+            if not (unrated := [bot for bot in bots if bot not in finite]):
+                return ratings
+            problem = f"gave no finite rating for {', '.join(unrated)}"
+        raise ArenaError(f"The rating system '{name}' {problem}. Mend its plugin, or use another.")
+
+    return rate

@@ -2,7 +2,6 @@
 
 import logging
 import struct
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.errors import ArenaError
 from arena.game import Rules
+from arena.log.journal import Journal, Replay, SetAside, read_journal
 from arena.log.reading import GameLog, read_run
 from arena.log.records import GameRecord, RunRecord
+from arena.ranking.identities import row_names
 from arena.text import count
 
 logger = logging.getLogger(__name__)
@@ -21,7 +23,7 @@ logger = logging.getLogger(__name__)
 _COLUMNS = {
     "cluster": "q",
     **dict.fromkeys(("variant", "bot0", "bot1", "score0", "score1"), "i"),
-    **dict.fromkeys(("winner", "fault", "per_pile"), "b"),
+    **dict.fromkeys(("winner", "fault", "per_pile", "conceded"), "b"),
     **dict.fromkeys(("cpu0", "cpu1"), "f"),
 }
 _pack_row = struct.Struct("=" + "".join(_COLUMNS.values())).pack
@@ -33,8 +35,11 @@ class Results:
     names: list[str]
     variants: list[str]
     games: NDArray[Any]
-    """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`."""
+    """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`.
+    `conceded` is the tricks left in the deal where a game was forfeited."""
     runs: list[RunRecord] = field(default_factory=list)
+    replays: list[Replay] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
 
 
 class Collector:
@@ -62,7 +67,7 @@ class Collector:
                 keys.add((cluster, bot0, bot1))
             winner = NOBODY if game.winner is None else game.winner
             fault = game.fault.seat if game.fault else NOBODY
-            ending = *game.score, winner, fault, game.rules.tricks_per_pile
+            ending = *game.score, winner, fault, game.rules.tricks_per_pile, _conceded(game)
             self._rows += _pack_row(cluster, variant, bot0, bot1, *ending, *game.cpu_ms)
         self._earlier |= keys
 
@@ -71,47 +76,50 @@ class Collector:
         return Results(list(self._bots), _variant_names(list(self._variants)), games)
 
 
+def _conceded(game: GameRecord) -> int:
+    if game.fault is None:
+        return 0
+    rules, (first, second) = game.rules, game.score
+    played = (first + second) % rules.tricks_per_deal
+    at_an_end = rules.finish == "trick" or (
+        played == 0 and (first != second or rules.tie == "draw")
+    )
+    return 0 if at_an_end and max(first, second) >= rules.target else rules.tricks_per_deal - played
+
+
 def read_results(folders: Sequence[Path]) -> Results:
     runs = [read_run(folder) for folder in folders]
     collector = Collector()
-    for number, (folder, aliases) in enumerate(zip(folders, _aliases(runs), strict=True), 1):
-        log = GameLog(folder)
-        collector.add(log, aliases, last=number == len(folders))
-        run = runs[number - 1]
+    replays: list[Replay] = []
+    set_aside: list[SetAside] = []
+    for number, (folder, run, names) in enumerate(zip(folders, runs, row_names(runs), strict=True)):
+        journal, log = _journal(folder), GameLog(folder)
+        collector.add(log, names, last=number == len(folders) - 1)
+        replays += journal.replays
+        set_aside += journal.set_aside.values()
         if run is None and len(folders) > 1:
             logger.warning("%s has no run.json, so its bots are matched by name alone.", folder)
         if log.torn:
             logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
-        if run and not run.comparison and (logged := log.line - log.torn) < run.games:
+        planned = journal.games if journal.rounds else run.games if run else 0
+        if log.games < planned and not (run and run.comparison):
             logger.warning(
-                "%s has %s of its %s so far.", folder, f"{logged:,}", count(run.games, "game")
+                "%s has %s of its %s so far.", folder, f"{log.games:,}", count(planned, "game")
             )
     if collector.repeats:
         logger.warning("%s in more than one run, counted once.", count(collector.repeats, "game"))
     results = collector.results()
     results.runs = [run for run in runs if run]
+    results.replays, results.set_aside = replays, set_aside
     return results
 
 
-def _aliases(runs: Sequence[RunRecord | None]) -> list[dict[str, str]]:
-    """For each run, new names for the bots whose name another program has in another run."""
-    programs: defaultdict[str, set[str]] = defaultdict(set)
-    for run in filter(None, runs):
-        for name in run.bots.keys() - run.left_out.keys():
-            programs[name].add(run.bots[name].identity)
-    shared = sorted(name for name, identities in programs.items() if len(identities) > 1)
-    for name in shared:
-        logger.warning(
-            "'%s' has different code or options in these runs. Each version is ranked apart, "
-            "with its hash after the name.",
-            name,
-        )
-    return [
-        {name: f"{name}#{run.bots[name].identity[:6]}" for name in shared if name in run.bots}
-        if run
-        else {}
-        for run in runs
-    ]
+def _journal(folder: Path) -> Journal:
+    try:
+        return read_journal(folder)
+    except ArenaError as error:  # the games can be ranked without it
+        logger.warning("%s", error)
+        return Journal()
 
 
 def _variant_names(variants: list[tuple[str, Rules]]) -> list[str]:

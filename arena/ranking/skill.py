@@ -6,16 +6,13 @@ fixed point, where all games with the same players and outcome send the same mes
 
 import math
 import statistics
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import trueskill
 
 from arena.ranking.graph import Floats, laplacian, name_indices, net
 from arena.ranking.ratings import Rating, Tally
-
-with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # in its docstrings
-    import trueskill
 
 # The library's own approximation of the normal distribution is too coarse for the tails.
 _NORMAL = statistics.NormalDist()

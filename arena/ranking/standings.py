@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from arena.errors import UsageError
 from arena.game import PILES
+from arena.log.journal import Replay, SetAside
 from arena.ranking.graph import components
 from arena.ranking.intervals import Estimate, Ratio, ratios
-from arena.ranking.ratings import Rating, RatingSystem, Tally
+from arena.ranking.ratings import Rating, RatingSystem, Tally, checked
 from arena.ranking.results import NOBODY, Results
 from arena.ranking.strength import elo_difference, separated
 from arena.text import find, suggest
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 class Standing(Struct, frozen=True):
+    """One bot's row of a leaderboard. docs/ranking.md explains each figure."""
+
     rank: int
     name: str
     rating: float
@@ -36,7 +39,7 @@ class Standing(Struct, frozen=True):
     win_rate: Estimate
     """A draw counts half."""
     margin: Estimate | None
-    """Own tricks less the other's, per deal. None if every game was forfeited."""
+    """Own tricks less the other's, per deal. The rest of a forfeited deal is the opponent's."""
     cpu_ms_per_move: float | None
     separated: bool | None
     """Whether the games show it to be stronger than the next bot. None for the last."""
@@ -163,12 +166,14 @@ class _Side(NamedTuple):
         """For each group of games, the score and the margin."""
         games, cluster = self.games, self.games["cluster"]
         points = _points(games["winner"], self.seat)
-        lead = (games["score0"] - games["score1"]) * (1 - 2 * self.seat.astype(np.int8))
-        clean = games["fault"] == NOBODY
-        deals = (games["score0"] + games["score1"]) / (PILES * games["per_pile"])
+        conceded = np.where(games["fault"] == self.seat, -games["conceded"], games["conceded"])
+        lead = (games["score0"] - games["score1"]) * (1 - 2 * self.seat.astype(np.int8)) + conceded
+        deals = (games["score0"] + games["score1"] + games["conceded"]) / (
+            PILES * games["per_pile"]
+        )
         return (
             ratios(group, cluster, points, np.ones(len(games), np.int8), groups),
-            ratios(group, cluster, lead * clean, deals * clean, groups),
+            ratios(group, cluster, lead, deals, groups),
         )
 
     def cpu_ms_per_move(self) -> float | None:
@@ -189,12 +194,18 @@ def _cautious(rating: Rating) -> float:
 
 @dataclass(frozen=True)
 class Leaderboard:
+    """The ranking of one or more runs: `overall`, and for each of `variants` by name."""
+
     overall: Table
     variants: dict[str, Table]
     system: str
     left_out: dict[str, str]
     """Bots that could not start, each with the reason."""
     folders: tuple[Path, ...] = ()
+    replays: tuple[Replay, ...] = ()
+    """Each time that the machine failed, and games were played again."""
+    set_aside: tuple[SetAside, ...] = ()
+    """Matches that kept failing, and so were not played to their end."""
 
     @property
     def standings(self) -> list[Standing]:
@@ -223,11 +234,11 @@ class Leaderboard:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
-        tables = {}
+        tables, rate = {}, checked(*system)
         for name in names:
             own = games["variant"] == results.variants.index(name)
-            tables[name] = Table(results.names, games if own.all() else games[own], system[1])
-        overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, system[1])
+            tables[name] = Table(results.names, games if own.all() else games[own], rate)
+        overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, rate)
         if not overall.connected:
             logger.warning(
                 "Some bots are linked by no chain of games; their ratings do not compare."
@@ -238,4 +249,5 @@ class Leaderboard:
             for name, reason in run.left_out.items()
             if name not in results.names
         }
-        return cls(overall, tables, system[0], left_out, folders)
+        incidents = tuple(results.replays), tuple(results.set_aside)
+        return cls(overall, tables, system[0], left_out, folders, *incidents)

@@ -17,7 +17,7 @@ from arena.log.records import GameRecord
 from arena.log.verifying import sound
 from arena.ranking.standings import Leaderboard, Table
 from arena.report import tables
-from arena.report.frames import frames_of
+from arena.report.replay_steps import frames_of
 from arena.report.selection import Entry, choose_replays
 from arena.report.terminal import variant_text
 from arena.text import count, printable, printable_lines
@@ -64,9 +64,7 @@ def report_page(board: Leaderboard) -> str:
 
 def game_page(game: GameRecord, log: GameLog) -> str:
     """With the mirrored game, if it has been played."""
-    mirror = game.variant, game.pair, game.players[::-1]
-    twins = (sound(one, log) for one in log if (one.variant, one.pair, one.players) == mirror)
-    games = [game, *twins]
+    games = [game, *_mirror_of(game, log)]
     entries = list(map(Entry.of, games))
     data = _Index(entries).data(entries, {game.variant: game.rules})
     return _render(
@@ -75,6 +73,18 @@ def game_page(game: GameRecord, log: GameLog) -> str:
         data=_script_json(data | {"only": game.id}),
         replays={one.id: _frames(one) for one in games},
     )
+
+
+def _mirror_of(game: GameRecord, log: GameLog) -> list[GameRecord]:
+    def mirrors(one: GameRecord) -> bool:
+        return (one.variant, one.pair, one.players) == (game.variant, game.pair, game.players[::-1])
+
+    try:
+        if mirrors(neighbour := log.game(game.id ^ 1)):  # as in every log that the arena writes
+            return [sound(neighbour, log)]
+    except UsageError:
+        pass
+    return [sound(one, log) for one in log if mirrors(one)]
 
 
 def write_page(path: Path, page: str) -> None:

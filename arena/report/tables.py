@@ -88,6 +88,21 @@ def system_name(board: Leaderboard) -> str:
     return _SYSTEMS.get(board.system, board.system)
 
 
+def incident_notes(board: Leaderboard) -> list[str]:
+    """What the machine's failures did to the run."""
+    notes = [
+        f"Set aside: {' against '.join(match.players)} ({match.variant}), with "
+        f"{count(match.unplayed, 'game')} unplayed: {shorten(match.reason, 200)}."
+        for match in board.set_aside
+    ]
+    if board.replays:
+        notes.append(
+            f"{count(len(board.replays), 'replay')}: the machine failed, and the games under way "
+            "were played again. journal.jsonl lists each."
+        )
+    return notes
+
+
 def _bound(share: float) -> str:
     return "100" if share >= 0.9995 else f"{100 * share:.1f}"
 
@@ -108,8 +123,11 @@ def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterato
         notes.append(f"{_NOT_SEPARATED} The games do not yet separate this bot from the next.")
     if not head_to_head and not _is_short(board.overall):
         notes.append("`arena leaderboard --head-to-head` lists every match.")
-    for name, reason in board.left_out.items():
-        note = f"Left out: {text(name)} could not start: {text(shorten(gist(reason), 200))}"
+    absences = [
+        f"Left out: {name} could not start: {shorten(gist(reason), 200)}"
+        for name, reason in board.left_out.items()
+    ]
+    for note in map(text, [*absences, *incident_notes(board)]):
         notes.append(note if markdown else textwrap.fill(note, grids.WIDTH, subsequent_indent="  "))
     yield ("\n\n" if markdown else "\n").join(notes)
 
@@ -158,6 +176,11 @@ def _leaderboard_data(board: Leaderboard) -> dict[str, Any]:
         "variants": {name: data(table) for name, table in board.variants.items()},
         "system": board.system,
         "left_out": board.left_out,
+        "replays": len(board.replays),
+        "set_aside": [
+            {key: getattr(match, key) for key in ("players", "variant", "unplayed", "reason")}
+            for match in board.set_aside
+        ],
     }
 
 

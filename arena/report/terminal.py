@@ -22,10 +22,7 @@ def suit_text(suit: Suit) -> str:
 
 def rules_text(rules: Rules) -> str:
     """The options that differ from the classic game."""
-    values = [(name, getattr(rules, name)) for name in rules.__struct_fields__]
-    changed = [
-        f"{name}: {value}".lower() for name, value in values if value != getattr(Rules(), name)
-    ]
+    changed = [f"{name}: {value}".lower() for name, value in rules.changes.items()]
     return ", ".join(changed) or "classic rules"
 
 

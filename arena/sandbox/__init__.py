@@ -1,4 +1,4 @@
-"""Running a bot: confinement, the wire protocol and both ends of its process.
+"""Confining a process and measuring what it uses. It knows no card game. See docs/sandbox.md.
 
-See docs/sandbox.md. Keep this file empty of imports: every bot's process loads it.
+Keep this file empty of imports: every bot's process loads it.
 """

@@ -8,6 +8,8 @@ import sys
 
 from msgspec import Struct
 
+from arena.sandbox.failures import SandboxFailure
+
 if sys.platform == "linux":
     import landlock
 
@@ -19,7 +21,7 @@ _BPF_INSTRUCTION_BYTES = 8
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Walls(Struct, frozen=True):
+class Restrictions(Struct, frozen=True):
     """The `strict` level: the paths that Landlock opens, and the seccomp filter."""
 
     readable: list[str]
@@ -44,7 +46,9 @@ def set_resource_limits(limits: dict[int, int]) -> None:
         try:
             resource.setrlimit(which, (value, value))
         except (ValueError, OSError):
-            if sys.platform == "linux":  # macOS refuses some; the watchdog still holds them
+            if (
+                sys.platform == "linux"
+            ):  # macOS refuses some; the arena's own checks still hold them
                 raise
 
 
@@ -57,16 +61,16 @@ def volunteer_for_oom_killer() -> None:
         pass
 
 
-def confine(walls: Walls) -> None:
-    _restrict_files(walls)
+def confine(allowed: Restrictions) -> None:
+    _restrict_files(allowed)
     _drop_capabilities()
-    code = walls.syscall_filter
+    code = allowed.syscall_filter
     program = _FilterProgram(len(code) // _BPF_INSTRUCTION_BYTES, code)
     mode = ctypes.c_ulong(_SECCOMP_MODE_FILTER)
     _check(_libc.prctl(_PR_SET_SECCOMP, mode, ctypes.byref(program), 0, 0))
 
 
-def _restrict_files(walls: Walls) -> None:
+def _restrict_files(allowed: Restrictions) -> None:
     access = landlock.FSAccess
     read = access.READ_FILE | access.READ_DIR
     # No links, pipes or sockets: the arena reads and removes what is written here.
@@ -76,14 +80,31 @@ def _restrict_files(walls: Walls) -> None:
     ruleset = landlock.Ruleset()
     for_folders, for_files = ruleset.restrict_rules, access.all_file()
     for paths, rights in (
-        (walls.readable, read),
-        (walls.executable, read | access.EXECUTE),
-        (walls.writable, write),
+        (allowed.readable, read),
+        (allowed.executable, read | access.EXECUTE),
+        (allowed.writable, write),
     ):
         for path in filter(os.path.exists, paths):
             ruleset.allow(path, rules=rights & (for_folders if os.path.isdir(path) else for_files))
     ruleset.apply()  # also sets no_new_privs
     os.close(ruleset._fd)
+    for path in (*allowed.readable, *allowed.executable, *allowed.writable):
+        _require_opened(path)
+
+
+def _require_opened(path: str) -> None:
+    """On some file systems a rule is accepted and opens nothing. The bot would get the blame."""
+    try:
+        os.close(os.open(path, os.O_RDONLY | os.O_DIRECTORY))
+    except PermissionError:
+        if os.access(path, os.R_OK):  # Landlock has no say in this answer
+            raise SandboxFailure(
+                f"Landlock's rules do not work on the file system that holds {path}, as on 9p "
+                "(WSL's /mnt/c). Keep Python, the arena, TMPDIR and ARENA_HOME on a Linux file "
+                "system, such as your home folder."
+            ) from None
+    except (FileNotFoundError, NotADirectoryError):
+        pass
 
 
 def _drop_capabilities() -> None:

@@ -1,11 +1,12 @@
-"""A small, clean interpreter that forks bots' processes, far faster than starting new ones.
+"""A small, clean interpreter that forks confined processes, far faster than starting new ones.
 
-Its memory is copied into every bot, so it learns nothing: not the seed, not the config, not even
-which bot it forks. The child reads its `Launch` from its own pipe.
+Its memory is copied into every one, so it learns nothing: not the seed, not the config, not even
+whose process it forks. The child reads its `Launch` from its own pipe.
 """
 
 import faulthandler
 import gc
+import importlib
 import os
 import signal
 import site
@@ -13,16 +14,15 @@ import socket
 import struct
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 
-from arena.plugins.program import Program
-from arena.sandbox import confinement, host
-from arena.sandbox.scratch import remove_tree
+from arena.sandbox import confinement
+from arena.sandbox.failures import SandboxFailure, shortage_behind
 
 MESSAGE = struct.Struct("qq")
-"""(FORK, 0) is answered by (pid, 0), and (END, pid) by (wait status, peak memory)."""
+"""(FORK, 0) is answered by (pid, 0) or (0, errno); (END, pid) by (wait status, peak memory)."""
 FORK, END = 1, 2
 READY = b"ready\n"
 
@@ -31,22 +31,23 @@ _REQUESTS, _REPLIES = 100, 101
 
 
 class Launch(msgspec.Struct):
-    """Either a Python `program` or a `command`."""
+    """A `command`; or without one, a call of the server's module's `main` with `argument`."""
 
     folder: str
     environment: dict[str, str]
     resource_limits: dict[int, int]
-    walls: confinement.Walls | None
-    program: Program | None = None
+    restrictions: confinement.Restrictions | None
     command: tuple[str, ...] = ()
+    argument: bytes = b""
 
 
 _decode_launch = msgspec.json.Decoder(Launch).decode
 
 
-def serve(channel_fd: int, scratch_base: str) -> None:
+def serve(channel_fd: int, working_base: str, module_name: str) -> None:
     """Fork and end processes until the owner hangs up or dies; then leave nothing behind."""
     channel = socket.socket(fileno=channel_fd)
+    module = importlib.import_module(module_name) if module_name else None
     children: set[int] = set()
     for name in ("setquit", "sethelper"):  # exit() and help(), which -S leaves out
         getattr(site, name)()
@@ -60,8 +61,9 @@ def serve(channel_fd: int, scratch_base: str) -> None:
                 return
             order, pid = MESSAGE.unpack(message)
             if order == FORK:
-                children.add(pid := _fork(fds, channel))
-                channel.sendall(MESSAGE.pack(pid, 0))
+                pid, error = _fork(fds, channel, module)
+                children.update(filter(None, [pid]))
+                channel.sendall(MESSAGE.pack(pid, error))
             else:
                 children.remove(pid)
                 channel.sendall(MESSAGE.pack(*_end(pid)))
@@ -70,7 +72,9 @@ def serve(channel_fd: int, scratch_base: str) -> None:
     finally:
         for pid in children:
             _end(pid)
-        remove_tree(scratch_base)
+        from arena.temporary import remove_tree  # late, to keep it out of every child's memory
+
+        remove_tree(working_base)
 
 
 def _set_stop_signals(handler: signal.Handlers) -> None:
@@ -87,19 +91,23 @@ def _end(pid: int) -> tuple[int, int]:
     return status, usage.ru_maxrss * (1024 if sys.platform == "linux" else 1)
 
 
-def _fork(fds: list[int], channel: socket.socket) -> int:
-    if (pid := os.fork()) == 0:
-        try:
-            channel.close()  # whoever holds it can start a process with no walls
-            _become_bot(*fds)
-        finally:
-            os._exit(70)
-    for fd in fds:
-        os.close(fd)
-    return pid
+def _fork(fds: list[int], channel: socket.socket, module: Any) -> tuple[int, int]:
+    try:
+        if (pid := os.fork()) == 0:
+            try:
+                channel.close()  # whoever holds it can start a process with no restrictions
+                _become(module, *fds)
+            finally:
+                os._exit(70)
+    except OSError as error:
+        return 0, error.errno or 0
+    finally:
+        for fd in fds:
+            os.close(fd)
+    return pid, 0
 
 
-def _become_bot(requests: int, replies: int, output: int) -> NoReturn:
+def _become(module: Any, requests: int, replies: int, output: int) -> NoReturn:
     try:
         os.setsid()
         confinement.die_with_parent()
@@ -107,26 +115,28 @@ def _become_bot(requests: int, replies: int, output: int) -> NoReturn:
         with open(requests, "rb", closefd=False) as pipe:
             launch = _decode_launch(pipe.readline())
         os.dup2(output, 2)
-        if launch.program:
+        if launch.command:
+            requests, replies = os.dup2(requests, 0), os.dup2(replies, 1)
+        else:
+            # Opened afresh: the flags of one that all share could carry a message.
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(output, 1)
             requests, replies = os.dup2(requests, _REQUESTS), os.dup2(replies, _REPLIES)
-        else:
-            requests, replies = os.dup2(requests, 0), os.dup2(replies, 1)
         os.closerange(3, _REQUESTS)
         os.chdir(launch.folder)
         os.environ.update(launch.environment)
         confinement.volunteer_for_oom_killer()
         confinement.set_resource_limits(launch.resource_limits)
-        if launch.walls:
-            confinement.confine(launch.walls)
+        if launch.restrictions:
+            confinement.confine(launch.restrictions)
     except Exception as error:
-        os.write(replies, f"{error!r}\n".encode())
+        os.write(replies, _explain(error).encode(errors="replace"))
         os._exit(71)
     os.write(replies, READY)
 
-    if launch.program:
+    if not launch.command:
         faulthandler.enable()
-        host.serve(launch.program, requests, replies)
+        module.main(launch.argument, requests, replies)
         os._exit(0)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
@@ -134,3 +144,11 @@ def _become_bot(requests: int, replies: int, output: int) -> NoReturn:
     except (OSError, ValueError) as error:
         print(f"Cannot run {launch.command[0]}: {error}", file=sys.stderr)
     os._exit(127)
+
+
+def _explain(error: Exception) -> str:
+    if known := error if isinstance(error, SandboxFailure) else shortage_behind(error):
+        return str(known)
+    return (
+        f"The sandbox could not be set up: {error}. If you trust the bots, set `sandbox: process`."
+    )

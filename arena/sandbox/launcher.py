@@ -6,17 +6,20 @@ import select
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from arena.sandbox import policy
-from arena.sandbox.faults import SandboxFailure
-from arena.sandbox.forkserver import END, FORK, MESSAGE, READY, Launch
-from arena.sandbox.protocol import encode
-from arena.sandbox.scratch import remove_tree
+import msgspec
 
+from arena.sandbox import machine, policy
+from arena.sandbox.failures import ForkServerLost, SandboxFailure
+from arena.sandbox.forkserver import END, FORK, MESSAGE, READY, Launch
+from arena.sandbox.limits import STACK_BYTES
+from arena.temporary import TemporaryFolder
+
+_SILENT_SECONDS = 40
+_CLOSING_SECONDS = 4
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
@@ -30,17 +33,29 @@ _ENVIRONMENT = {
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 """Settings without which the interpreter or NumPy may not run on this machine."""
 
-# The arena's packages are loaded by location, so that the folder around them is on no path.
+# It sheds what it has from the organiser's shell. The C library reads the size of threads' stacks
+# as a program starts, so a change to that needs a new start. The arena's packages are loaded by
+# location, so that the folder around them is on no path.
 _BOOT = """
-import importlib.util, json, os, sys
-libraries, packages, channel, scratch = json.loads(sys.argv.pop())
+import importlib.util, json, os, resource as r, signal, sys
+libraries, packages, stack, *settings = json.loads(sys.argv.pop())
+soft, hard = r.getrlimit(r.RLIMIT_STACK)
+if soft != stack and (hard == r.RLIM_INFINITY or hard >= stack):
+    r.setrlimit(r.RLIMIT_STACK, (stack, hard))
+    os.execv(sys.executable, sys.orig_argv)
+for which in (r.RLIMIT_AS, r.RLIMIT_CPU, r.RLIMIT_DATA, r.RLIMIT_NOFILE, r.RLIMIT_NPROC):
+    try: r.setrlimit(which, (r.getrlimit(which)[1],) * 2)
+    except (OSError, ValueError): pass
+os.umask(0o022)
+signal.pthread_sigmask(signal.SIG_SETMASK, ())
+signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 sys.path += libraries
 for name, folder in packages.items():
     spec = importlib.util.spec_from_file_location(name, folder + "/__init__.py")
     sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[name])
 from arena.sandbox.forkserver import serve
-serve(channel, scratch)
+serve(*settings)
 os._exit(0)
 """
 
@@ -61,43 +76,46 @@ class Ending(NamedTuple):
 
 
 class Launcher:
-    def __init__(self) -> None:
-        self.scratch_base = os.path.realpath(tempfile.mkdtemp(prefix="padan-scratch-"))
-        self._channel, far_end = socket.socketpair()
-        settings = [policy.library_folders(), policy.own_packages(), far_end.fileno()]
-        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        with far_end:
-            self._server = subprocess.Popen(
-                [sys.executable, "-SPu", "-c", _BOOT, json.dumps([*settings, self.scratch_base])],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
-                env=_ENVIRONMENT | inherited,
-                cwd="/",
-                start_new_session=True,
-            )
+    def __init__(self, module: str = "") -> None:
+        """The fork server imports `module` once, for the launches that have no command."""
+        machine.require_open_files()
+        self._base = TemporaryFolder("padan-scratch-")
+        self.working_base = str(self._base.path)
+        with ExitStack() as on_failure:
+            on_failure.callback(self._base.close)
+            self._channel, far_end = socket.socketpair()
+            on_failure.callback(self._channel.close)
+            settings = [policy.library_folders(), policy.own_packages(), STACK_BYTES]
+            settings += [far_end.fileno(), self.working_base, module]
+            inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+            with far_end:
+                self._server = subprocess.Popen(
+                    [sys.executable, "-SPu", "-c", _BOOT, json.dumps(settings)],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    pass_fds=[far_end.fileno()],
+                    env=_ENVIRONMENT | inherited,
+                    cwd="/",
+                    start_new_session=True,
+                )
+            on_failure.pop_all()
 
     def start(self, launch_for: Callable[[int], Launch]) -> Child:
         """A process that is confined and about to run the launch made for its id."""
-        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        output, their_output = os.pipe()
-        theirs = [their_requests, their_replies, their_output]
+        child = self._fork()
         try:
-            pid, _ = self._ask(FORK, 0, theirs)
-        finally:
-            for fd in theirs:
-                os.close(fd)
-        child = Child(pid, requests, replies, output)
-        with open(requests, "wb", closefd=False) as pipe:
-            pipe.write(encode(launch_for(pid)) + b"\n")
-        if (answer := os.read(replies, len(READY))) != READY:
-            if select.select([replies], [], [], 1)[0]:
-                answer += os.read(replies, 4096)
+            with suppress(BrokenPipeError), open(child.requests, "wb", closefd=False) as pipe:
+                pipe.write(msgspec.json.encode(launch_for(child.pid)) + b"\n")
+            _await(child.replies)
+            if (answer := os.read(child.replies, len(READY))) != READY:
+                if not answer:
+                    raise ForkServerLost("A process died before any of a bot's code ran.")
+                raise SandboxFailure(
+                    (answer + os.read(child.replies, 4096)).decode(errors="replace")
+                )
+        except BaseException:
             self.end(child)
-            raise SandboxFailure(
-                f"The sandbox could not be set up: {answer.decode(errors='replace').strip()}. "
-                "If you trust the bots, set `sandbox: process`."
-            )
+            raise
         for fd in child[1:]:
             os.set_blocking(fd, False)
         return child
@@ -116,20 +134,47 @@ class Launcher:
         """End every process that is left. Safe from any thread."""
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
-        self._server.wait()
+        try:
+            self._server.wait(_CLOSING_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._server.kill()  # its children die with it
+            self._server.wait()
         self._channel.close()
-        remove_tree(self.scratch_base)
+        self._base.close()
+
+    def _fork(self) -> Child:
+        with ExitStack() as theirs, ExitStack() as ours:
+            ends = []
+            for reader, writer in ((theirs, ours), (ours, theirs), (ours, theirs)):
+                ends.append(os.pipe())
+                reader.callback(os.close, ends[-1][0])
+                writer.callback(os.close, ends[-1][1])
+            requests, replies, output = ends
+            pid, error = self._ask(FORK, 0, [requests[0], replies[1], output[1]])
+            if not pid:
+                raise OSError(error, os.strerror(error))
+            ours.pop_all()
+        return Child(pid, requests[1], replies[0], output[0])
 
     def _ask(self, order: int, pid: int, fds: list[int]) -> tuple[int, int]:
         try:
             socket.send_fds(self._channel, [MESSAGE.pack(order, pid)], fds)
+            _await(self._channel.fileno())
             answer = self._channel.recv(MESSAGE.size, socket.MSG_WAITALL)
         except OSError:
             answer = b""
+        except ForkServerLost:  # its answer may still come, and be taken for the next one's
+            self._channel.shutdown(socket.SHUT_RDWR)
+            raise
         if not answer:
-            raise LauncherLost("The process that starts bots has died. Try again.")
+            raise ForkServerLost("The process that starts bots has died. Try again.")
         return MESSAGE.unpack(answer)
 
 
-class LauncherLost(SandboxFailure):
-    """Its bots died with it, through no fault of theirs."""
+def _await(fd: int) -> None:
+    """By poll(), since select() cannot take a descriptor above 1,023."""
+    poller = select.poll()
+    poller.register(fd, select.POLLIN)
+    # A second at a time, so that a machine that was frozen does not count as silent.
+    if not any(poller.poll(1000) for _ in range(_SILENT_SECONDS)):
+        raise ForkServerLost("The process that starts bots does not answer. Try again.")

@@ -1,5 +1,6 @@
 """What `strict` lets a process read and run, and whether this machine can enforce it."""
 
+import ctypes
 import glob
 import os
 import site
@@ -10,8 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.plugins.locating import locate
-from arena.sandbox.confinement import Walls
+from arena.locating import locate
+from arena.sandbox.confinement import Restrictions
+from arena.sandbox.failures import shortage_behind
 from arena.sandbox.syscalls import Role, syscall_filter
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64")
@@ -32,6 +34,7 @@ def strict_obstacle() -> str | None:
     try:
         import landlock
 
+        ctypes.set_errno(0)  # the library takes any stale error for its own
         if landlock.landlock_abi_version() < 1:
             raise OSError
     except Exception:
@@ -39,6 +42,8 @@ def strict_obstacle() -> str | None:
     try:
         syscall_filter("python", 1)
     except (RuntimeError, OSError) as error:
+        if lack := shortage_behind(error):
+            raise lack from None
         return f"libseccomp is missing or unusable ({error})"
     return None
 
@@ -59,7 +64,9 @@ def library_folders() -> list[str]:
     return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
 
 
-def walls(role: Role, pid: int, own: Iterable[str], writable: Iterable[str], run: str) -> Walls:
+def restrictions(
+    role: Role, pid: int, own: Iterable[str], writable: Iterable[str], run: str
+) -> Restrictions:
     """`own` are the folders of its code; `run` is the program that a command starts with."""
     code = [*_libraries(), *own]
     readable = list(_SYSTEM_DATA)
@@ -74,7 +81,7 @@ def walls(role: Role, pid: int, own: Iterable[str], writable: Iterable[str], run
         readable += [os.path.join(sys.prefix, "pyvenv.cfg"), *glob.glob("/etc/java*")]
     if role == "build":
         readable += _HEADERS
-    return Walls(readable, executable, [os.devnull, *writable], syscall_filter(role, pid))
+    return Restrictions(readable, executable, [os.devnull, *writable], syscall_filter(role, pid))
 
 
 def require_hidden(paths: Iterable[Path]) -> None:

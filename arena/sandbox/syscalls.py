@@ -5,7 +5,6 @@ import fcntl
 import mmap
 import os
 import sys
-import tempfile
 import termios
 from functools import cache
 from typing import Literal
@@ -14,7 +13,7 @@ Role = Literal["python", "command", "build"]
 
 # Landlock decides which paths these reach.
 _FILES = """read write readv writev pread64 pwrite64 preadv preadv2 pwritev pwritev2 lseek _llseek
-    close close_range dup dup2 dup3 pipe pipe2 stat lstat fstat newfstatat statx stat64 lstat64
+    close dup dup2 dup3 pipe pipe2 stat lstat fstat newfstatat statx stat64 lstat64
     fstat64 fstatat64 access faccessat faccessat2 readlink readlinkat getdents getdents64 getcwd
     chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync
     fdatasync umask sendfile copy_file_range fadvise64"""
@@ -41,7 +40,8 @@ _METADATA = """chmod fchmod fchmodat fchmodat2 utime utimes utimensat futimesat 
 _OPAQUE = "clone3 openat2"
 _EXTENDED_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
 
-_CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
+_CLONE_FILES, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x10000, 0x7E020000
+_CLOSE_RANGE_UNSHARE = 2
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _AF_UNIX, _SOCK_STREAM = 1, 1
 _O_TMPFILE_BIT = 0o20000000
@@ -77,7 +77,7 @@ def _compile(role: Role) -> bytes:
     add(_EXTENDED_ATTRIBUTES, action=seccomp.ERRNO(errno.EOPNOTSUPP))
 
     # Before Landlock's third version, O_RDONLY | O_TRUNC empties a file that is only readable.
-    # O_TMPFILE would make a file that the watchdog does not see appear.
+    # O_TMPFILE would make a file that the arena does not see appear.
     for name, flags in (("open", 1), ("openat", 2)):
         add(name, bits(flags, os.O_TRUNC | _O_TMPFILE_BIT, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
@@ -98,7 +98,10 @@ def _compile(role: Role) -> bytes:
     add("sendto", seccomp.Arg(4, seccomp.EQ, 0))
     add("prlimit64", equal(0, 0))
     add("kill tgkill tkill", equal(0, _OWN_PID))
-    add("clone", bits(0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD))
+    # A thread with a table of descriptors of its own could hide deleted files there.
+    thread = _CLONE_THREAD | _CLONE_FILES
+    add("clone", bits(0, thread | _CLONE_NAMESPACES, thread))
+    add("close_range", bits(2, _CLOSE_RANGE_UNSHARE, 0))
     if role != "python":
         add("execve")
     if role == "build":
@@ -106,7 +109,7 @@ def _compile(role: Role) -> bytes:
         add("clone", bits(0, _CLONE_THREAD | _CLONE_NAMESPACES, 0))
         add(_METADATA, action=seccomp.ERRNO(0))
 
-    with tempfile.TemporaryFile() as file:
+    with open(os.memfd_create("filter"), "w+b") as file:  # the temp disk may be full
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

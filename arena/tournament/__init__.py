@@ -1,1 +1,1 @@
-"""From a config to a log: schedules, the referee, and local and cluster execution."""
+"""From a config to a log: formats name matches, and the runner journals and plays them."""

@@ -12,7 +12,7 @@ import pytest
 
 import arena as api
 from arena.cli import main
-from arena.sandbox import protocol
+from arena.players import protocol
 from tests.support.docs import PAGES, blocks, example
 from tests.support.workspace import ROOT, needs
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from arena.authoring.libraries import pip_settings
+from arena.submissions.libraries import pip_settings
 from tests.support.docs import blocks, file_of
 from tests.support.workspace import ROOT, Workspace, needs
 

@@ -31,7 +31,7 @@ def test_counts_margins_and_times_by_hand(tmp_path):
     a = next(row for row in board.standings if row.name == "a")
     assert (a.games, a.wins, a.losses, a.draws, a.faults) == (5, 2, 2, 1, 1)
     assert a.win_rate.value == 0.5
-    assert a.margin.value == (12 + 36 + 0 - 12) / (8 + 7 + 9 + 8), "the forfeit stays out"
+    assert a.margin.value == pytest.approx((12 + 36 + 0 - 12 + 24) / (8 + 7 + 9 + 8 + 3), abs=1e-6)
     assert a.cpu_ms_per_move == pytest.approx((1 + 2 + 1 + 2) / (32 * 16), abs=1e-6)
     assert a.rating == pytest.approx(a.mu - 3 * a.sigma, abs=1e-5)
 

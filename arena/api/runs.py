@@ -1,0 +1,221 @@
+"""Playing and ranking tournaments.
+
+NumPy is slow to load, so `Leaderboard` is named through `arena`, which loads it on first use.
+"""
+
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+import arena
+from arena.config.model import MAX_WORKERS, Config
+from arena.config.reading import comparison_config, read_config
+from arena.context import Context
+from arena.errors import UsageError
+from arena.log.reading import GameLog, find_run, read_run
+from arena.ranking.comparison import Comparison, Judge, Question
+from arena.text import suggest
+
+PathLike = str | os.PathLike[str]
+
+DEMONSTRATION = {
+    "name": "demo",
+    "bots": ["random", "greedy", "counter", {"bot": "champion", "options": {"effort": 0.3}}],
+    "games": 40,
+    "seed": 1,
+}
+_QUESTION_KEYS = Question.__struct_fields__[2:]
+
+
+def load_config(source: PathLike | Mapping[str, Any], *, context: Context | None = None) -> Config:
+    """Read and check a config, without playing it.
+
+    Args:
+        source: a YAML file, or a mapping of the same shape whose paths are relative to here.
+            A mapping may hold `Rules` as variants, and `Limits`.
+        context: the store and plugins to use; by default those of the commands.
+
+    Returns:
+        The config, with defaults filled in and each submission pinned to a version.
+
+    Raises:
+        UsageError: for any mistake in it. The message names the file, the line and the mend.
+    """
+    return read_config(source, context or Context())
+
+
+def run(
+    config: Config | PathLike | Mapping[str, Any] | None = None,
+    *,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "arena.Leaderboard":
+    """Play a tournament into a new folder.
+
+    Args:
+        config: a config, or what `load_config` takes; by default a short one of reference bots.
+        out: a new or empty folder; by default one under the context's `results`.
+        workers: how many games to play at once; by default the config's, or the cores.
+        scheduler: the address of a Dask scheduler, to play on its cluster.
+        progress: whether to show progress on standard error.
+        context: the store, plugins and results folder; by default those of the commands.
+
+    Returns:
+        The run's leaderboard. Its `folders[0]` is the run's folder.
+
+    Raises:
+        UsageError: for a mistake in the config or an argument, before any game.
+        ArenaError: if no match can be played, or the machine runs short. What is logged is kept.
+    """
+    from arena.tournament import runs
+
+    context = context or Context()
+    if not isinstance(config, Config):
+        config = read_config(DEMONSTRATION if config is None else config, context)
+    options = runs.RunOptions(_workers(workers), scheduler, progress)
+    with suppress(RuntimeError):  # the runner mostly waits, so NumPy can load meanwhile
+        threading.Thread(target=import_module, args=["arena.ranking.standings"]).start()
+    return leaderboard(runs.start(config, _path(out), options, context), context=context)
+
+
+def resume(
+    folder: PathLike,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "arena.Leaderboard | Comparison":
+    """Finish an interrupted run or comparison.
+
+    Args:
+        folder: the run's folder.
+        workers, scheduler, progress, context: as for `run`.
+
+    Returns:
+        What `run` or `compare` would have returned.
+
+    Raises:
+        UsageError: if the folder holds no run.
+        ArenaError: if a bot has changed or no longer starts, the folder is damaged, another
+            process is writing it, or the machine runs short.
+    """
+    from arena.tournament import runs
+
+    context, found = context or Context(), find_run(Path(folder))
+    runs.resume(found, runs.RunOptions(_workers(workers), scheduler, progress), context)
+    return _comparison(found) or leaderboard(found, context=context)
+
+
+def leaderboard(
+    *folders: PathLike,
+    variant: str | None = None,
+    system: str = "trueskill",
+    context: Context | None = None,
+) -> "arena.Leaderboard":
+    """Rank the games of one or more runs, finished or not.
+
+    Args:
+        folders: runs' folders or logs; by default the latest under the context's `results`.
+        variant: the name of the only variant to count.
+        system: `trueskill`, `elo` or a plugin's rating system.
+        context: as for `run`.
+
+    Returns:
+        The leaderboard.
+
+    Raises:
+        UsageError: for a folder that holds no run, or an unknown variant or system.
+        ArenaError: if a log is damaged, or a plugin's rating system fails.
+    """
+    from arena.ranking.results import read_results
+    from arena.ranking.standings import Leaderboard
+
+    context = context or Context()
+    paths: list[Path | None] = [*map(Path, folders)] or [None]
+    found = tuple(find_run(path, context.results) for path in paths)
+    rating_system = context.plugins.rating_system(system)
+    return Leaderboard.of(read_results(found), rating_system, variant, found)
+
+
+def compare(
+    bot: PathLike | Mapping[str, Any],
+    opponent: PathLike | Mapping[str, Any],
+    *,
+    max_games: int = 20_000,
+    settings: Mapping[str, Any] | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+    **question: Any,
+) -> Comparison:
+    """Play mirrored pairs until the evidence says how `bot` stands to `opponent`.
+
+    Args:
+        bot, opponent: each a name, a path or a mapping, as under `bots` in a config.
+        max_games: after this many, the verdict is `undecided`.
+        settings: other keys of a config, such as `seed`, `variants` or `limits`.
+        out, workers, scheduler, progress, context: as for `run`.
+        question: `metric`, `margin`, `bounds`, `elo_model` and `error_rate`; see `Question`.
+
+    Returns:
+        The verdict and its figures, from the side of `bot`.
+
+    Raises:
+        UsageError: for an unknown bot or argument, or a value out of range.
+        ArenaError: if either bot cannot start, or the machine runs short.
+    """
+    from arena.tournament import runs
+
+    for unknown in question.keys() - set(_QUESTION_KEYS):
+        raise UsageError(f"compare has no argument '{unknown}'. {_argument_mend(unknown)}")
+    context = context or Context()
+    config = comparison_config(bot, opponent, {**(settings or {}), "games": max_games}, context)
+    names = {"bot": config.bots[0].name, "opponent": config.bots[1].name}
+    try:
+        asked = msgspec.convert(_plain_numbers(question) | names, Question)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"compare cannot take that argument: {error}.") from None
+    options = runs.RunOptions(_workers(workers), scheduler, progress)
+    comparison = _comparison(runs.start(config, _path(out), options, context, asked))
+    assert comparison
+    return comparison
+
+
+def _argument_mend(unknown: str) -> str:
+    if unknown in Config.__struct_fields__ and unknown != "games":
+        return f"Give it as settings={{'{unknown}': ...}}."
+    return suggest(unknown, [*_QUESTION_KEYS, *(compare.__kwdefaults__ or ())])
+
+
+def _plain_numbers(question: dict[str, Any]) -> dict[str, Any]:
+    """NumPy's floats will do."""
+    return {key: float(one) if isinstance(one, float) else one for key, one in question.items()}
+
+
+def _comparison(folder: Path) -> Comparison | None:
+    record = read_run(folder)
+    if record is None or record.comparison is None:
+        return None
+    return Judge.of(record, GameLog(folder)).comparison(str(folder))
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _workers(workers: int | None) -> int | None:
+    if workers is not None and workers not in range(1, MAX_WORKERS + 1):
+        raise UsageError(f"The number of workers must be from 1 to {MAX_WORKERS:,}.")
+    return workers and int(workers)

@@ -1,1 +1,0 @@
-"""A bot's way into the arena: scaffold it, check it, build it and enter it."""

@@ -1,0 +1,77 @@
+"""The bots that can be named: those that are installed, and those in the store."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.catalog.code import Code
+from arena.catalog.installed import installed_bots, installed_files
+from arena.catalog.store import Store
+from arena.errors import UsageError
+from arena.text import find, shorten, suggest
+
+ALL_SUBMISSIONS = "all-submissions"
+MAX_NAME_LENGTH = 100
+
+
+class Catalog:
+    """Packages are looked at once. The store is read at each call, since others add to it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._packages = installed_bots()
+        self.installed = list(self._packages)
+
+    def latest(self) -> list[Code]:
+        """The latest version of each submission, of those not withdrawn."""
+        return _latest(self.store.versions())
+
+    def has(self, name: str) -> bool:
+        return bool(self._meanings(name))
+
+    def find(self, name: str) -> Code:
+        """The code that a config means by `name`. Withdrawn versions are hidden."""
+        meanings = self._meanings(name)
+        if not meanings and self.store.was_issued(name):
+            raise UsageError(f"{name} has been withdrawn. `arena bots --all` lists the others.")
+        if not meanings:
+            names = self._by_name(self.store.versions())
+            raise UsageError(
+                f"There is no bot '{shorten(name, 100)}'. {suggest(name, names)} "
+                "`arena bots` lists them all."
+            )
+        if len(meanings) > 1:
+            owners = " and ".join(code.origin for code in meanings)
+            raise UsageError(
+                f"Two bots claim the name '{meanings[0].name}': {owners}. "
+                "Uninstall or withdraw one."
+            )
+        return meanings[0]
+
+    def find_pinned(self, label: str) -> Code:
+        """The code that a run was started with, even if it has been withdrawn since."""
+        if self.store.was_issued(label):
+            return self.store.version(label)
+        return self.find(label)
+
+    def files_of(self, installed: Code) -> list[Path]:
+        return installed_files(installed, self._packages[installed])
+
+    def _meanings(self, name: str) -> list[Code]:
+        exact = self._by_name(self.store.versions(name.partition("@")[0])).get(name, [])
+        # A label that has been issued is never read as another, such as `Mine@1` for `mine@1`.
+        if exact or self.store.was_issued(name):
+            return exact
+        everything = self._by_name(self.store.versions())
+        return everything.get(find(name, everything) or "", [])
+
+    def _by_name(self, submitted: list[Code]) -> dict[str, list[Code]]:
+        codes: dict[str, list[Code]] = {}
+        for code in [*self.installed, *_latest(submitted)]:
+            codes.setdefault(code.name, []).append(code)
+        for code in submitted:
+            codes.setdefault(code.label, []).append(code)
+        return codes
+
+
+def _latest(versions: Iterable[Code]) -> list[Code]:
+    return list({code.name: code for code in versions}.values())

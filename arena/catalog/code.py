@@ -1,0 +1,41 @@
+"""A bot's files, and how to start them."""
+
+from msgspec import Struct
+
+REFERENCE, SUBMITTED = "reference", "submitted"
+
+
+class Code(Struct, frozen=True):
+    """One bot's code. `arena.bots` lists these."""
+
+    name: str
+    """What the bot is called, unless a config gives it another name."""
+    entry: str = ""
+    """`module`, `module:attribute` or a `.py` file under `root`; empty for a command."""
+    import_dir: str = ""
+    """Where under `root` imports start, such as `src`."""
+    command: tuple[str, ...] = ()
+    version: str = ""
+    """The version that its author gave it."""
+    description: str = ""
+    entry_name: str = ""
+    """The entry point's name, which `padan_create_bot` is told."""
+    origin: str = "path"
+    """`reference`, `submitted`, `package NAME` or `path`."""
+    number: int | None = None
+    """Which submission of that name it is."""
+    withdrawn: bool = False
+    root: str = ""
+    """Where its files are. For an entrant, a folder that holds nothing else and does not change."""
+    digest: str = ""
+    """A hash of those files, for an entrant or a submission."""
+
+    @property
+    def label(self) -> str:
+        """The name that asks for this code. `mine@2` never comes to mean any other."""
+        return self.name if self.number is None else f"{self.name}@{self.number}"
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether it is one of the arena's own bots, and so trusted."""
+        return self.origin == REFERENCE

@@ -1,0 +1,44 @@
+"""A bot as it is asked for, and as it takes part."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from arena.catalog.code import Code
+from arena.log.records import BotRecord
+
+
+class BotSpec(Struct, frozen=True, omit_defaults=True):
+    """What a config asks for: a `bot` from the catalog, or a `path`, a `command` or both."""
+
+    name: str
+    bot: str | None = None
+    path: str | None = None
+    command: tuple[str, ...] = ()
+    options: dict[str, Any] = {}
+
+
+class Entrant(Struct, frozen=True):
+    """Code that is ready to start, with its name in this run and its options."""
+
+    name: str
+    code: Code
+    options: dict[str, Any]
+
+    @property
+    def identity(self) -> str:
+        """Equal for entrants that play alike, whatever they are called. Runs store it."""
+        code = self.code
+        parts = [code.digest, code.entry, code.command, self.options]
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+
+    def record(self) -> BotRecord:
+        return BotRecord(self.code.digest, self.identity)
+
+
+def strangers(entrants: Iterable[Entrant]) -> list[str]:
+    """The names of those that are not the arena's own."""
+    return [entrant.name for entrant in entrants if not entrant.code.is_reference]

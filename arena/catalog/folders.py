@@ -1,0 +1,151 @@
+"""Telling which bot a file or folder holds, without running it."""
+
+import ast
+import shlex
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.catalog.code import Code
+from arena.errors import UsageError
+from arena.text import decode, suggest
+
+BOTS_GROUP = "padan_arena.bots"
+MANIFEST = "padan-bot.toml"
+BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_MAX_TEXT_BYTES = 2**20
+
+
+class Manifest(msgspec.Struct, forbid_unknown_fields=True):
+    """`padan-bot.toml`: how to start a bot in any language."""
+
+    command: list[str] | str
+    name: str = ""
+    version: str = ""
+    description: str = ""
+
+
+def read_code(path: Path, command: Sequence[str] = (), wanted: str = "") -> Code:
+    """The bot at `path`. `wanted` chooses among the bots of a package that has several."""
+    code = _read_code(path, command, wanted)
+    return msgspec.structs.replace(code, root=str(path), entry_name=code.name)
+
+
+def _read_code(path: Path, command: Sequence[str], wanted: str) -> Code:
+    if not path.exists():
+        raise UsageError(f"{path} does not exist. Check the path.")
+    if command:
+        return Code(path.stem if path.is_file() else path.name, command=tuple(command))
+    if path.is_file():
+        if path.suffix.lower() != ".py":
+            raise UsageError(
+                f"{path} is not a .py file. Give the command that starts it, or, if it is an "
+                "archive, enter it with `arena submit`."
+            )
+        return Code(path.stem, path.name, description=docstring(path))
+    if (path / MANIFEST).is_file():
+        return _manifest_code(path)
+    return _package_code(path, wanted) or _script_code(path)
+
+
+def split_command(command: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(command))
+    except ValueError as error:
+        raise UsageError(f"Cannot split the command `{command}`: {error}. Mend it.") from None
+
+
+def choose_entry(entries: dict[str, str], wanted: str, where: object) -> tuple[str, str]:
+    """The name and target of the wanted entry point, or of the only one."""
+    if wanted not in entries and len(entries) > 1:
+        raise UsageError(
+            f"{where} has several bots. Give one's name as the bot's name. "
+            + suggest(wanted, entries)
+        )
+    name = wanted if wanted in entries else next(iter(entries))
+    return name, "".join(entries[name].partition("[")[0].split())
+
+
+def top_module(entry: str) -> str:
+    return entry.partition(":")[0].partition(".")[0]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MAX_TEXT_BYTES:
+            raise ValueError("it is over 1 MB")
+        return tomllib.loads(decode(path.read_bytes()))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path.name} is not valid TOML: {error}. Mend the file.") from None
+
+
+def docstring(file: Path, class_name: str = "") -> str:
+    """The first line that the bot's class, or else its module, says about itself."""
+    try:
+        with file.open("rb") as source:
+            module = ast.parse(source.read(_MAX_TEXT_BYTES))
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return ""
+    classes = [
+        node
+        for node in module.body
+        if isinstance(node, ast.ClassDef) and node.bases and class_name in ("", node.name)
+    ]
+    texts = [*map(ast.get_docstring, classes[-1:]), ast.get_docstring(module)]
+    return next(filter(None, texts), "").partition("\n")[0]
+
+
+def entry_docstring(folder: Path, entry: str) -> str:
+    module, _, attribute = entry.partition(":")
+    base = folder.joinpath(*module.split("."))
+    return docstring(base / "__init__.py" if base.is_dir() else Path(f"{base}.py"), attribute)
+
+
+def _manifest_code(folder: Path) -> Code:
+    example = 'It needs a line such as: command = ["node", "bot.js"]'
+    try:
+        manifest = msgspec.convert(read_toml(folder / MANIFEST), Manifest)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{MANIFEST}: {error}. {example}") from None
+    given = manifest.command
+    command = split_command(given) if isinstance(given, str) else tuple(given)
+    if not command or "\0" in "".join(command):
+        raise UsageError(f"{MANIFEST} has no usable command. {example}")
+    name = manifest.name or folder.name
+    return Code(name, command=command, version=manifest.version, description=manifest.description)
+
+
+def _package_code(folder: Path, wanted: str) -> Code | None:
+    if not (folder / "pyproject.toml").is_file():
+        return None
+    try:
+        project = read_toml(folder / "pyproject.toml")["project"]
+        entries = msgspec.convert(project["entry-points"][BOTS_GROUP], dict[str, str])
+    except (KeyError, TypeError, msgspec.ValidationError):
+        return None
+    if not entries:
+        return None
+    name, entry = choose_entry(entries, wanted, folder)
+    top = top_module(entry)
+    in_src = (folder / "src" / top).is_dir() or (folder / "src" / f"{top}.py").is_file()
+    version, description = (str(project.get(key, "")) for key in ("version", "description"))
+    return Code(name, entry, "src" if in_src else "", (), version, description)
+
+
+def _script_code(folder: Path) -> Code:
+    scripts = [
+        file
+        for file in folder.glob("*.py")
+        if not file.name.startswith((".", "test_", "conftest", "setup."))
+    ]
+    if len(scripts) > 1:
+        scripts = [file for file in scripts if file.name == "bot.py"]
+    if not scripts or not scripts[0].stem.isidentifier():
+        raise UsageError(
+            f"Cannot tell which bot {folder.name} holds. Add a bot.py, or a pyproject.toml with "
+            f'[project.entry-points."{BOTS_GROUP}"], or a {MANIFEST} with a command.'
+        )
+    return Code(folder.name, scripts[0].stem, description=docstring(scripts[0]))

@@ -1,0 +1,122 @@
+"""Copies of bots' code, so that a bot sees nothing else and later edits do not reach a run."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from arena.errors import UsageError
+
+MAX_FILES = 50_000
+MAX_BYTES = 2 * 2**30
+
+_NOT_CODE = {"results", "__pycache__", "__MACOSX"}
+_FOLDER_MARKS = ("games.jsonl", "pyvenv.cfg")
+_CONFIG_KEY = re.compile(r"""(^|[{,])\s*["']?bots["']?\s*:""", re.MULTILINE | re.IGNORECASE)
+
+
+class Snapshots:
+    """Fills `folder` with one subfolder for each distinct body of code, named by its hash."""
+
+    def __init__(self, folder: Path, secrets: Iterable[Path] = ()) -> None:
+        self._folder = folder
+        self._secrets = {path.resolve() for path in (folder, *secrets)}
+
+    def take(self, parts: Mapping[str, Path]) -> Path:
+        """Copy each file or folder to its name in the snapshot; the name "" is the top."""
+        draft = Path(tempfile.mkdtemp(dir=self._folder))
+        for name, source in parts.items():
+            copy_code(source, draft / name, self._secrets)
+        return self._keep(draft)
+
+    def take_whole(self, folder: Path) -> Path:
+        """Copy a folder that is known to hold nothing but a bot."""
+        draft = Path(tempfile.mkdtemp(dir=self._folder))
+        shutil.copytree(folder, draft, dirs_exist_ok=True)
+        return self._keep(draft)
+
+    def _keep(self, draft: Path) -> Path:
+        root = self._folder / digest_of(draft)
+        if root.exists():
+            shutil.rmtree(draft)
+        else:
+            freeze_access_times(draft.rename(root))
+        return root
+
+
+def copy_code(source: Path, target: Path, secrets: Iterable[Path] = ()) -> None:
+    """Copy a bot's file or folder, without what may hold logs, configs or someone else's files."""
+    top = source.resolve()
+    paths = _code_files(top, top, frozenset(secrets)) if top.is_dir() else [top]
+    size = 0
+    for files, path in enumerate(paths, 1):
+        size += path.stat().st_size
+        if files > MAX_FILES or size > MAX_BYTES:
+            raise UsageError(
+                f"{source} holds over {MAX_FILES:,} files or {MAX_BYTES >> 30} GB. "
+                "Give the bot a folder of its own."
+            )
+        copy = target / path.relative_to(top)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+        copy.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
+def digest_of(root: Path) -> str:
+    """A hash of the names and contents of the files under `root`, compiled bytecode aside."""
+    digest = hashlib.sha256()
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(names):
+            path = Path(folder, name)
+            with path.open("rb") as file:
+                digest.update(os.fsencode(path.relative_to(root)) + b"\0")
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def freeze_access_times(root: Path) -> None:
+    """A bot could leave a message for its next process in which of its files it has read. The
+    kernel's default, `relatime`, does not touch an access time that lies in the future."""
+    future = time.time_ns() + 3650 * 86400 * 10**9
+    for path in (root, *root.rglob("*")):
+        os.utime(path, ns=(future, path.stat().st_mtime_ns))
+
+
+def _code_files(folder: Path, top: Path, secrets: frozenset[Path]) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(top) or _is_private(path, secrets):
+            continue
+        if path.is_symlink() and _leads_somewhere_private(real, top, secrets):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _code_files(path, top, secrets)
+
+
+def _leads_somewhere_private(real: Path, top: Path, secrets: frozenset[Path]) -> bool:
+    steps = [step for step in (real, *real.parents) if step != top and step.is_relative_to(top)]
+    return any(_is_private(step, secrets) for step in steps)
+
+
+def _is_private(path: Path, secrets: frozenset[Path]) -> bool:
+    if path in secrets or path.name.startswith(".") or path.name in _FOLDER_MARKS:
+        return True
+    if path.is_dir():
+        if (path / "__init__.py").exists():
+            return False
+        return path.name in _NOT_CODE or any((path / mark).exists() for mark in _FOLDER_MARKS)
+    if path.name == "run.json":
+        return (path.parent / "games.jsonl").exists()
+    if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
+        with path.open("rb") as file:
+            # Dropping all but ASCII also reads UTF-16 and skips a byte-order mark.
+            text = file.read(2**21).replace(b"\0", b"").decode("ascii", "ignore")
+        return bool(_CONFIG_KEY.search(text))
+    return False

@@ -1,0 +1,188 @@
+"""Submitted bots, under `$ARENA_HOME/submissions/<name>/<number>/`."""
+
+import fcntl
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import platformdirs
+
+from arena.catalog.code import SUBMITTED, Code
+from arena.catalog.snapshots import digest_of, freeze_access_times
+from arena.errors import ArenaError, UsageError
+from arena.temporary import TemporaryFolder, remove_abandoned, temporary_folders
+from arena.text import file_name, find, suggest
+
+logger = logging.getLogger(__name__)
+
+_RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
+_LAYOUT = ("entry", "import_dir", "command", "version", "description")
+
+
+class _Record(msgspec.Struct, kw_only=True):
+    """`submission.json`."""
+
+    format: Literal[1] = 1
+    name: str
+    number: int
+    source: str
+    submitted: str
+    layout: dict[str, object]
+    digest: str = ""
+
+
+def default_home() -> Path:
+    home = os.environ.get("ARENA_HOME") or platformdirs.user_data_dir("padan-arena")
+    return Path(home).expanduser().absolute()
+
+
+class Store:
+    """A version appears and disappears by one rename, and its code never changes."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._folder = home / "submissions"
+        self._damaged: set[Path] = set()
+
+    def versions(self, name: str | None = None, withdrawn: bool = False) -> list[Code]:
+        """Of one name or of all, from the earliest; with `withdrawn`, those too."""
+        folders = "*" if name is None else file_name(name)
+        codes = filter(None, map(self._read, self._folder.glob(f"{folders}/*/{_RECORD}")))
+        wanted = [code for code in codes if withdrawn or not code.withdrawn]
+        return sorted(wanted, key=lambda code: (code.name, code.number))
+
+    def version(self, label: str) -> Code:
+        """By its exact label, withdrawn or not."""
+        for code in self.versions(label.partition("@")[0], withdrawn=True):
+            if code.label == label:
+                return code
+        raise ArenaError(
+            f"{label} is no longer in the store at {self.home}. Restore it from a backup, or "
+            "start a new run without it."
+        )
+
+    def was_issued(self, label: str) -> bool:
+        name, _, number = label.partition("@")
+        plain = number.isascii() and number.isdecimal() and len(number) < 10
+        return plain and 0 < int(number) <= _last_number(self._folder / file_name(name))
+
+    def staging(self) -> TemporaryFolder:
+        """A work folder on the store's file system."""
+        self.home.mkdir(parents=True, exist_ok=True)
+        return TemporaryFolder(".staging-", self.home)
+
+    def add(self, name: str, source: str, code: Code) -> Code:
+        """Move `code`, whose files are in a staging folder, into the store."""
+        files = Path(code.root)
+        draft = Path(tempfile.mkdtemp(dir=files.parent))
+        freeze_access_times(files.rename(draft / "code"))
+        layout = {"name": code.entry_name} | {key: getattr(code, key) for key in _LAYOUT}
+        digest = code.digest or digest_of(draft / "code")
+        with self._lock():
+            versions = self._folder / file_name(name)
+            record = _Record(
+                name=name,
+                number=_last_number(versions) + 1,
+                source=source,
+                submitted=datetime.now(UTC).isoformat(timespec="seconds"),
+                layout=layout,
+                digest=digest,
+            )
+            (draft / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(record)))
+            versions.mkdir(parents=True, exist_ok=True)
+            return _code(record, draft.rename(versions / str(record.number)))
+
+    def withdraw(self, label: str, purge: bool = False) -> list[Code]:
+        """Hide `name@number`, or every version of `name`; with `purge`, delete them."""
+        self._named(label, purge)  # so that a mistake creates no store
+        with self.staging() as trash, self._lock():
+            gone = self._named(label, purge)
+            places = [Path(code.root).parent for code in gone]
+            if not purge:
+                for place in places:
+                    (place / _WITHDRAWN).touch()
+                return gone
+            self._require_unused(gone)
+            # A number is never used again: runs and configs refer to it.
+            versions, last = places[0].parent, trash.path / _LAST_NUMBER
+            last.write_text(str(_last_number(versions)))
+            last.replace(versions / _LAST_NUMBER)
+            for place in places:
+                place.rename(trash.path / place.name)
+        return gone
+
+    def hold(self, label: str, staging: TemporaryFolder) -> Code:
+        """Keep a version from being purged for as long as `staging` lasts."""
+        with self._lock(), (staging.path / _IN_USE).open("a", encoding="utf-8") as labels:
+            labels.write(f"{label}\n")
+            return self.version(label)
+
+    def _named(self, label: str, withdrawn: bool) -> list[Code]:
+        stored = self.versions(withdrawn=True)
+        labels = dict.fromkeys(text for code in stored for text in (code.name, code.label))
+        found = label if self.was_issued(label) else find(label, labels)
+        named = [code for code in stored if found in (code.name, code.label)]
+        if not named:
+            raise UsageError(f"There is no submission '{label}'. {suggest(label, labels)}")
+        if not (named := [code for code in named if withdrawn or not code.withdrawn]):
+            raise UsageError(f"{found} is already withdrawn. To delete it, add --purge.")
+        return named
+
+    def _require_unused(self, codes: list[Code]) -> None:
+        remove_abandoned(self.home)
+        held: set[str] = set()
+        for folder in temporary_folders(self.home):
+            with suppress(OSError):
+                held.update((folder / _IN_USE).read_text("utf-8").split("\n"))
+        if playing := [code.label for code in codes if code.label in held]:
+            raise ArenaError(
+                f"{', '.join(playing)} is playing in a run now. Purge it once that has ended, or "
+                "withdraw it without --purge."
+            )
+
+    def _read(self, path: Path) -> Code | None:
+        try:
+            return _code(msgspec.json.decode(path.read_bytes(), type=_Record), path.parent)
+        except FileNotFoundError:  # purged just now
+            return None
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            if path not in self._damaged:
+                self._damaged.add(path)
+                logger.warning("%s was skipped: %s. Submit that bot again.", path, error)
+            return None
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        fd = os.open(self.home, os.O_RDONLY)
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(fd)
+
+
+def _code(record: _Record, place: Path) -> Code:
+    layout = msgspec.convert(record.layout, Code)
+    return msgspec.structs.replace(
+        layout,
+        name=record.name,
+        entry_name=layout.name,
+        origin=SUBMITTED,
+        number=record.number,
+        withdrawn=(place / _WITHDRAWN).exists(),
+        root=str(place / "code"),
+        digest=record.digest,
+    )
+
+
+def _last_number(versions: Path) -> int:
+    used = [path.name for path in versions.glob("*")]
+    if _LAST_NUMBER in used:
+        used.append((versions / _LAST_NUMBER).read_text().strip())
+    return max((int(text) for text in used if text.isdecimal()), default=0)

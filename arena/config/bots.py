@@ -1,0 +1,104 @@
+"""The `bots` of a config, and a bot named on the command line."""
+
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
+from arena.catalog.entrants import BotSpec
+from arena.catalog.folders import read_code, split_command
+from arena.config.values import Value
+from arena.errors import UsageError
+from arena.text import count, fold, shorten
+
+
+def read_bots(value: Value, folder: Path, catalog: Catalog) -> tuple[BotSpec, ...]:
+    bots: dict[str, BotSpec] = {}
+    lines: dict[str, int] = {}
+    everyone = False
+    for item in value.items():
+        if not item.is_mapping and fold(item.text()) == ALL_SUBMISSIONS:
+            everyone = True
+            continue
+        bot = read_bot(item, folder, catalog)
+        if bot.name in bots:
+            raise item.error(
+                f"Two entrants are named '{bot.name}'; the first is on line {lines[bot.name]}. "
+                "Remove one, or give it a name of its own: {name: second, bot: ...}"
+            )
+        bots[bot.name], lines[bot.name] = bot, item.line
+    for code in catalog.latest() if everyone else ():
+        if bots.setdefault(code.name, BotSpec(code.name, code.label)).bot != code.label:
+            raise value.error(
+                f"'{code.name}' is both a submission and another entrant. Rename the entrant."
+            )
+    if len(bots) < 2:
+        mend = "Submit more with `arena submit`." if everyone else "Add another, such as greedy."
+        raise value.error(
+            f"A tournament needs two bots, and this has {count(len(bots), 'bot')}. {mend}"
+        )
+    return tuple(bots.values())
+
+
+def read_bot(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
+    with item.blamed():
+        if item.is_mapping:
+            return _described(item, folder, catalog)
+        return _name_or_path(item.text().strip(), folder, catalog)
+
+
+def _name_or_path(text: str, folder: Path, catalog: Catalog) -> BotSpec:
+    """A bot's name wins over a folder of that name; `./name` means the folder."""
+    if not text:
+        raise UsageError("A bot has no name. Give one, or remove the empty entry.")
+    text = shorten(text, 4096)
+    looks_like_path = "/" in text or text.lower().endswith(".py") or os.path.exists(folder / text)
+    if looks_like_path and not catalog.has(text):
+        return _at_path(text, folder, ())
+    code = catalog.find(text)
+    return BotSpec(code.label if "@" in text else code.name, code.label)
+
+
+def _at_path(text: str, folder: Path, command: tuple[str, ...], name: str = "") -> BotSpec:
+    path = os.path.abspath(folder / os.path.expanduser(text))
+    if not os.path.exists(path) and os.path.exists(path.replace("\\", "/")):
+        path = path.replace("\\", "/")
+    if not os.path.exists(path):
+        raise UsageError(f"There is no file or folder {path}. Check the path.")
+    code = read_code(Path(path), command, name)
+    return BotSpec(name or code.name, path=path, command=command)
+
+
+def _described(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
+    fields = item.fields(BotSpec.__struct_fields__)
+    name = fields["name"].name(MAX_NAME_LENGTH) if "name" in fields else ""
+    command = _command(fields["command"]) if "command" in fields else ()
+    if "bot" in fields and ("path" in fields or command):
+        raise item.error("An entrant has a `bot`, or else a `path` or `command`. Remove one.")
+    if "path" in fields:
+        with fields["path"].blamed():
+            bot = _at_path(fields["path"].text(), folder, command, name)
+    elif command and name and not any(os.path.isfile(folder / word) for word in command[1:]):
+        bot = BotSpec(name, command=command)
+    elif command:
+        raise item.error("A `command` needs a `name`, and the `path` of the folder it runs in.")
+    elif reference := fields.get("bot", fields.get("name")):
+        with reference.blamed():
+            bot = _name_or_path(reference.text().strip(), folder, catalog)
+    else:
+        raise item.error("This entrant is no bot. Give it a `bot` or a `path`.")
+    if "options" in fields and not fields["options"].is_mapping:
+        raise fields["options"].error("`options` must be a mapping, such as {effort: 2}.")
+    options = fields["options"].data() if "options" in fields else {}
+    return replace(bot, name=name or bot.name, options=options)
+
+
+def _command(value: Value) -> tuple[str, ...]:
+    if value.is_list:
+        command = tuple(word.text() for word in value.items())
+    else:
+        command = split_command(value.text())
+    if not command:
+        raise value.error("`command` is empty. Write it as: command: [node, bot.js]")
+    return command

@@ -1,0 +1,146 @@
+"""What a config's keys mean. Everything is checked here, before any game."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec.structs import replace
+
+from arena.catalog.catalog import MAX_NAME_LENGTH
+from arena.catalog.entrants import BotSpec
+from arena.config import model
+from arena.config.bots import read_bot, read_bots
+from arena.config.document import document_of, read_document
+from arena.config.model import Config
+from arena.config.values import Value
+from arena.context import Context
+from arena.errors import UsageError
+from arena.game import Rules, Variant, rules
+from arena.limits import Limits
+from arena.plugins.manager import Plugins
+from arena.sandbox.limits import Level
+from arena.text import find, suggest
+
+_KEYS = [key for key in Config.__struct_fields__ if key != "file"]
+
+
+def read_config(source: str | os.PathLike[str] | Mapping[str, Any], context: Context) -> Config:
+    """Read a YAML file, or a mapping of the same shape whose paths are relative to here."""
+    if isinstance(source, Mapping):
+        return _read(document_of(dict(source)), Path.cwd(), {}, context)
+    path = Path(source)
+    defaults = {"name": path.stem, "file": str(path.absolute())}
+    return _read(read_document(path), path.absolute().parent, defaults, context)
+
+
+def one_bot(bot: object, context: Context) -> BotSpec:
+    """A name, a path or a mapping, as under `bots` in a config."""
+    return read_bot(document_of(_as_mapping(bot)), Path.cwd(), context.catalog)
+
+
+def comparison_config(
+    bot: object, opponent: object, settings: Mapping[str, Any], context: Context
+) -> Config:
+    """One match. The two may be versions of one bot, and then get names that tell them apart."""
+    given = [_as_mapping(bot), _as_mapping(opponent)]
+    names = [one_bot(one, context).name for one in given]
+    if names[0] == names[1]:
+        names = [f"{names[0]} (A)", f"{names[1]} (B)"]
+    bots = [one | {"name": name} for one, name in zip(given, names, strict=True)]
+    config = read_config({"name": "compare", **settings, "bots": bots}, context)
+    if len(config.variants) > 1:
+        raise UsageError("A comparison is under one variant. Name only one.")
+    return config
+
+
+def _as_mapping(bot: object) -> dict[str, Any]:
+    return dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
+
+
+def read_variant(value: Value, plugins: Plugins) -> Variant:
+    if not value.is_mapping:
+        with value.blamed():
+            return Variant(*plugins.variant(value.name(MAX_NAME_LENGTH)))
+    fields = value.fields(["name", *Rules.__struct_fields__])
+    name = fields.pop("name").name(MAX_NAME_LENGTH) if "name" in fields else ""
+    options = {key: _rule_option(key, option) for key, option in fields.items()}
+    named = plugins.variants()
+    if known := find(name, named):
+        return Variant(known, replace(named[known], **options))
+    if not options:
+        raise value.error(f"The variant '{name}' sets no option. {suggest(name, named)}")
+    described = ",".join(f"{key}={option}".lower() for key, option in options.items())
+    return Variant(name or described, Rules(**options))
+
+
+def _read(document: Value, folder: Path, settings: dict[str, Any], context: Context) -> Config:
+    fields = document.fields(_KEYS)
+    if "bots" not in fields:
+        raise document.error("The config names no bots. Add: bots: [greedy, counter]")
+    plugins = context.plugins
+    readers = {
+        "name": lambda value: value.name(MAX_NAME_LENGTH),
+        "bots": lambda value: read_bots(value, folder, context.catalog),
+        "variants": lambda value: _variants(value, plugins),
+        "schedule": lambda value: plugins.schedule(value.text())[0],
+        "games": _games,
+        "seed": lambda value: value.whole_number(0, model.MAX_SEED),
+        "limits": read_limits,
+        "sandbox": lambda value: value.keyword(get_args(Level)),
+        "workers": lambda value: value.whole_number(1, model.MAX_WORKERS),
+    }
+    for key, value in fields.items():
+        if key in readers:
+            with value.blamed():
+                settings[key] = readers[key](value)  # type: ignore[no-untyped-call]
+    names = [bot.name for bot in settings["bots"]]
+    if "challengers" in fields:
+        settings["challengers"] = tuple(
+            item.keyword(names) for item in fields["challengers"].items()
+        )
+        settings.setdefault("schedule", "gauntlet")
+    config = Config(**settings)
+    with fields.get("schedule", document).blamed():
+        plugins.pairings(config.schedule, names, config.challengers)
+    if config.sandbox == "none" and (commands := [bot for bot in config.bots if bot.command]):
+        raise fields["sandbox"].error(
+            f"'{commands[0].name}' is a command, so it needs a process. Use strict or process."
+        )
+    return config
+
+
+def _games(value: Value) -> int:
+    games = value.whole_number(1, model.MAX_GAMES)
+    if games % 2:
+        raise value.error(f"`games` must be even, since games come in pairs. Use {games + 1}.")
+    return games
+
+
+def read_limits(value: Value) -> Limits:
+    return Limits(
+        **{
+            key: limit.whole_number(model.MIN_MEMORY_MB if "memory" in key else 1, model.MAX_LIMIT)
+            for key, limit in value.fields(Limits.__struct_fields__).items()
+        }
+    )
+
+
+def _variants(value: Value, plugins: Plugins) -> tuple[Variant, ...]:
+    variants: dict[str, Variant] = {}
+    for item in value.items():
+        variant = read_variant(item, plugins)
+        if variants.setdefault(variant.name, variant) is not variant:
+            raise item.error(f"Two variants are named '{variant.name}'. Rename or remove one.")
+    if not variants:
+        raise value.error("`variants` is empty. List one, such as classic, or remove the key.")
+    return tuple(variants.values())
+
+
+def _rule_option(key: str, value: Value) -> Any:
+    if key == "trump_change":
+        return value.flag()
+    if span := {"target": rules.TARGETS, "tricks_per_pile": rules.TRICKS_PER_PILE}.get(key):
+        return value.whole_number(span[0], span[-1])
+    keywords = {"pile_lead": rules.PILE_LEADS, "finish": rules.FINISHES, "tie": rules.TIES}
+    return value.keyword(keywords[key])

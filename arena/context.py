@@ -1,0 +1,40 @@
+"""What a program builds once, and passes to all that it asks of the arena."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from arena.catalog.catalog import Catalog
+from arena.catalog.store import Store, default_home
+from arena.log.reading import RESULTS
+from arena.plugins.manager import Plugins
+
+
+class Context:
+    """The store, the catalog, the plugins and the folder for new runs.
+
+    Each function of the API builds a default one unless it is given one. A program that makes
+    many calls, or holds two contests, builds its own. Threads may share it.
+
+    Args:
+        home: where submissions are stored; by default `$ARENA_HOME`, or the user's data folder.
+        results: where a run goes if no folder is named; by default `results`.
+    """
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        results: str | os.PathLike[str] = RESULTS,
+    ) -> None:
+        self.store = Store(Path(home).expanduser().absolute() if home else default_home())
+        self.results = Path(results)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The bots that can be named."""
+        return Catalog(self.store)
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        """The installed plugins, loaded on first use."""
+        return Plugins.installed()

@@ -1,0 +1,48 @@
+"""What a pool reports. Each event names its task, and each task has exactly one `TaskEnded`."""
+
+from msgspec import Struct
+
+
+class Event(Struct, frozen=True):
+    task: int
+
+
+class GamePlayed(Event, frozen=True):
+    line: bytes
+    """The game's line for the log."""
+
+
+class BotPrinted(Event, frozen=True):
+    bot: str
+    output: bytes
+
+
+class StartFailed(Event, frozen=True):
+    """The outcome of a `Trial` whose bot cannot start."""
+
+    reason: str
+
+
+class TaskEnded(Event, frozen=True):
+    """The last event of its task."""
+
+
+class TaskFinished(TaskEnded, frozen=True):
+    """All of it was done."""
+
+
+class TaskCancelled(TaskEnded, frozen=True):
+    """The pool's owner called it off."""
+
+
+class TaskLost(TaskEnded, frozen=True):
+    """Its worker died or hung. What is left of it may well work on another."""
+
+    reason: str
+
+
+class TaskBlocked(TaskEnded, frozen=True):
+    """The machine lacks something, and trying again is of no use until that is mended."""
+
+    reason: str
+    detail: str = ""

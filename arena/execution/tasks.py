@@ -1,0 +1,76 @@
+"""The work that a pool is given. Every task starts processes of its own, and ends them."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+
+import msgspec
+from msgspec import Struct
+
+from arena.catalog.entrants import Entrant
+from arena.execution.events import BotPrinted, Event, GamePlayed, StartFailed
+from arena.game import Variant
+from arena.limits import Limits
+from arena.players.factory import PlayerFactory
+from arena.players.player import BotPlayer
+from arena.players.referee import play_game, start_failure
+
+_ids = itertools.count()
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """It brings its bots with it, so a pool needs to know none beforehand."""
+
+    entrants: tuple[Entrant, ...]
+    limits: Limits
+    id: int = msgspec.field(default_factory=lambda: next(_ids))
+
+    def __str__(self) -> str:
+        return " against ".join(entrant.name for entrant in self.entrants)
+
+    def run(self, factory: PlayerFactory) -> Iterator[Event]:
+        with ExitStack() as stack:
+            players = [
+                stack.enter_context(closing(factory.player(entrant, self.limits)))
+                for entrant in self.entrants
+            ]
+            yield from self._events(players)
+
+    def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def _printed(self, players: list[BotPlayer]) -> Iterator[BotPrinted]:
+        for player in players:
+            if output := player.output.take():
+                yield BotPrinted(self.id, player.name, output)
+
+
+class Trial(Task, frozen=True, kw_only=True):
+    """Finds out whether its one entrant can start at all."""
+
+    def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
+        (player,) = players
+        failure = start_failure(player)
+        player.close()
+        yield from self._printed(players)
+        if failure:
+            yield StartFailed(self.id, failure)
+
+
+class Batch(Task, frozen=True, kw_only=True):
+    """Games of one match with the bots in the same seats, so never the same cards twice."""
+
+    variant: Variant
+    seed: int
+    games: tuple[tuple[int, int], ...]
+    """Each game's id and pair, in the order that they are played and reported."""
+
+    def after(self, played: int) -> "Batch":
+        """A new task for the games that are left."""
+        return msgspec.structs.replace(self, games=self.games[played:], id=next(_ids))
+
+    def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
+        for game_id, pair in self.games:
+            record = play_game(game_id, pair, self.variant, self.seed, players)
+            yield from self._printed(players)
+            yield GamePlayed(self.id, msgspec.json.encode(record) + b"\n")

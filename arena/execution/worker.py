@@ -1,0 +1,105 @@
+"""A worker, from its owner's side: a process that runs one task at a time."""
+
+import json
+import os
+import select
+import socket
+import struct
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
+from arena.execution.tasks import Task
+from arena.sandbox.failures import shortage_behind
+from arena.sandbox.limits import Level
+
+SILENT_SECONDS = 20
+"""A worker that has said nothing for this long has hung."""
+
+_BOOT = """
+import json, sys
+sys.path[:], settings = json.loads(sys.argv.pop())
+from arena.execution.worker_process import serve
+serve(*settings)
+"""
+_CLOSING_SECONDS = 5
+_POLL_MS = 100
+
+
+class Worker:
+    """Its process starts when it is needed, and ends with its owner, however the owner ends."""
+
+    def __init__(self, level: Level, core: int | None = None) -> None:
+        self._level, self._core = level, core
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def run(self, task: Task, wanted: Callable[[], bool]) -> Iterator[list[Event]]:
+        """The task's events up to its end, or until it is no longer `wanted`."""
+        events: list[Event] = []
+        try:
+            for events in self._exchange(task, wanted):
+                yield events
+        except TimeoutError:
+            self.close(patience=0)
+            yield [TaskLost(task.id, "it hung")]
+        except (EOFError, OSError) as error:
+            if self._process is None and (lack := shortage_behind(error)):
+                yield [TaskBlocked(task.id, str(lack))]
+            else:
+                yield [TaskLost(task.id, "it died")]
+        finally:
+            if not (events and isinstance(events[-1], TaskFinished)):
+                self.close()
+
+    def close(self, patience: float = _CLOSING_SECONDS) -> None:
+        """Returns once its bots have ended too."""
+        process, self._process = self._process, None
+        if process:
+            self._connection.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(patience)
+            process.kill()
+            process.wait()
+
+    def _exchange(self, task: Task, wanted: Callable[[], bool]) -> Iterator[list[Event]]:
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            self._start()
+        self._connection.send(task)
+        poller = select.poll()
+        poller.register(self._connection, select.POLLIN)
+        # A bot that shares the worker's interpreter can keep it silent for as long as it may think.
+        thinking_ms = task.limits.move_ms + task.limits.start_ms if self._level == "none" else 0
+        silent_ms = 0
+        while wanted():
+            if not poller.poll(_POLL_MS):
+                # Counted in polls, so that a machine that was frozen does not count as silent.
+                if (silent_ms := silent_ms + _POLL_MS) > 1000 * SILENT_SECONDS + 4 * thinking_ms:
+                    raise TimeoutError
+                continue
+            silent_ms, events = 0, self._connection.recv()
+            if events:
+                yield events
+                if isinstance(events[-1], TaskEnded):
+                    return
+
+    def _start(self) -> None:
+        near_end, far_end = socket.socketpair()
+        with near_end, far_end:
+            for end in (near_end, far_end):
+                end.setblocking(True)  # whatever default timeout the host program has set
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # for a hang in mid-message
+                near_end.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENT_SECONDS, 0))
+            settings = [far_end.fileno(), self._level, self._core]
+            self._process = subprocess.Popen(
+                [sys.executable, "-Pc", _BOOT, json.dumps([list(map(str, sys.path)), settings])],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[far_end.fileno()],
+                env=os.environ | {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"},
+                start_new_session=True,
+            )
+            self._connection = Connection(near_end.detach())

@@ -1,0 +1,103 @@
+"""Inside a worker: running tasks one after another, and sending back their events."""
+
+import gc
+import os
+import queue
+import resource
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from time import monotonic
+
+from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
+from arena.execution.tasks import Task
+from arena.players.factory import PlayerFactory
+from arena.sandbox.failures import ForkServerLost, SandboxFailure, shortage_behind
+from arena.sandbox.limits import Level
+
+_SENDING_SECONDS = 0.05
+_HEARTBEAT_SECONDS = 1
+
+
+class _Outbox:
+    """Events leave a few at a time: waking the owner costs as much as many quick moves."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._lock = connection, threading.Lock()
+        self._events: list[Event] = []
+        self._sent = 0.0
+        self.busy = False
+
+    def add(self, event: Event) -> None:
+        with self._lock:
+            self._events.append(event)
+            self.busy = not isinstance(event, TaskEnded)
+        if not self.busy or monotonic() - self._sent > _SENDING_SECONDS:
+            self.send()
+
+    def send(self) -> None:
+        """An empty list now and then says that the worker is alive."""
+        with self._lock:
+            if self._events or (self.busy and monotonic() - self._sent > _HEARTBEAT_SECONDS):
+                self._connection.send(self._events)
+                self._events, self._sent = [], monotonic()
+
+
+def serve(fd: int, level: Level, core: int | None) -> None:
+    """Until the owner hangs up or dies."""
+    if core is not None:
+        # The referee and its bots take turns, and hand over fastest on one core.
+        with suppress(OSError):
+            os.sched_setaffinity(0, {core})
+    for which in (resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC, resource.RLIMIT_CPU):
+        with suppress(OSError, ValueError):
+            resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)
+    connection = Connection(fd)
+    outbox = _Outbox(connection)
+    tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
+    try:
+        factory = PlayerFactory(level)
+        settings = connection, outbox, tasks, factory
+        threading.Thread(target=_listen, args=settings, daemon=True).start()
+    except Exception as error:
+        with suppress(EOFError, OSError):
+            outbox.add(_failure(connection.recv(), error))
+        return
+    gc.freeze()
+    while True:
+        task = tasks.get()
+        try:
+            events = task.run(factory)  # named, so that a hang-up does not finalise it
+            for event in events:
+                outbox.add(event)
+            outbox.add(TaskFinished(task.id))
+        except Exception as error:
+            with suppress(OSError):
+                outbox.add(_failure(task, error))
+            threading.Event().wait()  # for the owner to hang up
+
+
+def _listen(
+    connection: Connection, outbox: _Outbox, tasks: queue.SimpleQueue[Task], factory: PlayerFactory
+) -> None:
+    try:
+        with suppress(EOFError, OSError):
+            while True:
+                if connection.poll(2 * _SENDING_SECONDS if outbox.busy else None):
+                    task = connection.recv()
+                    outbox.busy = True
+                    tasks.put(task)
+                else:
+                    outbox.send()  # so that a long game does not hold back those before it
+        factory.close()
+    finally:
+        os._exit(0)
+
+
+def _failure(task: Task, error: Exception) -> TaskEnded:
+    cause = shortage_behind(error) or error
+    if isinstance(cause, ForkServerLost):
+        return TaskLost(task.id, "the process that starts its bots died or hung")
+    if isinstance(cause, SandboxFailure):
+        return TaskBlocked(task.id, str(cause), cause.detail)
+    return TaskLost(task.id, f"it failed with {error!r}")

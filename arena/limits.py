@@ -1,0 +1,21 @@
+"""The limits that an organiser sets for every bot."""
+
+from msgspec import Struct
+
+
+class Limits(Struct, frozen=True):
+    """What a bot may use. See docs/sandbox.md."""
+
+    move_ms: int = 1000
+    """CPU time of all the bot's threads, from the end of its last move to the end of this."""
+    start_ms: int = 10_000
+    """CPU time and sleep together: for loading, and again for building each game's bot."""
+    memory_mb: int = 1024
+    """Resident memory, the interpreter included."""
+    game_ms: int | None = None
+    """CPU time for one whole game, building the bot included. None for no limit."""
+
+    @property
+    def sleep_ms(self) -> int:
+        """How long a bot may sleep over all the moves of one game."""
+        return self.move_ms + 2000

@@ -1,0 +1,125 @@
+"""Finding a run's log, and opening it however it has been kept."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from arena.errors import ArenaError, UsageError
+
+GAMES_FILE = "games.jsonl"
+RUN_FILE = "run.json"
+JOURNAL_FILE = "journal.jsonl"
+INDEX_FILE = "index.sqlite"
+RESULTS = Path("results")
+
+_GZIP = b"\x1f\x8b"
+_OTHER_PACKINGS = {
+    b"PK\x03\x04": "zip",
+    b"BZh": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"7z\xbc\xaf": "7z",
+}
+
+
+def find_run(path: Path | None = None, results: Path = RESULTS) -> Path:
+    """The run at `path`, which may be a file in it; by default the latest under `results`.
+
+    That is its folder, or else the file itself for a log that is kept apart from any run.
+    """
+    if path is None:
+        logs = [log for folder in results.glob("*/") if (log := log_file(folder)).is_file()]
+        if logs:
+            return max(logs, key=lambda log: log.stat().st_mtime_ns).parent
+        raise UsageError(f"There is no run under {results}/. Name a folder, or use `arena run`.")
+    own_file = path.name in (RUN_FILE, JOURNAL_FILE, INDEX_FILE) or path == log_file(path.parent)
+    run = path.parent if own_file and not path.is_dir() else path
+    if not log_file(run).is_file():
+        raise UsageError(
+            f"{path} is not a run's folder: it has no {GAMES_FILE}. Name a folder that "
+            f"`arena run` made, such as one under {results}/, or the log's own file."
+        )
+    return run
+
+
+def log_file(run: Path) -> Path:
+    """The log of a run, which may have been compressed or renamed."""
+    if run.is_file():
+        return run
+    usual = [path for name in (GAMES_FILE, f"{GAMES_FILE}.gz") if (path := run / name).is_file()]
+    if not usual and (run / RUN_FILE).is_file():
+        renamed = [path for path in run.glob("*.jsonl*") if JOURNAL_FILE not in path.name]
+        usual = renamed if len(renamed) == 1 else []
+    return usual[0] if usual else run / GAMES_FILE
+
+
+@contextmanager
+def open_log(path: Path) -> Iterator[IO[bytes]]:
+    """Its text as UTF-8. Only a plain file is quick to seek in."""
+    with io.BufferedReader(io.FileIO(path), 2**18) as file:
+        stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        try:
+            start = stream.peek(512)
+            if packing := _packing(start):
+                raise ArenaError(f"{path} is packed with {packing}. Unpack it first.")
+            encoding = _wide_encoding(start)
+            yield io.BufferedReader(_Utf8(stream, encoding)) if encoding else stream
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ArenaError(f"{path} is a damaged gzip file: {error}. Restore it.") from None
+
+
+def require_plain(folder: Path) -> Path:
+    """The log of a run that is to be added to, which only the form that the arena writes allows."""
+    path = log_file(folder)
+    with path.open("rb") as file:
+        start = file.read(512)
+    if start.startswith(_GZIP) or _packing(start):
+        problem = "is compressed. Unpack it"
+    elif _wide_encoding(start):
+        problem = f"is not UTF-8 but {_wide_encoding(start)}. Save it as UTF-8"
+    elif path.name != GAMES_FILE:
+        problem = f"has been renamed. Call it {GAMES_FILE}"
+    else:
+        return path
+    raise ArenaError(f"{path} {problem}, and then games can be added to it.")
+
+
+def decode_text(data: bytes) -> str:
+    return data.decode(_wide_encoding(data) or "utf-8-sig").removeprefix("\ufeff")
+
+
+def _packing(start: bytes) -> str | None:
+    if start[257:262] == b"ustar" and b"\0" in start[:257]:
+        return "tar"
+    return next((name for mark, name in _OTHER_PACKINGS.items() if start.startswith(mark)), None)
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    for encoding in ("UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE"):
+        if start.startswith(tuple(first.encode(encoding) for first in ("\ufeff", '{"', "{\n"))):
+            return encoding
+    return None
+
+
+class _Utf8(io.RawIOBase):
+    """Text in another encoding, read as UTF-8."""
+
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        self._stream = stream
+        self._decode = codecs.getincrementaldecoder(encoding)("replace").decode
+        self._ready = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._ready and (data := self._stream.read(len(buffer))):
+            self._ready = self._decode(data).encode()
+        given, self._ready = self._ready[: len(buffer)], self._ready[len(buffer) :]
+        buffer[: len(given)] = given
+        return len(given)

@@ -1,0 +1,168 @@
+"""`journal.jsonl`: each match before it is played, and each failure of the machine."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.errors import ArenaError
+from arena.game import Rules
+from arena.log.files import JOURNAL_FILE, open_log
+from arena.log.reading import refuse_newer_format
+from arena.log.records import Count
+from arena.log.writing import append_whole, drop_tail
+from arena.text import shorten
+
+_Positive = Annotated[int, Meta(gt=0, lt=2**53)]
+
+
+class _Round(Struct, frozen=True, tag_field="type", tag="round"):
+    """Comes before its matches, so that a round that was not written whole can be told."""
+
+    format: Literal[1]
+    matches: _Positive
+
+
+class MatchRecord(Struct, frozen=True, gc=False, tag_field="type", tag="match"):
+    """Game `first_id + n` is on the cards of pair `first_pair + n // 2`, and `players[n % 2]`
+    has seat 0."""
+
+    number: Count
+    players: tuple[str, str]
+    variant: str
+    rules: Rules
+    games: _Positive
+    first_id: Count
+    first_pair: Count
+    batch_pairs: _Positive
+    """How many pairs one process of a bot plays. It decides the games of one that keeps state."""
+
+    @property
+    def ids(self) -> range:
+        return range(self.first_id, self.first_id + self.games)
+
+    def pair_of(self, game_id: int) -> int:
+        return self.first_pair + (game_id - self.first_id) // 2
+
+    def players_of(self, game_id: int) -> tuple[str, str]:
+        first, second = self.players
+        return (second, first) if (game_id - self.first_id) % 2 else (first, second)
+
+
+class Replay(Struct, frozen=True, tag_field="type", tag="replay"):
+    """The machine failed during a batch, which is played again from `game`."""
+
+    match: Count
+    game: Count
+    reason: str
+
+
+class SetAside(Struct, frozen=True, tag_field="type", tag="set-aside"):
+    """A match that kept failing, so that the run went on without the rest of it."""
+
+    match: Count
+    players: tuple[str, str]
+    variant: str
+    unplayed: Count
+    reason: str
+
+
+class Reopened(Struct, frozen=True, tag_field="type", tag="reopened"):
+    """`resume` gives a match that was set aside another try."""
+
+    match: Count
+
+
+Incident = Replay | SetAside | Reopened
+_decode = msgspec.json.Decoder(_Round | MatchRecord | Incident).decode
+
+
+@dataclass
+class Journal:
+    """What a run's journal says. It is empty for a run that has none."""
+
+    rounds: list[list[MatchRecord]] = field(default_factory=list)
+    replays: list[Replay] = field(default_factory=list)
+    set_aside: dict[int, SetAside] = field(default_factory=dict)
+    """By the match's number."""
+    whole_bytes: int = 0
+    """Its length, without a last line or round that was cut short."""
+
+    @property
+    def games(self) -> int:
+        """How many the matches hold, less those set aside."""
+        planned = sum(match.games for matches in self.rounds for match in matches)
+        return planned - sum(entry.unplayed for entry in self.set_aside.values())
+
+    def note(self, incident: Incident) -> None:
+        if isinstance(incident, Replay):
+            self.replays.append(incident)
+        elif isinstance(incident, SetAside):
+            self.set_aside[incident.match] = incident
+        else:
+            self.set_aside.pop(incident.match, None)
+
+
+def read_journal(folder: Path) -> Journal:
+    path, journal = folder / JOURNAL_FILE, Journal()
+    begun: list[MatchRecord] = []
+    expected = offset = next_number = next_id = 0
+    with suppress(FileNotFoundError, NotADirectoryError), open_log(path) as file:
+        for line, text in enumerate(file, 1):
+            offset += len(text)
+            try:
+                entry = _decode(text.removeprefix(b"\xef\xbb\xbf")) if text.strip() else None
+                if entry and isinstance(entry, MatchRecord) != bool(expected):
+                    raise ValueError("a round has another number of matches than it says")
+                if isinstance(entry, MatchRecord):
+                    if (entry.number, entry.first_id) != (next_number, next_id):
+                        raise ValueError("a match does not follow on from the one before")
+                    next_number, next_id = entry.number + 1, entry.ids.stop
+            except (msgspec.DecodeError, ValueError, RecursionError) as error:
+                refuse_newer_format(text, path)
+                if not text.endswith(b"\n") and text.count(b'"type"') <= 1:
+                    break
+                raise ArenaError(
+                    f"{path}, line {line} is damaged: {shorten(str(error), 200)}. Restore it, or "
+                    "delete the file: `arena resume` can write a schedule's journal again."
+                ) from None
+            if isinstance(entry, _Round):
+                begun, expected = [], entry.matches
+            elif isinstance(entry, MatchRecord):
+                begun.append(entry)
+                if not (expected := expected - 1):
+                    journal.rounds.append(begun)
+            elif entry:
+                journal.note(entry)
+            if not expected:
+                journal.whole_bytes = offset
+    return journal
+
+
+class JournalWriter:
+    """For the process that holds the run's `RunWriter`. Each entry is on disk before it returns."""
+
+    def __init__(self, folder: Path, journal: Journal) -> None:
+        """`journal` is what the file holds now. It is kept up to date."""
+        self.journal, self._path = journal, folder / JOURNAL_FILE
+        self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
+        drop_tail(self._fd, journal.whole_bytes, self._path)
+
+    def add_round(self, matches: Sequence[MatchRecord]) -> None:
+        self._write([_Round(1, len(matches)), *matches])
+        self.journal.rounds.append(list(matches))
+
+    def add(self, incident: Incident) -> None:
+        self._write([incident])
+        self.journal.note(incident)
+
+    def close(self) -> None:
+        os.close(self._fd)
+
+    def _write(self, entries: Sequence[Struct]) -> None:
+        append_whole(self._fd, msgspec.json.Encoder().encode_lines(entries), self._path, sync=True)

@@ -1,0 +1,90 @@
+"""Naming the real cause when a bot's process fails, and whether the machine is to blame."""
+
+import errno
+import os
+import signal
+from time import sleep
+
+from arena.players.clock import MS
+from arena.players.faults import Forfeit
+from arena.players.pipes import HungUp, Pipes
+from arena.players.player import Output
+from arena.sandbox.failures import OverLimit, SandboxFailure, shortage, shortage_behind
+from arena.sandbox.limits import MB
+from arena.sandbox.process import ConfinedProcess
+
+_ALLOCATION_FAILURES = ("out of memory", "std::bad_alloc", "allocation failed", "MemoryError")
+"""What runtimes print as they die when the kernel refuses them memory."""
+_GRACE_NS = 2000 * MS
+
+
+def may_run_out_of_memory(
+    process: ConfinedProcess, memory_before: int, used_ns: int, allowed_ns: float
+) -> bool:
+    """Asked of a bot that is out of time, and so has lost. Filling memory takes time too: one
+    that is about to reach that limit is let run to it, so that the fault names the real cause."""
+    growth = (process.peak_memory - memory_before) / max(used_ns, 1)
+    time_left = allowed_ns + _GRACE_NS - used_ns
+    return time_left > 0 and process.peak_memory + growth * time_left > process.memory_mb * MB
+
+
+def end_and_diagnose(
+    error: Exception, process: ConfinedProcess, pipes: Pipes, output: Output, root: str
+) -> Forfeit:
+    """End the process after `error`, whatever it is. Raises if the arena itself ran short."""
+    if isinstance(error, HungUp):
+        sleep(0.02)  # a dying process hangs up a moment before its status is final
+    excuse, died = None, False
+    try:
+        if not isinstance(error, OverLimit):
+            process.check_space()
+            pipes.read_output()
+            died = process.has_ended()
+            excuse = process.excuse(f"{error} {output.tail.decode(errors='replace')}")
+    except Exception as graver:
+        error = graver
+    finally:
+        code = process.end(pipes.read_output)
+    try:
+        process.check_memory()
+    except OverLimit as graver:
+        error = graver
+    if isinstance(error, OverLimit):
+        return Forfeit("memory", str(error))
+    if isinstance(error, HungUp):
+        forfeit = _hang_up(code, pipes.partial, output.tail, root)
+    elif isinstance(error, Forfeit):
+        forfeit = _unfinished_line(pipes.partial) if _is_cut_off(error, pipes) else error
+    elif failure := error if isinstance(error, SandboxFailure) else shortage_behind(error):
+        raise failure from None
+    else:
+        return Forfeit("crash", f"could not be inspected: {error!r}")
+    if died and code == -signal.SIGKILL and process.was_oom_killed():
+        excuse = shortage(errno.ENOMEM)
+    forfeit.excuse = excuse
+    return forfeit
+
+
+def _is_cut_off(forfeit: Forfeit, pipes: Pipes) -> bool:
+    return forfeit.kind == "timeout" and bool(pipes.partial)
+
+
+def _unfinished_line(partial: bytes) -> Forfeit:
+    text = partial[:200].decode(errors="replace")
+    return Forfeit("protocol", f"sent {text!r} and did not end the line")
+
+
+def _hang_up(code: int, partial: bytes, last_output: bytes, root: str) -> Forfeit:
+    if code == -signal.SIGKILL:
+        reason = "closed its pipes, or was killed"
+    elif code < 0:
+        reason = f"was ended by signal {-code} ({signal.strsignal(-code)})"
+    else:
+        reason = f"exited with status {code}"
+    if partial:
+        reason += f" in the middle of the line {partial[:200].decode(errors='replace')!r}"
+    tail = last_output.decode(errors="replace").replace(root + os.sep, "")
+    detail = f"{reason}. Its last output:\n{tail.strip()}" if tail.strip() else reason
+    if any(sign in tail for sign in _ALLOCATION_FAILURES):
+        return Forfeit("memory", detail)
+    return Forfeit("protocol" if partial else "crash", detail)

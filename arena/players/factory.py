@@ -1,0 +1,44 @@
+"""Making players at a sandbox level."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from arena.catalog.entrants import Entrant
+from arena.limits import Limits
+from arena.players.inprocess import InProcessPlayer, SharedInterpreter
+from arena.players.player import BotPlayer
+from arena.players.remote import Inspector, RemotePlayer
+from arena.sandbox import machine
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.limits import Level
+
+
+class PlayerFactory:
+    """For one thread. At the level `none` it takes over its process, so that is for workers."""
+
+    def __init__(self, level: Level) -> None:
+        self._strict = level == "strict"
+        self._host = SharedInterpreter() if level == "none" else Launcher("arena.players.host")
+        self._inspector = Inspector()
+
+    def player(self, entrant: Entrant, limits: Limits) -> BotPlayer:
+        if isinstance(self._host, SharedInterpreter):
+            return InProcessPlayer(entrant, limits, self._host)
+        if not entrant.code.is_reference:
+            machine.require_limits(limits.memory_mb)
+        return RemotePlayer(entrant, limits, self._host, self._inspector, self._strict)
+
+    def close(self) -> None:
+        """End every bot's process. Safe from any thread."""
+        if isinstance(self._host, Launcher):
+            self._host.close()
+
+
+@contextmanager
+def lone_player(level: Level, entrant: Entrant, limits: Limits) -> Iterator[BotPlayer]:
+    """One bot, in a sandbox of its own."""
+    with (
+        closing(PlayerFactory(level)) as factory,
+        closing(factory.player(entrant, limits)) as player,
+    ):
+        yield player

@@ -1,0 +1,65 @@
+"""How a bot loses a game without being outplayed."""
+
+import errno
+import os
+import traceback
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from arena.game import Card
+from arena.sandbox.failures import SandboxFailure
+from arena.text import printable_lines, shorten
+
+if TYPE_CHECKING:
+    from arena.log.records import FaultKind
+
+_ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_DETAIL_CHARACTERS = 4000
+
+
+class Forfeit(Exception):
+    def __init__(self, kind: "FaultKind", detail: str) -> None:
+        self.kind = kind
+        self.detail = shorten(printable_lines(shorten(detail, 10**5)), _DETAIL_CHARACTERS)
+        self.excuse: SandboxFailure | None = None
+        """What the machine lacked at the time. With one, the game has no verdict."""
+        super().__init__(kind, self.detail)
+
+
+def forfeit_for(error: BaseException, root: str) -> Forfeit:
+    """What an exception in a Python bot costs it, with the traceback of its own code."""
+    if isinstance(error, Forfeit):
+        return error
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
+    detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return Forfeit("memory", f"ran out of memory\n{detail}")
+    if isinstance(error, ModuleNotFoundError):
+        detail += "\nGive a bot of several files as a folder. `arena submit` installs libraries."
+    if isinstance(error, PermissionError):
+        detail += "\nUnder the strict sandbox a bot has only its own files and its working folder."
+    return Forfeit("crash", detail)
+
+
+def as_card(answer: object) -> Card:
+    if type(answer) is Card:
+        return answer
+    raise _not_a("Card", answer)
+
+
+def as_position(answer: Any) -> int:
+    """NumPy's integers will do. Whether such a pile is left is for the rules to judge."""
+    whole = type(answer) is int or (isinstance(answer, Integral) and not isinstance(answer, bool))
+    if whole and -(2**53) < answer < 2**53:
+        return int(answer)
+    raise _not_a("pile's position", answer)
+
+
+def _not_a(wanted: str, answer: object) -> Forfeit:
+    return Forfeit("illegal", f"returned {shorten(repr(answer), 200)}, which is not a {wanted}")
+
+
+def _is_plumbing(filename: str) -> bool:
+    folder = os.path.basename(os.path.dirname(filename))
+    return folder in ("pluggy", "importlib") or filename.startswith((_ARENA_FOLDER, "<frozen"))

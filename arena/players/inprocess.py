@@ -1,0 +1,165 @@
+"""`sandbox: none`: a trusted Python bot, called directly."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from time import perf_counter_ns, process_time_ns, thread_time_ns
+from types import FrameType
+from typing import Any, TextIO
+
+from arena.catalog.code import Code
+from arena.catalog.entrants import Entrant
+from arena.game import View
+from arena.limits import Limits
+from arena.players.faults import Forfeit, as_card, as_position, forfeit_for
+from arena.players.loading import BotFactory, import_folder
+from arena.players.own_modules import OwnModules
+from arena.players.player import BotPlayer
+from arena.sandbox.sleep_meter import SleepMeter
+
+_TICK_NS = 100_000_000
+_BRIEF_NS = 50_000
+"""A shorter move is timed by the wall clock: reading the CPU clock would cost as much as it."""
+
+
+class _OutOfTime(BaseException):
+    """Holds a `Forfeit`. Not an `Exception`, so that a bot's own handlers let it through."""
+
+
+class _RedirectedStream(io.TextIOBase):
+    def __init__(self, interpreter: "SharedInterpreter", stream: TextIO) -> None:
+        self._interpreter, self._stream = interpreter, stream
+
+    def write(self, text: str) -> int:
+        if (player := self._interpreter.player) is None:
+            return self._stream.write(text)
+        player.output.add(text.encode(errors="replace"))
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+
+class SharedInterpreter:
+    """Knows whose code is running, to give it its own output and modules and to interrupt it.
+
+    It takes over the streams and the alarm signal for good, so only a worker makes one.
+    """
+
+    def __init__(self) -> None:
+        self.player: InProcessPlayer | None = None
+        self.call = 0
+        """When the call now under way began, by the wall clock."""
+        self.modules: OwnModules | None = None
+        self._modules: dict[Code, OwnModules] = {}
+        self._factories: dict[Code, BotFactory] = {}
+        self._clocks = perf_counter_ns(), thread_time_ns()
+        self._sleep_meter = SleepMeter(os.getpid(), process_time_ns, threading.get_native_id())
+        self._ticked_call = self._ticked_cpu = self._call_cpu = 0
+        sys.stdout, sys.stderr = (_RedirectedStream(self, one) for one in (sys.stdout, sys.stderr))
+        signal.signal(signal.SIGALRM, self._tick)
+        signal.setitimer(signal.ITIMER_REAL, _TICK_NS / 1e9, _TICK_NS / 1e9)
+
+    def modules_of(self, code: Code) -> OwnModules | None:
+        """None for the reference bots, which are one package and import nothing late."""
+        if code not in self._modules and not code.is_reference:
+            self.use_modules(None)
+            self._modules[code] = OwnModules(code.root, import_folder(code))
+        return self._modules.get(code)
+
+    def use_modules(self, modules: OwnModules | None) -> None:
+        if self.modules:
+            self.modules.leave()
+        self.modules = modules
+        if modules:
+            modules.enter()
+
+    def factory(self, code: Code) -> BotFactory:
+        if code not in self._factories:
+            self._factories[code] = BotFactory(code)
+        return self._factories[code]
+
+    def cpu_since(self, started: int) -> int:
+        """This thread's CPU time since a moment on the wall clock. It was busy until then."""
+        wall_before, cpu_before = self._clocks
+        self._clocks = _, cpu = perf_counter_ns(), thread_time_ns()
+        return max(0, cpu - cpu_before - (started - wall_before))
+
+    def _tick(self, number: int, frame: FrameType | None) -> None:
+        cpu_before, self._ticked_cpu = self._ticked_cpu, process_time_ns()
+        if self.player is None or self._ticked_call != self.call:
+            self._ticked_call, self._call_cpu = self.call, self._ticked_cpu
+            return
+        try:
+            clock = self.player.clock
+            clock.add_sleep(self._sleep_meter.slept(_TICK_NS, self._ticked_cpu - cpu_before))
+            clock.check(self._ticked_cpu - self._call_cpu)
+        except Forfeit as forfeit:
+            raise _OutOfTime(forfeit) from None
+
+
+class InProcessPlayer(BotPlayer):
+    def __init__(self, entrant: Entrant, limits: Limits, interpreter: SharedInterpreter) -> None:
+        super().__init__(entrant, limits)
+        self._interpreter = interpreter
+        self._modules = interpreter.modules_of(entrant.code)
+        self._factory: Any = None
+
+    @property
+    def loaded(self) -> bool:
+        return self._factory is not None
+
+    def load(self) -> None:
+        code = self.entrant.code
+        if code.command:
+            raise Forfeit("crash", "a command needs a process: set `sandbox` to strict or process")
+        self.clock.start("loading")
+        self._factory = self._call(lambda: self._interpreter.factory(code), self.clock.add_start)
+
+    def begin(self, seed: int) -> None:
+        arguments = self.entrant.options, seed, self.limits
+        self._bot = self._call(lambda: self._factory.create(*arguments), self.clock.add_start)
+
+    def move(self, view: View, choosing: bool) -> Any:
+        interpreter = self._interpreter
+        if interpreter.modules is not self._modules and self._modules:
+            interpreter.use_modules(self._modules)
+        interpreter.call = started = perf_counter_ns()
+        try:
+            interpreter.player, bot = self, self._bot
+            move = as_position(bot.choose_pile(view)) if choosing else as_card(bot.play_card(view))
+            interpreter.player = None
+        except BaseException as error:
+            interpreter.player = None
+            raise self._blame(error) from None
+        if (used := perf_counter_ns() - started) > _BRIEF_NS:
+            used = interpreter.cpu_since(started)
+        self.clock.add_move(used)
+        return move
+
+    def end(self, view: View) -> None:
+        self._call(lambda: self._bot.game_over(view), self.clock.add_move)
+
+    def leave_game(self) -> None:
+        self.clock.end_game()
+
+    def _call(self, action: Callable[[], Any], charge: Callable[[int], None]) -> Any:
+        interpreter = self._interpreter
+        interpreter.use_modules(self._modules)
+        interpreter.call = perf_counter_ns()
+        try:
+            interpreter.player = self
+            result = action()
+            interpreter.player = None
+        except BaseException as error:
+            interpreter.player = None
+            raise self._blame(error) from None
+        charge(interpreter.cpu_since(interpreter.call))
+        return result
+
+    def _blame(self, error: BaseException) -> Forfeit:
+        cause = error.args[0] if isinstance(error, _OutOfTime) else error
+        return forfeit_for(cause, self.entrant.code.root)

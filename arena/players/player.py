@@ -1,0 +1,83 @@
+"""A player as the referee sees it, wherever it runs."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from arena.catalog.entrants import Entrant
+from arena.game import View
+from arena.limits import Limits
+from arena.players.clock import Clock
+from arena.players.faults import Forfeit
+from arena.sandbox.limits import MB
+
+_TAIL_BYTES = 2000
+
+
+class Output:
+    """What a bot prints: the first megabyte for its author, and the end to explain a crash."""
+
+    def __init__(self) -> None:
+        self._kept = bytearray()
+        self._room = MB
+        self.tail = b""
+
+    def add(self, data: bytes) -> None:
+        self._kept += data[: self._room]
+        self._room = max(0, self._room - len(data))
+        self.tail = (self.tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+
+    def take(self) -> bytes:
+        kept, self._kept = bytes(self._kept), bytearray()
+        return kept
+
+
+class Player(ABC):
+    """Whoever takes a seat. A method may raise that seat's own `Forfeit`, never the other's."""
+
+    name = ""
+
+    @abstractmethod
+    def move(self, view: View, choosing: bool) -> Any:
+        """The answer, which the rules have yet to judge."""
+
+    @property
+    def loaded(self) -> bool:
+        return True
+
+    def load(self) -> None:
+        """Start the bot's code, which is not `loaded`: at first, and again after a forfeit."""
+
+    def begin(self, seed: int) -> None:
+        """A game starts."""
+
+    def end(self, view: View) -> None:
+        """The game has been played to its end."""
+
+    def leave_game(self) -> None:
+        """The game is over, however it ended."""
+
+    def paused(self) -> AbstractContextManager[None]:
+        """None of the bot's threads runs during the block."""
+        return nullcontext()
+
+    def broken_limit(self) -> Forfeit | None:
+        """The forfeit that the bot has earned out of turn, if any."""
+        return None
+
+    def disqualify(self, forfeit: Forfeit) -> Forfeit:
+        """The referee has found `forfeit`. Returns it, or a graver one behind it."""
+        return forfeit
+
+
+class BotPlayer(Player):
+    """An entrant, and what it has used so far."""
+
+    def __init__(self, entrant: Entrant, limits: Limits) -> None:
+        self.entrant, self.name, self.limits = entrant, entrant.name, limits
+        self.output = Output()
+        self.clock = Clock(limits)
+        self.peak_memory = 0
+
+    def close(self) -> None:
+        """End the bot's process, if it has one."""

@@ -1,0 +1,112 @@
+"""One game: a view goes out, and a move or a fault comes back."""
+
+from collections.abc import Sequence
+
+from arena.game import IllegalMove, ShuffledDeals, State, Variant, derive_seed
+from arena.log.records import FORMAT, DealRecord, Fault, GameRecord, as_seat
+from arena.players.faults import Forfeit
+from arena.players.player import BotPlayer, Player
+from arena.sandbox.failures import SandboxFailure
+
+_DEALS_AHEAD = 16
+
+
+def deal_game(seed: int, variant: Variant, pair: int) -> State:
+    rules = variant.rules
+    shuffled = ShuffledDeals(rules, derive_seed("cards", seed, variant.name, pair))
+    # Shuffling in one go is several times cheaper than between moves, when the caches are cold.
+    ready = list(map(shuffled, range(min(2 * rules.target // rules.tricks_per_deal, _DEALS_AHEAD))))
+    return State(rules, lambda number: ready[number] if number < len(ready) else shuffled(number))
+
+
+def bot_seed(seed: int, pair: int, seat: int) -> int:
+    """Small enough for a JavaScript number."""
+    return derive_seed("bot", seed, pair, seat) % 2**53
+
+
+def start_failure(player: Player) -> str | None:
+    """Load the bot and have it built once. Why that fails, if it does."""
+    try:
+        player.load()
+        player.begin(0)
+        if forfeit := player.broken_limit():
+            raise forfeit
+    except Forfeit as forfeit:
+        _raise_excuse(forfeit, player)
+        return f"{forfeit.kind}: {forfeit.detail}"
+    finally:
+        player.leave_game()
+    return None
+
+
+def referee(state: State, players: Sequence[Player], seed: int, pair: int) -> Fault | None:
+    """Play `state` to its end, or to the first fault.
+
+    Raises `SandboxFailure` in place of a fault that the machine may have caused.
+    """
+    seat = 0
+    try:
+        for seat in (0, 1):
+            if not players[seat].loaded:
+                with players[1 - seat].paused():
+                    players[seat].load()
+        for seat in (0, 1):
+            players[seat].begin(bot_seed(seed, pair, seat))
+        moves = [player.move for player in players]
+        play, view = state.play, state.view
+        while not state.over:
+            seat = state.turn
+            play(moves[seat](view(seat), state.choosing))
+        for seat in (0, 1):
+            players[seat].end(view(seat))
+    except IllegalMove as error:
+        return _fault(players, seat, Forfeit("illegal", str(error)))
+    except Forfeit as error:
+        return _fault(players, seat, error, " ".join(map(str, state.moves)))
+    finally:
+        for player in players:
+            player.leave_game()
+    return None
+
+
+def _fault(players: Sequence[Player], seat: int, forfeit: Forfeit, legal: str = "") -> Fault:
+    forfeit = players[seat].disqualify(forfeit)
+    # A bot that went over a limit out of turn failed first, and may have made the other fail.
+    if forfeit.kind != "memory" and (earlier := players[1 - seat].broken_limit()):
+        seat, forfeit = 1 - seat, earlier
+    _raise_excuse(forfeit, players[seat])
+    if forfeit.kind == "illegal" and legal:
+        forfeit = Forfeit("illegal", f"{forfeit.detail}; the legal moves are {legal}")
+    return Fault(as_seat(seat), forfeit.kind, forfeit.detail)
+
+
+def _raise_excuse(forfeit: Forfeit, player: Player) -> None:
+    if forfeit.excuse:
+        detail = f"{player.name} failed, and is not blamed:\n{forfeit.detail}"
+        raise SandboxFailure(str(forfeit.excuse), detail)
+
+
+def play_game(
+    game_id: int, pair: int, variant: Variant, seed: int, players: Sequence[BotPlayer]
+) -> GameRecord:
+    state = deal_game(seed, variant, pair)
+    before = [player.clock.all_moves_ns for player in players]
+    fault = referee(state, players, seed, pair)
+    first, second = (
+        round((player.clock.all_moves_ns - earlier) / 1e6, 3)
+        for player, earlier in zip(players, before, strict=True)
+    )
+    winner = 1 - fault.seat if fault else state.winner
+    return GameRecord(
+        format=FORMAT,
+        id=game_id,
+        pair=pair,
+        variant=variant.name,
+        rules=variant.rules,
+        players=(players[0].name, players[1].name),
+        deals=tuple(DealRecord.of(played, variant.rules) for played in state.history),
+        score=state.scores,
+        winner=None if winner is None else as_seat(winner),
+        fault=fault,
+        cpu_ms=(first, second),
+    )

@@ -1,0 +1,203 @@
+"""A bot that plays from a process of its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic, thread_time
+from typing import Any
+
+from arena.catalog.entrants import Entrant
+from arena.game import PACK, View
+from arena.limits import Limits
+from arena.players import protocol
+from arena.players.diagnosis import end_and_diagnose, may_run_out_of_memory
+from arena.players.faults import Forfeit
+from arena.players.pipes import Pipes
+from arena.players.player import BotPlayer
+from arena.players.protocol import ChoosePile, GameOver, Hello, NewGame, PlayCard, Reply, Request
+from arena.players.updates import Update, update_for
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.process import ConfinedProcess, resolve_command
+from arena.sandbox.sleep_meter import FIRST_SAMPLE_MS, SleepMeter
+
+_INSPECTION_SECONDS = 0.02
+_CARDS: dict[Any, Any] = {str(card): card for card in PACK}
+
+
+class Inspector:
+    """Looks at every running bot now and then, since a bot's threads can act out of turn."""
+
+    def __init__(self) -> None:
+        self.players: list[RemotePlayer] = []
+        self.due = 0.0
+
+    def inspect_all(self) -> None:
+        started = thread_time()
+        for player in list(self.players):
+            player.inspect()
+        # A bot that is costly to inspect must not be able to hold its worker by that.
+        self.due = monotonic() + max(_INSPECTION_SECONDS, 2 * (thread_time() - started))
+
+
+class RemotePlayer(BotPlayer):
+    """Its clock never stops: what its threads use between two answers counts for the second."""
+
+    def __init__(
+        self,
+        entrant: Entrant,
+        limits: Limits,
+        launcher: Launcher,
+        inspector: Inspector,
+        strict: bool,
+    ) -> None:
+        super().__init__(entrant, limits)
+        self._launcher, self._inspector, self._strict = launcher, inspector, strict
+        self._process: ConfinedProcess | None = None
+        self._last_view: View | None = None
+        self._next_id = 0
+        self._cpu_mark = self._memory_mark = 0
+        """The bot's CPU time and peak memory at its last answer."""
+        self._asked = False
+        self._forfeit: Forfeit | None = None
+        """Why the process was ended in this game. Raised whenever the bot is addressed."""
+
+    @property
+    def loaded(self) -> bool:
+        return self._process is not None
+
+    def load(self) -> None:
+        self.clock.start("loading")
+        self._start_process()
+        greeting = self._ask(Hello(0, protocol.VERSION), self.clock.add_start)
+        self._takes_updates = greeting.updates
+        if (spoken := greeting.protocol) not in (None, protocol.VERSION):
+            detail = f"speaks protocol {spoken}; this arena speaks {protocol.VERSION}"
+            raise self._fail(Forfeit("protocol", detail))
+
+    def begin(self, seed: int) -> None:
+        self._last_view = None
+        request = NewGame(self._next_id, seed, self.entrant.options, self.limits)
+        self._ask(request, self.clock.add_start)
+
+    def move(self, view: View, choosing: bool) -> Any:
+        request: Request | Update
+        if self._takes_updates and self._last_view:
+            request = update_for(self._next_id, view, self._last_view)
+        else:
+            request = (ChoosePile if choosing else PlayCard)(self._next_id, view)
+        self._last_view = view
+        move = self._ask(request, self.clock.add_move).move
+        return _CARDS.get(move, move)
+
+    def end(self, view: View) -> None:
+        self._ask(GameOver(self._next_id, view), self.clock.add_move)
+        if forfeit := self.broken_limit():
+            raise forfeit
+
+    def leave_game(self) -> None:
+        self._forfeit = None
+        self.clock.end_game()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        if self._process:
+            self._process.pause()
+        try:
+            yield
+        finally:
+            if self._process:
+                self._process.resume()
+
+    def broken_limit(self) -> Forfeit | None:
+        self.inspect()
+        return self._forfeit
+
+    def disqualify(self, forfeit: Forfeit) -> Forfeit:
+        return self._fail(forfeit)
+
+    def inspect(self) -> None:
+        if (process := self._process) is None:
+            return
+        try:
+            self._pipes.read_output()
+            process.check_space()
+            if not self._asked:
+                self._check_time(process, "out of turn")
+        except Exception as error:  # whatever a bot can cause must cost that bot, and no other
+            self._fail(error)
+
+    def close(self) -> None:
+        if process := self._release():
+            process.end(self._pipes.read_output)
+            self.peak_memory = max(self.peak_memory, process.peak_memory)
+
+    def _ask(self, request: Request | Update, charge: Any) -> Reply:
+        """The path of every move: a write, a read, and one look at the bot's CPU time."""
+        if (process := self._process) is None:
+            assert self._forfeit, "the bot is not loaded"
+            raise self._forfeit
+        self._next_id += 1
+        try:
+            data = self._pipes.exchange(protocol.encode(request) + b"\n") or self._wait(process)
+            before, self._cpu_mark = self._cpu_mark, process.cpu()
+            self._memory_mark = process.peak_memory
+            reply = protocol.read_reply(data, request.id)
+            charge(self._cpu_mark - before)
+        except Exception as error:
+            raise self._fail(error) from None
+        if monotonic() > self._inspector.due:
+            self._inspector.inspect_all()
+        return reply
+
+    def _wait(self, process: ConfinedProcess) -> bytes:
+        """The slow path: the bot is thinking, printing, asleep or at fault."""
+        pipes, meter = self._pipes, self._sleep_meter
+        meter.restart(process.cpu(), FIRST_SAMPLE_MS / 1000)
+        self._asked = True
+        while (reply := pipes.receive(meter.due - monotonic())) is None:
+            if monotonic() < meter.due:
+                continue
+            slept = meter.sample()
+            if reply := pipes.receive(0):  # so it slept only because it had answered
+                break
+            self.clock.add_sleep(slept)
+            if monotonic() > self._inspector.due:
+                self._inspector.inspect_all()
+            if self._forfeit:
+                raise self._forfeit
+            self._check_time(process, "on one move")
+        self._asked = False
+        return reply
+
+    def _check_time(self, process: ConfinedProcess, when: str) -> None:
+        used, allowed = process.cpu() - self._cpu_mark, self.clock.allowed_ns()
+        if used > allowed and not may_run_out_of_memory(process, self._memory_mark, used, allowed):
+            self.clock.check(used, when)
+
+    def _fail(self, error: Exception) -> Forfeit:
+        if process := self._release():
+            root = self.entrant.code.root
+            self._forfeit = end_and_diagnose(error, process, self._pipes, self.output, root)
+            self.peak_memory = max(self.peak_memory, process.peak_memory)
+        if forfeit := self._forfeit or (error if isinstance(error, Forfeit) else None):
+            return forfeit
+        raise error  # the arena failed while it was ending this process
+
+    def _release(self) -> ConfinedProcess | None:
+        process, self._process = self._process, None
+        if process:
+            self._inspector.players.remove(self)
+        return process
+
+    def _start_process(self) -> None:
+        code = self.entrant.code
+        command = resolve_command(code.command, code.root) if code.command else ()
+        if command is None:
+            missing = f"'{code.command[0]}' is neither in the bot's folder nor on the PATH"
+            raise Forfeit("crash", missing)
+        settings = protocol.encode(code), self.limits.memory_mb, self._strict
+        self._process = process = ConfinedProcess(self._launcher, code.root, command, *settings)
+        self._pipes = Pipes(process.child, self.output)
+        self._sleep_meter = SleepMeter(process.child.pid, process.cpu)
+        self._next_id = self._cpu_mark = self._memory_mark = 0
+        self._asked, self._forfeit, self.output.tail = False, None, b""
+        self._inspector.players.append(self)

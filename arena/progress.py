@@ -1,0 +1,82 @@
+"""Progress on standard error, where someone has asked for it."""
+
+import logging
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from time import monotonic
+from typing import Any
+
+from arena.text import printable
+
+logger = logging.getLogger(__name__)
+
+_BAR = "{percentage:3.0f}% {bar} {n:,}/{total:,} games, {remaining} left"
+_COUNTER = "{n:,} games: {desc}"
+_LOG_SECONDS = 10
+
+
+class Progress:
+    """A count of games: in place on a terminal, and elsewhere now and then if it has a summary."""
+
+    def __init__(self, wanted: bool, done: int = 0) -> None:
+        self._stack = ExitStack()
+        self._bar: Any = None
+        self._wanted, self._done, self._logged = wanted, done, monotonic()
+
+    def expect(self, total: int | None) -> None:
+        """How many games there are in all, as far as is known; with None, show a summary."""
+        if self._bar is not None:
+            self._bar.total = total
+        elif self._wanted and sys.stderr and sys.stderr.isatty():
+            from tqdm import tqdm
+            from tqdm.contrib.logging import logging_redirect_tqdm
+
+            self._stack.enter_context(logging_redirect_tqdm([logging.getLogger("arena")]))
+            self._bar = self._stack.enter_context(
+                tqdm(
+                    total=total,
+                    initial=self._done,
+                    bar_format=_BAR if total else _COUNTER,
+                    leave=False,
+                    smoothing=0,
+                    miniters=1,
+                    dynamic_ncols=True,
+                )
+            )
+
+    def advance(self, summary: Callable[[], str] | None = None) -> None:
+        self._done += 1
+        if self._bar is not None:
+            if summary:
+                self._bar.set_description_str(summary(), refresh=False)
+            self._bar.update()
+        elif self._wanted and summary and monotonic() - self._logged > _LOG_SECONDS:
+            logger.info("%s games: %s", f"{self._done:,}", summary())
+            self._logged = monotonic()
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+class Status:
+    """What is being done: in place on a terminal, and elsewhere only once it has taken a while."""
+
+    def __init__(self, wanted: bool) -> None:
+        self._wanted, self._logged = wanted, monotonic()
+        self._line: Any = None
+        if wanted and sys.stderr and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._line = tqdm(bar_format="{desc}", leave=False, dynamic_ncols=True)
+
+    def show(self, text: str) -> None:
+        if self._line is not None:
+            self._line.set_description_str(printable(text))
+        elif self._wanted and monotonic() - self._logged > _LOG_SECONDS / 2:
+            logger.info("%s", text)
+            self._logged = monotonic()
+
+    def close(self) -> None:
+        if self._line is not None:
+            self._line.close()

@@ -1,0 +1,149 @@
+"""What this machine has to give, and whether that covers what each process is promised."""
+
+import errno
+import logging
+import math
+import os
+import re
+import resource
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from arena.sandbox import cgroups
+from arena.sandbox.failures import SandboxFailure, shortage, shortage_behind
+from arena.sandbox.limits import FOLDER_BYTES, MB, OPEN_FILES, THREADS, resource_limits
+from arena.sandbox.usage import read_proc
+from arena.text import count
+
+logger = logging.getLogger(__name__)
+
+_ULIMITS = {
+    resource.RLIMIT_NOFILE: ("n", 1),
+    resource.RLIMIT_STACK: ("s", 1024),
+    resource.RLIMIT_DATA: ("d", 1024),
+    resource.RLIMIT_FSIZE: ("f", 1024),
+    resource.RLIMIT_AS: ("v", 1024),
+    resource.RLIMIT_CPU: ("t", 1),
+}
+"""Each limit's letter and unit in bash."""
+_TASKS_PER_WORKER = 2 * THREADS + 8
+_PROBE_BYTES = MB // 4
+_DISK_FULL = re.compile("No space left on device|ENOSPC|[Qq]uota exceeded")
+
+
+def cores() -> list[int]:
+    """From the one that the kernel chose for this process, so that two runs tend to keep apart."""
+    if not hasattr(os, "sched_getaffinity"):
+        return []
+    allowed = sorted(os.sched_getaffinity(0))
+    with suppress(OSError, ValueError, IndexError):
+        here = allowed.index(int(read_proc("/proc/self/stat").rpartition(b")")[2].split()[36]))
+        return allowed[here:] + allowed[:here]
+    return allowed
+
+
+def available_cores() -> int:
+    return math.ceil(min(len(cores()) or os.cpu_count() or 1, cgroups.cpu_quota()))
+
+
+def require_open_files() -> None:
+    """Even the arena's own bots need these: a bot's pipes have high numbers."""
+    _require(resource.RLIMIT_NOFILE, OPEN_FILES)
+
+
+def require_limits(memory_mb: int) -> None:
+    """Refuse a shell whose hard limits would hold a bot to less than it is promised."""
+    promised = resource_limits(memory_mb)
+    for which in _ULIMITS:
+        _require(which, promised.get(which, math.inf))
+
+
+def _require(which: int, needed: float) -> None:
+    hard = resource.getrlimit(which)[1]
+    if hard != resource.RLIM_INFINITY and hard < needed:
+        letter, unit = _ULIMITS[which]
+        wanted = "unlimited" if needed == math.inf else f"at least {int(needed) // unit}"
+        raise SandboxFailure(
+            f"The hard limit `ulimit -{letter}` is {hard // unit}, so bots would get less than "
+            f"they are promised. Start the arena from a shell where it is {wanted}."
+        )
+
+
+def workers_that_fit(wanted: int) -> int:
+    """No more than can run with every bot taking all that it may, so that none starves another."""
+    needed = wanted * _TASKS_PER_WORKER
+    if (tasks := tasks_left(needed)) < _TASKS_PER_WORKER:
+        raise SandboxFailure(
+            f"Two bots may start {THREADS} threads each, and only {max(tasks, 0):,.0f} more "
+            "processes and threads can start here. Raise `ulimit -u`, or the container's "
+            f"pids.max, by at least {_TASKS_PER_WORKER - tasks:,.0f}."
+        )
+    folder = tempfile.gettempdir()
+    free = shutil.disk_usage(folder).free
+    by_tasks, by_disk = int(min(tasks, needed)) // _TASKS_PER_WORKER, free // (2 * FOLDER_BYTES)
+    workers = max(1, min(by_tasks, by_disk))
+    if by_disk < by_tasks:
+        logger.warning(
+            "The temp folder %s has %d MB free, and each bot may write %d MB. Playing on %s; "
+            "the run stops if the disk fills. Set TMPDIR to use another disk.",
+            *(folder, free // MB, FOLDER_BYTES // MB, count(workers, "worker")),
+        )
+    elif workers < wanted:
+        logger.warning(
+            "Playing on %s: `ulimit -u`, or pids.max, leaves too few threads for more.",
+            count(workers, "worker"),
+        )
+    return workers
+
+
+def tasks_left(enough: int) -> float:
+    """How many more processes and threads may start. Exact only if that is below `enough`."""
+    left = cgroups.tasks_left()
+    limit = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+    if limit == resource.RLIM_INFINITY or os.getuid() == 0 or not os.path.isdir("/proc"):
+        return left
+    everyone = int(read_proc("/proc/loadavg").split()[3].partition(b"/")[2])
+    return min(left, limit - (everyone if limit - everyone >= enough else _own_tasks()))
+
+
+def _own_tasks() -> int:
+    pattern, tasks = re.compile(rb"\nUid:\t(\d+).*\nThreads:\t(\d+)", re.DOTALL), 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            found = pattern.search(read_proc(f"{process}/status"))
+            tasks += int(found[2]) if found and int(found[1]) == os.getuid() else 0
+    return tasks
+
+
+def disk_shortage(folder: str, written: float, evidence: str) -> SandboxFailure | None:
+    """Whether the disk has failed a process that holds `written` bytes and said `evidence`."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:  # finds quotas and inodes too
+            probe.write(bytes(_PROBE_BYTES))
+    except OSError as error:
+        if error.errno != errno.EFBIG:
+            return shortage_behind(error)
+    # What a failed write began may have been deleted already.
+    if _DISK_FULL.search(evidence) and shutil.disk_usage(folder).free + written < FOLDER_BYTES:
+        return shortage(errno.ENOSPC)
+    return None
+
+
+def noexec_obstacle(folder: str) -> SandboxFailure | None:
+    if not os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0):
+        return None
+    setting = "TMPDIR" if "padan-code" in folder else "ARENA_HOME"
+    return SandboxFailure(
+        f"Compiled code cannot run from {folder}, since that disk is mounted noexec. Set "
+        f"{setting} to a folder on another disk."
+    )
+
+
+def oom_kills() -> int | None:
+    """How many processes the kernel has killed for lack of memory, if it says."""
+    with suppress(FileNotFoundError, PermissionError):
+        if found := re.search(rb"\noom_kill (\d+)", read_proc("/proc/vmstat")):
+            return int(found[1])
+    return None

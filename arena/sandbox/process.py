@@ -1,0 +1,130 @@
+"""One confined process: starting it, holding it to its space, and ending it."""
+
+import errno
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from arena.sandbox import machine, policy, usage
+from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
+from arena.sandbox.forkserver import Launch
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES, MB, THREADS, resource_limits
+from arena.sandbox.syscalls import Role
+from arena.sandbox.working_folder import WorkingFolder
+
+_ATTEMPTS = 20
+
+
+def resolve_command(command: Sequence[str], root: str) -> tuple[str, ...] | None:
+    """The command with its program found: under `root`, or else on the PATH."""
+    name, *arguments = command
+    own = os.path.normpath(os.path.join(root, name))
+    if own.startswith(root + os.sep) and os.path.isfile(own):
+        return own, *arguments
+    # Version managers put shell scripts under these names, and those start processes.
+    found = sys.executable if name in ("python", "python3") else shutil.which(name)
+    if found is None or (os.sep in name and not os.path.isabs(name)):
+        return None
+    return os.path.abspath(found), *arguments
+
+
+class ConfinedProcess:
+    """It may read `root`. It runs `command`, or else the launcher's module on `argument`."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        root: str,
+        command: tuple[str, ...],
+        argument: bytes,
+        memory_mb: int,
+        strict: bool,
+    ) -> None:
+        if command and command[0].startswith(root) and (noexec := machine.noexec_obstacle(root)):
+            raise noexec
+        self._launcher, self._root, self.memory_mb = launcher, root, memory_mb
+        self._folder = WorkingFolder(launcher.working_base, root)
+        folder = self._folder.path
+        role: Role = "command" if command else "python"
+
+        def launch(pid: int) -> Launch:
+            run = command[0] if command else ""
+            allowed = policy.restrictions(role, pid, [root], [folder], run) if strict else None
+            environment = {"HOME": folder, "TMPDIR": folder}
+            limits = resource_limits(memory_mb)
+            return Launch(folder, environment, limits, allowed, command, argument)
+
+        self._oom_kills = machine.oom_kills()
+        self.child = launcher.start(launch)
+        self.cpu = usage.cpu_clock(self.child.pid)
+        self.peak_memory = self._threads = 0
+        self._written = 0.0
+
+    def check_space(self) -> None:
+        """Raise `OverLimit` for too much memory, too many threads or too full a folder."""
+        self._written, files = self._measure()
+        self.check_memory()
+        if self._threads > THREADS:
+            raise OverLimit(f"ran {self._threads} threads; the limit is {THREADS}")
+        if self._written > FOLDER_BYTES or files > FOLDER_FILES:
+            raise OverLimit(
+                f"filled its working folder; the limit is {FOLDER_BYTES // MB} MB in "
+                f"{FOLDER_FILES:,} readable files"
+            )
+
+    def check_memory(self) -> None:
+        if self.peak_memory > self.memory_mb * MB:
+            used = f"{self.peak_memory / MB:,.0f} MB"
+            raise OverLimit(f"used {used}; memory_mb is {self.memory_mb:,}")
+
+    def excuse(self, evidence: str) -> SandboxFailure | None:
+        """What the machine owes this process and cannot give, as of the last `check_space`.
+
+        `evidence` is what it said as it failed. That alone excuses nothing.
+        """
+        if machine.tasks_left(THREADS) + self._threads < THREADS:
+            return shortage(errno.EAGAIN)
+        if "failed to map segment" in evidence and (noexec := machine.noexec_obstacle(self._root)):
+            return noexec
+        return machine.disk_shortage(self._launcher.working_base, self._written, evidence)
+
+    def was_oom_killed(self) -> bool:
+        """Asked of a process that died of a SIGKILL that the arena did not send."""
+        return machine.oom_kills() != self._oom_kills
+
+    def has_ended(self) -> bool:
+        return usage.has_ended(self.child.pid)
+
+    def pause(self) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.child.pid, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.child.pid, signal.SIGCONT)
+
+    def end(self, last_output: Callable[[], object]) -> int:
+        """Its exit code. `last_output` runs once it has died, before its pipes close."""
+        try:
+            ending = self._launcher.end(self.child, last_output)
+        finally:
+            self._folder.remove()
+        self.peak_memory = max(self.peak_memory, ending.peak_memory)
+        return ending.exit_code
+
+    def _measure(self) -> tuple[float, float]:
+        attempts = 0
+        while True:
+            footprint = usage.footprint(self.child.pid) or usage.Footprint(0, 0)
+            self.peak_memory = max(self.peak_memory, footprint.memory)
+            self._threads = footprint.threads
+            try:
+                return self._folder.usage(footprint.proc_folder)
+            except (FileNotFoundError, PermissionError, ProcessLookupError):
+                # The thread that was being read may have just ended.
+                if (attempts := attempts + 1) == _ATTEMPTS:
+                    raise

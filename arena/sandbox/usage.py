@@ -1,0 +1,117 @@
+"""What a process has used, as the kernel tells it. The process has no say in these figures.
+
+A figure that cannot be read raises `OSError`; it is never given as zero.
+"""
+
+import errno
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from time import clock_gettime_ns
+from typing import NamedTuple
+
+_STATUS = re.compile(rb"\n(VmHWM|VmPTE|VmSwap|Threads):\s*(\d+)")
+_ATTEMPTS = 50
+
+
+class Footprint(NamedTuple):
+    memory: int
+    threads: int
+    proc_folder: str = ""
+    """That of a thread that is still running. An ended thread's shows no memory and no files."""
+
+
+class ThreadState(NamedTuple):
+    runnable: bool
+    queued_ns: int
+    """How long it has stood ready with no core to run on."""
+
+
+def read_proc(path: str) -> bytes:
+    """Whole, and as bytes: a process chooses some of what its files hold."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        return b"".join(iter(partial(os.read, fd, 2**16), b""))
+    finally:
+        os.close(fd)
+
+
+if sys.platform == "linux":
+
+    def cpu_clock(pid: int) -> Callable[[], int]:
+        """Reads the nanoseconds that all the threads of a process have run."""
+        return partial(clock_gettime_ns, (~pid << 3) | 2)  # as clock_getcpuclockid(3) does
+
+    def footprint(pid: int) -> Footprint | None:
+        """None once every thread has ended."""
+        if found := _footprint(f"/proc/{pid}"):
+            return found
+        for _ in range(_ATTEMPTS):
+            threads = os.listdir(f"/proc/{pid}/task")
+            with suppress(FileNotFoundError, ProcessLookupError):
+                for thread in threads:
+                    if found := _footprint(f"/proc/{pid}/task/{thread}"):
+                        return found
+                # A listing can miss threads that come and go; the kernel's own count cannot.
+                if _status(f"/proc/{pid}")[b"Threads"] == len(threads) and threads == os.listdir(
+                    f"/proc/{pid}/task"
+                ):
+                    return None
+        raise OSError(errno.EBUSY, "its threads end faster than they can be read")
+
+    def _status(folder: str) -> dict[bytes, int]:
+        return {name: int(value) for name, value in _STATUS.findall(read_proc(f"{folder}/status"))}
+
+    def _footprint(folder: str) -> Footprint | None:
+        values = _status(folder)
+        threads = values.pop(b"Threads")
+        return Footprint(1024 * sum(values.values()), threads, folder) if values else None
+
+    def thread_states(pid: int) -> dict[int, ThreadState]:
+        states = {}
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            folder, queued_ns = f"/proc/{pid}/task/{thread}", 0
+            with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+                with suppress(FileNotFoundError):  # not every kernel counts it
+                    queued_ns = int(read_proc(f"{folder}/schedstat").split()[1])
+                states[int(thread)] = ThreadState(_state(folder) == b"R", queued_ns)
+        return states
+
+    def _state(folder: str) -> bytes:
+        return read_proc(f"{folder}/stat").rpartition(b")")[2].split()[0]
+
+    def has_ended(pid: int) -> bool:
+        return _state(f"/proc/{pid}") == b"Z" and _status(f"/proc/{pid}")[b"Threads"] <= 1
+
+else:
+    import psutil
+
+    def cpu_clock(pid: int) -> Callable[[], int]:
+        process, last = psutil.Process(pid), 0
+
+        def read() -> int:
+            nonlocal last
+            with suppress(psutil.NoSuchProcess):
+                last = int(1e9 * sum(process.cpu_times()[:2]))
+            return last
+
+        return read
+
+    def footprint(pid: int) -> Footprint | None:
+        try:
+            process = psutil.Process(pid)
+            return Footprint(process.memory_info().rss, process.num_threads())
+        except psutil.NoSuchProcess:
+            return None
+
+    def thread_states(pid: int) -> dict[int, ThreadState]:
+        return {}
+
+    def has_ended(pid: int) -> bool:
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return True

@@ -1,0 +1,80 @@
+"""A process's private working folder."""
+
+import os
+import stat
+from contextlib import suppress
+
+from arena.sandbox.failures import shortage_behind
+from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES
+from arena.sandbox.usage import read_proc
+from arena.temporary import remove_tree
+
+
+class WorkingFolder:
+    """It starts with a link to each of the bot's own files, so that relative paths find them."""
+
+    def __init__(self, base: str, code: str) -> None:
+        # Landlock does not guard stat(), so another bot must not be able to guess the name.
+        self.path = os.path.join(base, os.urandom(16).hex())
+        os.mkdir(self.path, 0o700)
+        self._links = os.listdir(code)
+        for name in self._links:
+            os.symlink(os.path.join(code, name), os.path.join(self.path, name))
+        os.utime(self.path, (0, 0))
+
+    def usage(self, proc_folder: str) -> tuple[float, float]:
+        """Bytes and files, counted no further than the limit; infinite if they are hidden.
+
+        `proc_folder` shows the files that the process holds; it is empty if that has ended.
+        """
+        try:
+            status = os.stat(self.path)
+        except FileNotFoundError:
+            return 0, 0
+        if status.st_mtime == 0:
+            return 0, 0
+        size, files = folder_usage(self.path, FOLDER_FILES + len(self._links))
+        if proc_folder:
+            size += self._deleted_bytes(proc_folder, status.st_dev)
+        return size, files - len(self._links)
+
+    def remove(self) -> None:
+        remove_tree(self.path)
+
+    def _deleted_bytes(self, proc_folder: str, device: int) -> int:
+        """A deleted file takes space for as long as it is open or mapped."""
+        sizes = {}
+        name = os.fsencode(os.path.basename(self.path))
+        maps = read_proc(f"{proc_folder}/maps")
+        for line in maps.split(b"\n") if name in maps else ():
+            if name in line and line.endswith(b" (deleted)"):
+                sizes[int(line.split()[4])] = FOLDER_BYTES // 2  # its size is hidden
+        for fd in os.listdir(f"{proc_folder}/fd"):
+            with suppress(FileNotFoundError):
+                status = os.stat(f"{proc_folder}/fd/{fd}")
+                if stat.S_ISREG(status.st_mode) and status.st_dev == device:
+                    sizes[status.st_ino] = 0 if status.st_nlink else status.st_size
+        return sum(sizes.values())
+
+
+def folder_usage(top: str, most_files: int) -> tuple[float, float]:
+    size = files = 0
+    folders = [top]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    if (files := files + 1) > most_files:
+                        return size, files
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                    elif not entry.is_symlink():
+                        with suppress(FileNotFoundError):
+                            size += entry.stat(follow_symlinks=False).st_size
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if shortage_behind(error):
+                raise
+            return float("inf"), float("inf")  # unreadable, or nested past the longest path
+    return size, files

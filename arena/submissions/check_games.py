@@ -1,0 +1,112 @@
+"""The games of a check: short ones under every option, against a random player."""
+
+import random
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from arena.game import PILES, Rules, Variant, View
+from arena.log.records import Fault
+from arena.players.faults import Forfeit
+from arena.players.player import BotPlayer, Player
+from arena.players.referee import deal_game, referee
+
+_SEED = 0
+_SHORT = Rules(target=7)
+_ALL_CHANGED = Rules(9, True, "alternate", "trick", "draw", 2)
+_VARIANTS = (
+    Rules(),
+    replace(_SHORT, trump_change=True),
+    *(replace(_SHORT, pile_lead=lead) for lead in ("non_dealer", "alternate")),
+    replace(_SHORT, finish="trick"),
+    Rules(target=1, tie="draw"),
+    *(replace(_SHORT, tricks_per_pile=tricks) for tricks in (1, 2, 4, 5, 6)),
+    _ALL_CHANGED,
+)
+GAMES = 2 * len(_VARIANTS)
+"""Numbered from 0: each variant from both seats."""
+
+
+class Decision(NamedTuple):
+    """A move of the bot's in a check game. Move 0 is the loading and building of the bot."""
+
+    game: int
+    move: int
+
+    def __str__(self) -> str:
+        return f"{self.game}:{self.move}"
+
+
+class _CutShort(Exception):
+    """The game has had its share of the check's time."""
+
+
+class RecordedGame(Player):
+    """Stands between the referee and a bot for one game, and notes what is asked and answered."""
+
+    def __init__(self, player: BotPlayer, number: int, time_ns: float) -> None:
+        """The game is left once the bot has had `time_ns`, and has played a card."""
+        self._player, self._deadline_ns = player, player.clock.total_ns + time_ns
+        self.number, self.name = number, player.name
+        self.seed = 0
+        self.views: list[View] = []
+        self.answers: list[Any] = []
+        self.final: View | None = None
+        self.fault: Fault | None = None
+
+    def play(self) -> "RecordedGame":
+        number = self.number
+        seats = [_RandomPlayer(), self] if number % 2 else [self, _RandomPlayer()]
+        with suppress(_CutShort):
+            state = deal_game(_SEED, Variant("check", rules_of(number)), number)
+            self.fault = referee(state, seats, _SEED, number)
+        return self
+
+    @property
+    def loaded(self) -> bool:
+        return self._player.loaded
+
+    def load(self) -> None:
+        self._player.load()
+
+    def begin(self, seed: int) -> None:
+        self.seed = seed
+        self._player.begin(seed)
+
+    def move(self, view: View, choosing: bool) -> Any:
+        if len(self.answers) >= 2 and self._player.clock.total_ns > self._deadline_ns:
+            raise _CutShort
+        self.views.append(view)
+        self.answers.append(self._player.move(view, choosing))
+        return self.answers[-1]
+
+    def end(self, view: View) -> None:
+        self.views.append(view)
+        self.final = view
+        self._player.end(view)
+
+    def leave_game(self) -> None:
+        self._player.leave_game()
+
+    def disqualify(self, forfeit: Forfeit) -> Forfeit:
+        return self._player.disqualify(forfeit)
+
+
+class _RandomPlayer(Player):
+    def begin(self, seed: int) -> None:
+        self._rng = random.Random(seed)
+
+    def move(self, view: View, choosing: bool) -> Any:
+        return self._rng.choice(tuple(view.piles) if choosing else view.legal)
+
+
+def rules_of(game: int) -> Rules:
+    return _VARIANTS[game // 2]
+
+
+def usual_moves(game: int) -> float:
+    """About how many moves the bot makes in that game."""
+    rules = rules_of(game)
+    deals = max(1, 2 * rules.target / rules.tricks_per_deal)
+    return deals * (PILES + rules.tricks_per_deal)

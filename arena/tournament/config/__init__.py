@@ -1,1 +1,0 @@
-"""A tournament's config. See docs/config.md."""
