@@ -82,8 +82,8 @@ def run(
     if not isinstance(config, Config):
         config = read_config(DEMONSTRATION if config is None else config, context)
     options = runs.RunOptions(_workers(workers), scheduler, progress)
-    with suppress(RuntimeError):  # the runner mostly waits, so NumPy can load meanwhile
-        threading.Thread(target=import_module, args=["arena.ranking.standings"]).start()
+    with suppress(RuntimeError):  # the runner mostly waits, so NumPy and the tables can load now
+        threading.Thread(target=import_module, args=["arena.report.tables"]).start()
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
 
 

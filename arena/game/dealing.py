@@ -3,7 +3,8 @@
 import hashlib
 import struct
 from collections.abc import Callable, Sequence
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, permutations
 from operator import itemgetter
 
 from msgspec import Struct
@@ -19,8 +20,23 @@ _SUITS = tuple(Suit)
 _CUTS = [slice(top, top + PILE_SIZE) for top in range(0, len(PACK), PILE_SIZE)]
 _PACK_IDS = frozenset(map(id, PACK))
 """Cards are singletons, and `id` is many times faster than their hash."""
-_PILE_SIZES = [PILE_SIZE] * 2 * PILES
+_TRUMPS = {suits: suits for number in (1, 2) for suits in permutations(Suit, number)}
 _SORT_KEYS = struct.Struct(f"<{len(PACK) + len(_SUITS)}Q")
+
+
+class _CheckedPiles(tuple[tuple[Cards, ...], ...]):
+    """Piles that are known to hold the whole pack. Checking costs as much as several moves."""
+
+    __slots__ = ()
+
+
+def _checked(by_seat: Sequence[Sequence[Cards]]) -> _CheckedPiles:
+    piles = [tuple(pile) for own in by_seat for pile in own]
+    if list(map(len, by_seat)) != [PILES] * 2 or set(map(len, piles)) != {PILE_SIZE}:
+        raise ValueError(f"each of two seats must have {PILES} piles of {PILE_SIZE} cards")
+    if set(map(id, chain(*piles))) != _PACK_IDS:
+        raise ValueError(f"the piles must hold each of the {len(PACK)} Cards once")
+    return _CheckedPiles((tuple(piles[:PILES]), tuple(piles[PILES:])))
 
 
 class Deal(Struct, frozen=True, gc=False):
@@ -35,17 +51,13 @@ class Deal(Struct, frozen=True, gc=False):
     def __post_init__(self) -> None:
         if self.dealer not in (0, 1):
             raise ValueError("dealer must be 0 or 1")
-        force_setattr(self, "dealer", int(self.dealer))
-        trumps = tuple(map(Suit, self.trumps))
-        if not 1 <= len(trumps) == len(set(trumps)) <= 2:
+        if type(self.dealer) is not int:
+            force_setattr(self, "dealer", int(self.dealer))
+        if (trumps := _TRUMPS.get(tuple(self.trumps))) is None:
             raise ValueError("trumps must be one suit, or two that differ")
         force_setattr(self, "trumps", trumps)
-        piles = [tuple(pile) for own in self.piles for pile in own]
-        if list(map(len, self.piles)) != [PILES] * 2 or list(map(len, piles)) != _PILE_SIZES:
-            raise ValueError(f"each of two seats must have {PILES} piles of {PILE_SIZE} cards")
-        if set(map(id, chain(*piles))) != _PACK_IDS:
-            raise ValueError(f"the piles must hold each of the {len(PACK)} Cards once")
-        force_setattr(self, "piles", (tuple(piles[:PILES]), tuple(piles[PILES:])))
+        if type(self.piles) is not _CheckedPiles:
+            force_setattr(self, "piles", _checked(self.piles))
 
     @classmethod
     def from_pack(cls, dealer: int, trumps: Sequence[Suit], pack: Sequence[Card]) -> "Deal":
@@ -66,6 +78,11 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
 
 
+@lru_cache(maxsize=16, typed=True)
+def _first_dealer(seed: int) -> int:
+    return derive_seed("dealer", seed) % 2
+
+
 class ShuffledDeals(Struct, frozen=True):
     """Deals shuffled by a cryptographic hash.
 
@@ -81,6 +98,6 @@ class ShuffledDeals(Struct, frozen=True):
         order = sorted(range(len(PACK)), key=keys.__getitem__)
         piles = [itemgetter(*sorted(order[cut]))(PACK) for cut in _CUTS]
         twos = [suit for _, suit in sorted(zip(keys[len(PACK) :], _SUITS, strict=True))]
-        dealer = (derive_seed("dealer", self.seed) + number) % 2
+        dealer = (_first_dealer(self.seed) + number) % 2
         trumps = tuple(twos[: 1 + self.rules.trump_change])
-        return Deal(dealer, trumps, (tuple(piles[:PILES]), tuple(piles[PILES:])))
+        return Deal(dealer, trumps, _CheckedPiles((tuple(piles[:PILES]), tuple(piles[PILES:]))))

@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 
 from arena.catalog.code import Code
+from arena.game import Card
 from arena.players import protocol
 from arena.players.faults import as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory
-from arena.players.protocol import Failure, GameOver, Hello, NewGame, Reply
-from arena.players.updates import Update, ViewKeeper, decode_update
+from arena.players.protocol import Failure, GameOver, Hello, NewGame, PlayCard, Reply
+from arena.players.updates import CARD_ANSWERS, PILE_ANSWERS, Update, ViewKeeper, decode_update
 
 _ARRAY = ord("[")
 _decode_code = msgspec.json.Decoder(Code).decode
@@ -23,37 +24,54 @@ def main(code: bytes, requests: int, replies: int) -> None:
 
 def serve(code: Code, requests: int, replies: int) -> None:
     """Answer requests until the arena hangs up."""
-    write, decode, encode = os.write, protocol.decode_request, protocol.encode
-    bot: Any = None
-    keeper: Any = None
-    factory: Any = None
-    move: Any = None
+    write, host = os.write, _Host(code)
     for line in open(requests, "rb", closefd=False):  # noqa: SIM115
-        request = decode_update(line) if line[0] == _ARRAY else decode(line)
+        request = decode_update(line) if line[0] == _ARRAY else protocol.decode_request(line)
         try:
-            if type(request) is Update:
-                view = keeper.apply(request, move)
-            elif isinstance(request, Hello):
-                factory = BotFactory(code)
-                view, reply = None, Reply(request.id, protocol=protocol.VERSION, updates=True)
-            elif isinstance(request, NewGame):
-                bot = None  # so that two games' bots never take up memory at once
-                bot = factory.create(request.options, request.seed, request.limits)
-                view, reply = None, Reply(request.id)
-            elif isinstance(request, GameOver):
-                bot.game_over(ViewKeeper(request.view).view)
-                view, reply = None, Reply(request.id)
+            if type(request) is not Update:
+                answer = _line(host.reply(request))
+            # The path of nearly every move, so it is spelt out here.
+            elif (view := host.keeper.apply(request, host.last_pile)).legal:
+                card = host.bot.play_card(view)
+                answer = CARD_ANSWERS[(card if type(card) is Card else as_card(card)).index]
             else:
-                keeper = ViewKeeper(request.view)  # type: ignore[union-attr]
-                view = keeper.view
-            if view is not None:
-                if view.legal:
-                    move = as_card(bot.play_card(view))._name_
-                else:
-                    move = as_position(bot.choose_pile(view))
-                reply = Reply(request.id, move)
+                host.last_pile = pile = as_position(host.bot.choose_pile(view))
+                answer = PILE_ANSWERS.get(pile) or _line(Reply(request.id, pile))
         except BaseException as error:
-            bot = None
+            host.bot = None
             forfeit = forfeit_for(error, code.root)
-            reply = Reply(request.id, error=Failure(forfeit.detail, forfeit.kind))  # type: ignore[arg-type]
-        write(replies, encode(reply) + b"\n")
+            failure = Failure(forfeit.detail, forfeit.kind)  # type: ignore[arg-type]
+            answer = _line(Reply(request.id, error=failure))
+        write(replies, answer)
+
+
+def _line(reply: Reply) -> bytes:
+    return protocol.encode(reply) + b"\n"
+
+
+class _Host:
+    """Answers the requests of the documented protocol."""
+
+    __slots__ = ("_code", "_factory", "bot", "keeper", "last_pile")
+
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self.bot: Any = None
+        self.last_pile = 0
+
+    def reply(self, request: Any) -> Reply:
+        if isinstance(request, Hello):
+            self._factory = BotFactory(self._code)
+            return Reply(request.id, protocol=protocol.VERSION)
+        if isinstance(request, NewGame):
+            self.bot = None  # so that two games' bots never take up memory at once
+            self.bot = self._factory.create(request.options, request.seed, request.limits)
+            return Reply(request.id)
+        self.keeper = ViewKeeper(request.view)
+        if isinstance(request, GameOver):
+            self.bot.game_over(self.keeper.view)
+            return Reply(request.id)
+        if isinstance(request, PlayCard):
+            return Reply(request.id, str(as_card(self.bot.play_card(self.keeper.view))))
+        self.last_pile = as_position(self.bot.choose_pile(self.keeper.view))
+        return Reply(request.id, self.last_pile)

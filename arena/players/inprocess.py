@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from arena.catalog.code import Code
 from arena.catalog.entrants import Entrant
-from arena.game import View
+from arena.game import Card, View
 from arena.limits import Limits
 from arena.players.faults import Forfeit, as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory, import_folder
@@ -125,12 +125,15 @@ class InProcessPlayer(BotPlayer):
 
     def move(self, view: View, choosing: bool) -> Any:
         interpreter = self._interpreter
-        if interpreter.modules is not self._modules and self._modules:
+        if self._modules and interpreter.modules is not self._modules:
             interpreter.use_modules(self._modules)
         interpreter.call = started = perf_counter_ns()
         try:
             interpreter.player, bot = self, self._bot
-            move = as_position(bot.choose_pile(view)) if choosing else as_card(bot.play_card(view))
+            if choosing:
+                move: Any = as_position(bot.choose_pile(view))
+            elif type(move := bot.play_card(view)) is not Card:
+                as_card(move)
             interpreter.player = None
         except BaseException as error:
             interpreter.player = None

@@ -53,7 +53,6 @@ class Reply(Struct, omit_defaults=True, gc=False):
     id: int
     move: int | str | None = None
     protocol: int | None = None
-    updates: bool = False
     error: Failure | None = None
 
 

@@ -1,6 +1,6 @@
 """A bot that plays from a process of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic, thread_time
 from typing import Any
@@ -13,8 +13,17 @@ from arena.players.diagnosis import end_and_diagnose, may_run_out_of_memory
 from arena.players.faults import Forfeit
 from arena.players.pipes import Pipes
 from arena.players.player import BotPlayer
-from arena.players.protocol import ChoosePile, GameOver, Hello, NewGame, PlayCard, Reply, Request
-from arena.players.updates import Update, update_for
+from arena.players.protocol import (
+    ChoosePile,
+    GameOver,
+    Hello,
+    NewGame,
+    PlayCard,
+    Reply,
+    Request,
+    encode,
+)
+from arena.players.updates import MOVES_BY_ANSWER, update_for
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.process import ConfinedProcess, resolve_command
 from arena.sandbox.sleep_meter import FIRST_SAMPLE_MS, SleepMeter
@@ -53,9 +62,10 @@ class RemotePlayer(BotPlayer):
         self._launcher, self._inspector, self._strict = launcher, inspector, strict
         self._process: ConfinedProcess | None = None
         self._last_view: View | None = None
+        """Of a Python bot's last move in this game, from which it is sent updates."""
         self._next_id = 0
-        self._cpu_mark = self._memory_mark = 0
-        """The bot's CPU time and peak memory at its last answer."""
+        self._cpu_mark = 0
+        """The bot's CPU time at its last answer."""
         self._asked = False
         self._forfeit: Forfeit | None = None
         """Why the process was ended in this game. Raised whenever the bot is addressed."""
@@ -68,7 +78,6 @@ class RemotePlayer(BotPlayer):
         self.clock.start("loading")
         self._start_process()
         greeting = self._ask(Hello(0, protocol.VERSION), self.clock.add_start)
-        self._takes_updates = greeting.updates
         if (spoken := greeting.protocol) not in (None, protocol.VERSION):
             detail = f"speaks protocol {spoken}; this arena speaks {protocol.VERSION}"
             raise self._fail(Forfeit("protocol", detail))
@@ -79,14 +88,25 @@ class RemotePlayer(BotPlayer):
         self._ask(request, self.clock.add_start)
 
     def move(self, view: View, choosing: bool) -> Any:
-        request: Request | Update
-        if self._takes_updates and self._last_view:
-            request = update_for(self._next_id, view, self._last_view)
-        else:
+        last, process = self._last_view, self._process
+        if last is None or process is None:
+            self._last_view = None if self.entrant.code.command else view
             request = (ChoosePile if choosing else PlayCard)(self._next_id, view)
+            return _as_move(self._ask(request, self.clock.add_move))
+        # The path of nearly every move: a write, a read, and one look at the bot's CPU time.
         self._last_view = view
-        move = self._ask(request, self.clock.add_move).move
-        return _CARDS.get(move, move)
+        try:
+            line = encode(update_for(self._next_id, view, last)) + b"\n"
+            data = self._pipes.exchange(line) or self._wait(process)
+            before, self._cpu_mark = self._cpu_mark, process.cpu()
+            if (move := MOVES_BY_ANSWER.get(data)) is None:
+                move = _as_move(protocol.read_reply(data, self._next_id))
+            self.clock.add_move(self._cpu_mark - before)
+        except Exception as error:
+            raise self._fail(error) from None
+        if monotonic() > self._inspector.due:
+            self._inspector.inspect_all()
+        return move
 
     def end(self, view: View) -> None:
         self._ask(GameOver(self._next_id, view), self.clock.add_move)
@@ -121,7 +141,7 @@ class RemotePlayer(BotPlayer):
             self._pipes.read_output()
             process.check_space()
             if not self._asked:
-                self._check_time(process, "out of turn")
+                self.clock.check(process.cpu() - self._cpu_mark, "out of turn")
         except Exception as error:  # whatever a bot can cause must cost that bot, and no other
             self._fail(error)
 
@@ -130,16 +150,14 @@ class RemotePlayer(BotPlayer):
             process.end(self._pipes.read_output)
             self.peak_memory = max(self.peak_memory, process.peak_memory)
 
-    def _ask(self, request: Request | Update, charge: Any) -> Reply:
-        """The path of every move: a write, a read, and one look at the bot's CPU time."""
+    def _ask(self, request: Request, charge: Callable[[int], None]) -> Reply:
         if (process := self._process) is None:
             assert self._forfeit, "the bot is not loaded"
             raise self._forfeit
         self._next_id += 1
         try:
-            data = self._pipes.exchange(protocol.encode(request) + b"\n") or self._wait(process)
+            data = self._pipes.exchange(encode(request) + b"\n") or self._wait(process)
             before, self._cpu_mark = self._cpu_mark, process.cpu()
-            self._memory_mark = process.peak_memory
             reply = protocol.read_reply(data, request.id)
             charge(self._cpu_mark - before)
         except Exception as error:
@@ -152,7 +170,7 @@ class RemotePlayer(BotPlayer):
         """The slow path: the bot is thinking, printing, asleep or at fault."""
         pipes, meter = self._pipes, self._sleep_meter
         meter.restart(process.cpu(), FIRST_SAMPLE_MS / 1000)
-        self._asked = True
+        self._asked, memory_before = True, process.peak_memory
         while (reply := pipes.receive(meter.due - monotonic())) is None:
             if monotonic() < meter.due:
                 continue
@@ -164,14 +182,11 @@ class RemotePlayer(BotPlayer):
                 self._inspector.inspect_all()
             if self._forfeit:
                 raise self._forfeit
-            self._check_time(process, "on one move")
+            used, allowed = process.cpu() - self._cpu_mark, self.clock.allowed_ns()
+            if used > allowed and not may_run_out_of_memory(process, memory_before, used, allowed):
+                self.clock.check(used)
         self._asked = False
         return reply
-
-    def _check_time(self, process: ConfinedProcess, when: str) -> None:
-        used, allowed = process.cpu() - self._cpu_mark, self.clock.allowed_ns()
-        if used > allowed and not may_run_out_of_memory(process, self._memory_mark, used, allowed):
-            self.clock.check(used, when)
 
     def _fail(self, error: Exception) -> Forfeit:
         if process := self._release():
@@ -194,10 +209,14 @@ class RemotePlayer(BotPlayer):
         if command is None:
             missing = f"'{code.command[0]}' is neither in the bot's folder nor on the PATH"
             raise Forfeit("crash", missing)
-        settings = protocol.encode(code), self.limits.memory_mb, self._strict
+        settings = encode(code), self.limits.memory_mb, self._strict
         self._process = process = ConfinedProcess(self._launcher, code.root, command, *settings)
         self._pipes = Pipes(process.child, self.output)
         self._sleep_meter = SleepMeter(process.child.pid, process.cpu)
-        self._next_id = self._cpu_mark = self._memory_mark = 0
+        self._next_id = self._cpu_mark = 0
         self._asked, self._forfeit, self.output.tail = False, None, b""
         self._inspector.players.append(self)
+
+
+def _as_move(reply: Reply) -> Any:
+    return _CARDS.get(reply.move, reply.move)

@@ -1,7 +1,7 @@
 """Views sent as what is new since the last, which is far cheaper to encode and decode.
 
 Only the arena's own Python host asks for these, so the shape is private and may change. An update
-is a JSON array, where every other request is an object.
+is a JSON array, where every other request is an object, and its answer is the bare move.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from arena.game import PILES, Card, Cards, Piles, Suit, Trick, View
+from arena.game import PACK, PILES, Card, Cards, Move, Piles, Suit, Trick, View
 
 
 class Update(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -30,6 +30,12 @@ class Update(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 decode_update = msgspec.json.Decoder(Update).decode
+CARD_ANSWERS = [f"{card}\n".encode() for card in PACK]
+PILE_ANSWERS = {position: b"%d\n" % position for position in range(PILES)}
+MOVES_BY_ANSWER: dict[bytes, Move] = {
+    **dict(zip(CARD_ANSWERS, PACK, strict=True)),
+    **{answer: position for position, answer in PILE_ANSWERS.items()},
+}
 
 
 def update_for(request_id: int, view: View, last: View) -> Update:

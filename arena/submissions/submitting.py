@@ -23,7 +23,6 @@ from arena.sandbox.failures import SandboxFailure, shortage_behind
 from arena.sandbox.limits import Level
 from arena.submissions import sources
 from arena.submissions.checking import REPEATS, Check
-from arena.submissions.installing import install
 from arena.submissions.names import require_free_name
 from arena.text import gist, printable
 
@@ -92,6 +91,8 @@ class Submitter:
             )
 
     def _install(self, source: str, root: Path) -> Code:
+        from arena.submissions.installing import install  # slow to load, and a run needs none of it
+
         if not sources.is_url(source) and not os.path.exists(source):
             raise UsageError(f"{source} does not exist. Check the path.")
         home = self.catalog.store.home.resolve()
