@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.users import workspace_of
 from tests.support.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,3 +18,10 @@ def arena(tmp_path, monkeypatch):
     monkeypatch.setitem(os.environ, "ARENA_HOME", workspace.env["ARENA_HOME"])
     yield workspace
     workspace.end_processes()
+
+
+@pytest.fixture(params=["root", "ordinary user"])
+def user(request):
+    """A workspace whose commands run as that user."""
+    with workspace_of(request.param) as workspace:
+        yield workspace

@@ -85,6 +85,8 @@ class Launcher:
             on_failure.callback(self._base.close)
             self._channel, far_end = socket.socketpair()
             on_failure.callback(self._channel.close)
+            for end in (self._channel, far_end):
+                end.setblocking(True)  # whatever default timeout the host program has set
             settings = [policy.library_folders(), policy.own_packages(), STACK_BYTES]
             settings += [far_end.fileno(), self.working_base, module]
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}

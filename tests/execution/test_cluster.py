@@ -88,3 +88,54 @@ def test_losing_the_scheduler_ends_the_run_with_a_mend(arena, cluster):
     assert "arena resume" in runner.errors.read_text()
     assert "Traceback" not in runner.errors.read_text()
     arena("verify", "run")
+
+
+def test_killing_the_runner_ends_its_bots_and_frees_the_cluster(arena, cluster):
+    worker = cluster.worker("only")
+    at = "--scheduler", cluster.address
+    spinner = arena.bot("spinner", "open('spinning', 'w')\nwhile True: pass")
+    runner = arena.start("run", arena.config([spinner, "greedy"], limits={"move_ms": 10**6}), *at)
+    wait_for(lambda: list(arena.base.glob("only/padan-scratch-*/*/spinning")))
+    runner.kill()
+    wait_for(lambda: not alive(worker.children(recursive=True)))
+    arena("run", arena.config(["greedy", "random"]), "--out", "run", *at)
+    assert arena.logged() == 2
+
+
+def test_a_worker_that_hangs_is_named_and_its_games_go_elsewhere(arena, cluster):
+    frozen, _ = cluster.worker("frozen"), cluster.worker("steady")
+    bots = [arena.bot("unhurried", "time.sleep(0.002)"), "random"]
+    config = arena.config(bots, games=400, variants=SHORT)
+    runner = arena.start("run", config, "--out", "run", "--scheduler", cluster.address)
+    wait_for(lambda: arena.logged() >= 50)
+    frozen.suspend()
+    assert runner.wait(90) == 0
+    assert "The worker frozen (" in runner.errors.read_text()
+    assert [(game["id"], game["fault"]) for game in arena.games()] == [
+        (n, None) for n in range(400)
+    ]
+    assert arena.json("leaderboard", "run")["replays"] > 0
+
+
+@pytest.mark.parametrize("frozen", ["nothing", "worker", "scheduler"])
+def test_sigterm_ends_a_run_that_is_waiting(arena, cluster, frozen):
+    config = arena.config(["greedy", "random"], games=100_000, variants=SHORT)
+    runner = arena.start("run", config, "--out", "run", "--scheduler", cluster.address)
+    wait_for(lambda: "Waiting for a worker" in runner.errors.read_text())
+    if frozen != "nothing":
+        worker = cluster.worker("only")
+        wait_for(arena.logged)
+        (worker if frozen == "worker" else cluster.scheduler).suspend()
+    runner.terminate()
+    assert runner.wait(30) == 130
+    assert "Traceback" not in runner.errors.read_text()
+
+
+def test_a_bot_that_starts_on_one_worker_only_plays_there(arena, cluster):
+    for name in ("poor", "rich"):
+        cluster.worker(name)
+    picky = arena.bot("picky", top="assert '/rich/' in os.getcwd(), 'no library here'")
+    config = arena.config([picky, "greedy", "random"], games=300, variants=SHORT)
+    said = arena("run", config, "--out", "run", "--scheduler", cluster.address).stderr
+    assert [game["fault"] for game in arena.games()] == [None] * 900
+    assert any("worker poor " in line and "no library here" in line for line in said.split("\n"))

@@ -36,6 +36,27 @@ def test_counts_margins_and_times_by_hand(tmp_path):
     assert a.rating == pytest.approx(a.mu - 3 * a.sigma, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("score", "rules", "margin"),
+    [
+        ((0, 0), {}, -12),
+        ((5, 0), {}, -2),
+        ((12, 0), {}, 0),
+        ((42, 54), {}, -1.5),
+        ((54, 54), {}, -12 / 10),
+        ((54, 54), {"tie": "draw"}, 0),
+        ((50, 40), {}, 4 / 8),
+        ((50, 40), {"finish": "trick"}, 10 / 7.5),
+    ],
+)
+def test_the_rest_of_an_unfinished_deal_counts_against_the_forfeiter(
+    tmp_path, score, rules, margin
+):
+    game = result(0, ("a", "b"), score, winner=1, fault=FORFEIT)
+    b, a = board_of(tmp_path, [game | {"rules": game["rules"] | rules}]).standings
+    assert a.margin.value == -b.margin.value == pytest.approx(margin, abs=1e-6)
+
+
 def test_the_order_of_the_log_does_not_matter(tmp_path):
     rng = random.Random(1)
     games = [

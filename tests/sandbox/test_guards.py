@@ -1,50 +1,18 @@
 """What `strict` forbids fails there, and works without the sandbox: as root and as anyone."""
 
 import json
-import os
-import shutil
 import socket
-import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from tests.sandbox import prober
-from tests.support.workspace import WITHOUT_LANDLOCK, Workspace
+from tests.support.users import hand_over
+from tests.support.workspace import WITHOUT_LANDLOCK
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux")
-
-NOBODY = 65534
-# The capability only lets that user read an interpreter that is installed in root's home.
-AS_NOBODY = [
-    *("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"),
-    *("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"),
-]
-
-
-@pytest.fixture(params=["root", "ordinary user"])
-def user(request):
-    """A workspace whose commands run as that user. Its path is short enough for a socket."""
-    prefix = []
-    if request.param == "root" and os.geteuid():
-        pytest.skip("the tests are not run as root")
-    if request.param != "root" and not os.geteuid():
-        if not shutil.which("setpriv"):
-            pytest.skip("setpriv is not installed")
-        prefix = AS_NOBODY
-    with tempfile.TemporaryDirectory() as base:
-        workspace = Workspace(Path(base), [*prefix, sys.executable, "-m", "arena"])
-        workspace.prefix = prefix
-        yield workspace
-        workspace.end_processes()
-
-
-def hand_over(user):
-    if user.prefix:
-        subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", user.base], check=True)
 
 
 def probe(user, level):

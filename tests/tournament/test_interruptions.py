@@ -48,16 +48,20 @@ def test_stopping_the_runner(arena, unbroken, stop):
     assert without_times(arena.games()) == unbroken
 
 
-@pytest.mark.parametrize("victim", ["worker", "fork server"])
-def test_killing_a_helper_process_blames_no_bot(arena, unbroken, victim):
+@pytest.mark.parametrize(
+    ("victim", "how"), [("worker", "kill"), ("fork server", "kill"), ("worker", "suspend")]
+)
+def test_losing_a_helper_process_blames_no_bot_and_is_counted(arena, unbroken, victim, how):
     runner = under_way(arena)
     worker = runner.children()[0]
     family = worker.children(recursive=True)
-    (worker if victim == "worker" else worker.children()[0]).kill()
-    assert runner.wait(60) == 0
+    getattr(worker if victim == "worker" else worker.children()[0], how)()
+    assert runner.wait(90) == 0
     assert "another takes over" in runner.errors.read_text()
-    assert not alive(family)
+    assert not alive([worker, *family])
     assert without_times(arena.games()) == unbroken
+    assert arena.json("leaderboard", "run")["replays"] == 1
+    assert "1 replay: " in arena("leaderboard", "run").stdout
 
 
 def test_a_spinning_bot_dies_with_the_runner(arena):
@@ -137,3 +141,49 @@ def test_editing_a_bot_in_mid_run_changes_nothing(arena, unbroken):
 def test_a_bot_that_keeps_killing_its_worker_ends_the_run_with_a_mend(arena):
     config = arena.config([arena.bot("fatal", "os._exit(1)"), "greedy"], sandbox="none")
     assert "use `sandbox: process`" in arena("run", config, status=1).stderr
+
+
+def test_a_match_that_keeps_failing_is_set_aside_by_name_and_can_be_tried_again(arena):
+    fatal = arena.bot("fatal", "os.path.exists('mended') or os._exit(1)")
+    doomed = arena.bot("doomed", top="os._exit(1)")
+    settings = {"sandbox": "none", "variants": SHORT, "games": 4}
+    games = arena.play([fatal, "greedy", "random", doomed], **settings)
+    assert [set(game["players"]) for game in games] == [{"greedy", "random"}] * 4
+    assert "Set aside: fatal against greedy (short), with 4 games unplayed" in arena.last.stdout
+    assert "so far" not in arena.last.stderr
+    board = arena.json("leaderboard", "run")
+    assert [match["players"][1] for match in board["set_aside"]] == ["greedy", "random"]
+    assert list(board["left_out"]) == ["doomed"]
+    arena.write("mended", "")
+    assert "Set aside" not in arena("resume", "run").stdout
+    assert arena.logged() == 12
+
+
+def test_a_later_command_removes_the_folders_of_killed_ones_and_no_others(arena):
+    def folders():
+        return {*arena.base.glob("tmp/*"), *arena.base.glob("home/.staging-*")}
+
+    stuck = arena.bot("stuck", "open('thinking', 'w'); time.sleep(999)")
+    config = arena.config([stuck, "greedy"], limits={"move_ms": 10**6})
+    commands = [arena.start("run", config), arena.start("submit", stuck, "--move-ms", 10**6)]
+    wait_for(lambda: len(list(arena.base.glob("tmp/*/*/thinking"))) == 2)
+    live = folders()
+    arena("bots")
+    assert folders() == live
+    for process in [member for one in commands for member in (*one.children(True), one)]:
+        process.suspend()
+    for process in [member for one in commands for member in (*one.children(True), one)]:
+        process.kill()
+        wait_for(lambda process=process: not alive([process]))
+    assert folders() == live
+    arena("bots")
+    assert folders() == set()
+
+
+@pytest.mark.parametrize("closed", ["2>&-", ">&- <&- 2>&-"])
+def test_a_run_with_closed_streams(arena, closed):
+    config = arena.config([arena.bot("bad", top="1 / 0"), "random", "greedy"])
+    command, arena.command = arena.command, ["sh", "-c", f'"$@" {closed}', "sh", *arena.command]
+    assert ("greedy" in arena("run", config, "--out", "run").stdout) == (closed == "2>&-")
+    arena.command = command
+    assert "2 games" in arena("verify", "run").stdout

@@ -1,0 +1,129 @@
+"""Runs go by their journal, and those from before the journal still resume."""
+
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+
+import arena as api
+from arena.catalog.preparing import Preparer
+from arena.execution.local import LocalPool
+from arena.log.journal import JournalWriter, read_journal
+from arena.log.writing import RunWriter
+from arena.progress import Progress
+from arena.tournament.formats import Format, Pairing
+from arena.tournament.matches import Matches
+from arena.tournament.runner import Runner
+from tests.support.workspace import ROOT, SECRET_SEED, SHORT, without_times
+
+SAMPLES = ROOT / "tests/samples"
+SETS = """
+from itertools import combinations
+from arena import hookimpl
+@hookimpl
+def padan_schedules():
+    return {"set": lambda names, challengers: set(combinations(names, 2))}
+"""
+
+
+def keep_lines(arena, count, out="run"):
+    log = arena.folder / out / "games.jsonl"
+    log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:count]))
+
+
+@pytest.mark.parametrize("sample", ["tournament-1.0", "comparison-1.0", "journal-format-1"])
+def test_a_stored_run_opens_and_resumes_to_the_same_games(arena, sample):
+    shutil.copytree(SAMPLES / "home-format-1", arena.env["ARENA_HOME"])
+    shutil.copytree(SAMPLES / sample, "run")
+    whole, finished = without_times(arena.games()), arena("resume", "run")
+    assert "already complete" in finished.stderr
+    keep_lines(arena, 3)
+    arena("withdraw", "lowball")
+    assert arena("resume", "run").stdout.split("\n")[0] == finished.stdout.split("\n")[0]
+    assert without_times(arena.games()) == whole
+    arena("verify", "run")
+
+
+def test_a_schedule_that_returns_a_set_plays_each_match_once_whatever_the_hash_seed(arena):
+    site = arena.install("sets", "[padan_arena]\nsets = sets", {"sets.py": SETS})
+    bots = [{"name": name, "bot": "random"} for name in "abcde"]
+    runs = []
+    for seed in "12":
+        arena.env["PYTHONHASHSEED"] = seed
+        runs.append(without_times(arena.play(bots, out=seed, schedule="set", variants=SHORT)))
+    assert runs[0] == runs[1]
+    keep_lines(arena, 7, "1")
+    shutil.rmtree(site)  # the journal is enough
+    arena("resume", "1")
+    assert without_times(arena.games("1")) == runs[0]
+
+
+def test_a_log_that_does_not_fit_the_journal_is_left_alone(arena):
+    arena.play(["random", "greedy"], games=4, variants=SHORT)
+    keep_lines(arena, 1)
+    log = arena.folder / "run/games.jsonl"
+    log.write_text(edited := log.read_text().replace("greedy", "counter"))
+    assert "game 0 should be random against greedy" in arena("resume", "run", status=1).stderr
+    assert log.read_text() == edited
+
+
+class WinnerStays(Format):
+    def __init__(self, names):
+        self.names = names
+
+    def next_round(self, rounds):
+        if len(rounds) == len(self.names) - 1:
+            return []
+        holder = self.names[0]
+        if rounds:
+            (last,) = rounds[-1]
+            holder = last.match.players[last.wins[1] > last.wins[0]]
+        players = holder, self.names[len(rounds) + 1]
+        return [Pairing(players, api.Variant("classic", api.Rules()), 10, fresh_cards=True)]
+
+
+def test_a_format_hears_results_and_its_matches_are_journalled_before_they_are_played(arena):
+    folder, names = arena.write("run/games.jsonl", "").parent, ["random", "counter", "greedy"]
+    journalled = []
+    with (
+        Preparer(api.Context().catalog, (), confined=True) as code,
+        LocalPool("strict", 2) as pool,
+        RunWriter(folder) as log,
+        closing(JournalWriter(folder, read_journal(folder))) as journal,
+    ):
+        Runner(
+            format=WinnerStays(names),
+            matches=Matches(),
+            entrants={name: code.entrant(api.BotSpec(name, name)) for name in names},
+            seed=SECRET_SEED,
+            limits=api.Limits(),
+            pool=pool,
+            log=log,
+            journal=journal,
+            progress=Progress(False),
+            listener=lambda game: journalled.append(read_journal(folder).games),
+        ).play()
+    assert journalled == [10] * 10 + [20] * 10
+    games = arena.games()
+    assert [games[0]["players"], games[10]["players"]] == [names[:2], names[1:]]
+    assert [game["pair"] for game in games] == [number // 2 for number in range(20)]
+    arena("verify", "run")
+
+
+@pytest.mark.parametrize("release", ["1.0", "this"])
+@pytest.mark.parametrize("rounded", [float, lambda seed: int(float(seed))], ids=["1e30", "digits"])
+def test_a_seed_that_a_tool_has_rounded(arena, release, rounded):
+    shutil.copytree(SAMPLES / ("comparison-1.0" if release == "1.0" else "journal-format-1"), "run")
+    whole, file = without_times(arena.games()), arena.folder / "run/run.json"
+    run = json.loads(file.read_text())
+    run["seed"] = run["config"]["seed"] = rounded(run["seed"])
+    file.write_text(json.dumps(run), "utf-8-sig")
+    assert arena.json("leaderboard", "run")["games"] == len(whole)
+    keep_lines(arena, 3)
+    if release == "1.0":
+        assert "has lost the run's seed" in arena("resume", "run", status=1).stderr
+        assert arena.logged() == 3
+    else:
+        arena("resume", "run")
+        assert without_times(arena.games()) == whole
