@@ -7,13 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import arena as api
 from arena.cli import main
 from arena.players import protocol
-from tests.support.docs import PAGES, blocks, example
+from tests.support.docs import PAGES, blocks, example, follow
 from tests.support.workspace import ROOT, needs
 
 SHORT = [{"name": "short", "target": 1}]
@@ -97,6 +98,28 @@ def test_the_python_api(arena):
     printed = run_script(arena, "python.md", "contest.py")
     assert "3 random" in printed
     assert re.search(r"\w+ after \d+ games", printed)
+
+
+def test_a_context_of_ones_own(arena):
+    arena.write("lowball.py", example("bots.md", "lowball.py"))
+    assert run_script(arena, "python.md", "club.py").startswith("lowball@1\nclub/runs/")
+
+
+def test_following_a_log(arena):
+    arena.play(["greedy", "random"])
+    assert run_script(arena, "log.md", "follow.py") == "2 games so far\n('random', 'greedy')\n"
+
+
+def test_the_organisers_guide(arena):
+    arena.env["PATH"] = f"{Path(sys.executable).parent}:{arena.env['PATH']}"
+    printed = follow("organising.md", arena)
+    for line in ("2 entered, 0 refused", "classic: 240 games", ",high,", "week-1/report.html"):
+        assert line in printed
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in readme] == []
 
 
 def test_the_extension(arena):

@@ -9,7 +9,7 @@ import pytest
 from uv import find_uv_bin
 
 from arena.submissions.libraries import pip_settings
-from tests.support.docs import blocks, file_of
+from tests.support.docs import blocks, follow
 from tests.support.workspace import ROOT, Workspace, needs
 
 
@@ -44,14 +44,7 @@ def test_the_tutorial_on_a_built_wheel(tmp_path, source):
     uv("build", "--wheel", *pip_settings(), "--out-dir", tmp_path, source)
     shutil.rmtree(source)
     arena = installed(tmp_path, next(tmp_path.glob("*.whl")))
-    printed = ""
-    for language, text in blocks("tutorial.md"):
-        if language == "sh":
-            printed += subprocess.check_output(
-                ["sh", "-ec", text], cwd=arena.folder, env=arena.env, text=True
-            )
-        else:
-            arena.write(file_of(text), text)
+    printed = follow("tutorial.md", arena)
     for line in ("trumper is ready to play", "entered as trumper@1", ",trumper,", "report.html"):
         assert line in printed
 

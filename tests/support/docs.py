@@ -1,6 +1,7 @@
 """The examples in the docs."""
 
 import re
+import subprocess
 
 from tests.support.workspace import ROOT
 
@@ -22,3 +23,16 @@ def file_of(block):
 def example(page, file):
     (text,) = (text for _, text in blocks(page) if file_of(text) == file)
     return text
+
+
+def follow(page, arena):
+    """Save a guide's files and run its commands, in order. What they printed."""
+    printed = ""
+    for language, text in blocks(page):
+        if language == "sh":
+            printed += subprocess.check_output(
+                ["sh", "-ec", text], cwd=arena.folder, env=arena.env, text=True
+            )
+        else:
+            arena.write(file_of(text), text)
+    return printed
