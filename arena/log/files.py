@@ -73,20 +73,19 @@ def open_log(path: Path) -> Iterator[IO[bytes]]:
             raise ArenaError(f"{path} is a damaged gzip file: {error}. Restore it.") from None
 
 
-def require_plain(folder: Path) -> Path:
-    """The log of a run that is to be added to, which only the form that the arena writes allows."""
-    path = log_file(folder)
+def require_plain(path: Path) -> Path:
+    """A log or journal that is to be added to, which only the form that the arena writes allows."""
     with path.open("rb") as file:
         start = file.read(512)
     if start.startswith(_GZIP) or _packing(start):
         problem = "is compressed. Unpack it"
     elif _wide_encoding(start):
         problem = f"is not UTF-8 but {_wide_encoding(start)}. Save it as UTF-8"
-    elif path.name != GAMES_FILE:
+    elif path.name not in (GAMES_FILE, JOURNAL_FILE):
         problem = f"has been renamed. Call it {GAMES_FILE}"
     else:
         return path
-    raise ArenaError(f"{path} {problem}, and then games can be added to it.")
+    raise ArenaError(f"{path} {problem}, and then the run can go on.")
 
 
 def decode_text(data: bytes) -> str:

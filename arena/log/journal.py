@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from arena.errors import ArenaError
 from arena.game import Rules
-from arena.log.files import JOURNAL_FILE, open_log
+from arena.log.files import JOURNAL_FILE, open_log, require_plain
 from arena.log.reading import refuse_newer_format
 from arena.log.records import Count
 from arena.log.writing import append_whole, drop_tail
@@ -150,7 +150,8 @@ class JournalWriter:
     def __init__(self, folder: Path, journal: Journal) -> None:
         """`journal` is what the file holds now. It is kept up to date."""
         self.journal, self._path = journal, folder / JOURNAL_FILE
-        self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
+        self._path.touch()
+        self._fd = os.open(require_plain(self._path), os.O_RDWR | os.O_APPEND)
         drop_tail(self._fd, journal.whole_bytes, self._path)
 
     def add_round(self, matches: Sequence[MatchRecord]) -> None:

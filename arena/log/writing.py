@@ -13,7 +13,7 @@ from typing import Self
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, require_plain
+from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
 from arena.log.index import IndexWriter
 from arena.log.reading import GameLog
 from arena.log.records import GameRecord, RunRecord
@@ -104,7 +104,7 @@ class RunWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._path = require_plain(folder)
+        self._path = require_plain(log_file(folder))
         self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND)
         try:
             fcntl.flock(self._fd, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -24,6 +24,7 @@ _COLUMNS = {
     "cluster": "q",
     **dict.fromkeys(("variant", "bot0", "bot1", "score0", "score1"), "i"),
     **dict.fromkeys(("winner", "fault", "per_pile", "conceded"), "b"),
+    "target": "h",
     **dict.fromkeys(("cpu0", "cpu1"), "f"),
 }
 _pack_row = struct.Struct("=" + "".join(_COLUMNS.values())).pack
@@ -67,7 +68,15 @@ class Collector:
                 keys.add((cluster, bot0, bot1))
             winner = NOBODY if game.winner is None else game.winner
             fault = game.fault.seat if game.fault else NOBODY
-            ending = *game.score, winner, fault, game.rules.tricks_per_pile, _conceded(game)
+            rules = game.rules
+            ending = (
+                *game.score,
+                winner,
+                fault,
+                rules.tricks_per_pile,
+                _conceded(game),
+                rules.target,
+            )
             self._rows += _pack_row(cluster, variant, bot0, bot1, *ending, *game.cpu_ms)
         self._earlier |= keys
 

@@ -11,10 +11,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from arena.errors import UsageError
-from arena.game import PILES
 from arena.log.journal import Replay, SetAside
 from arena.ranking.graph import components
 from arena.ranking.intervals import Estimate, Ratio, ratios
+from arena.ranking.margins import margin_terms
 from arena.ranking.ratings import Rating, RatingSystem, Tally, checked
 from arena.ranking.results import NOBODY, Results
 from arena.ranking.strength import elo_difference, separated
@@ -166,11 +166,7 @@ class _Side(NamedTuple):
         """For each group of games, the score and the margin."""
         games, cluster = self.games, self.games["cluster"]
         points = _points(games["winner"], self.seat)
-        conceded = np.where(games["fault"] == self.seat, -games["conceded"], games["conceded"])
-        lead = (games["score0"] - games["score1"]) * (1 - 2 * self.seat.astype(np.int8)) + conceded
-        deals = (games["score0"] + games["score1"] + games["conceded"]) / (
-            PILES * games["per_pile"]
-        )
+        lead, deals = margin_terms(games, self.seat, self.opponent)
         return (
             ratios(group, cluster, points, np.ones(len(games), np.int8), groups),
             ratios(group, cluster, lead, deals, groups),

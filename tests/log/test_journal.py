@@ -57,6 +57,15 @@ def test_damage_is_named(file, old, new, said):
         read_journal(file.parent)
 
 
+def test_a_journal_saved_as_utf_16_is_read_but_not_added_to(file):
+    file.write_bytes(saved := file.read_text("utf-8").encode("utf-16"))
+    journal = read_journal(file.parent)
+    assert journal.games == 12
+    with pytest.raises(ArenaError, match="Save it as UTF-8"):
+        JournalWriter(file.parent, journal)
+    assert file.read_bytes() == saved
+
+
 def test_a_journal_of_format_1_opens_whole():
     journal = read_journal(ROOT / "tests/samples/journal-format-1")
     assert [match.first_id for match in journal.rounds[0]] == [0, 2, 4]

@@ -57,6 +57,21 @@ def test_the_rest_of_an_unfinished_deal_counts_against_the_forfeiter(
     assert a.margin.value == -b.margin.value == pytest.approx(margin, abs=1e-6)
 
 
+@pytest.mark.parametrize("deals", [1, 2, 4, 6])
+def test_giving_up_early_against_a_strong_bot_neither_pays_nor_costs_that_bot(tmp_path, deals):
+    """`strong` takes 8 tricks a deal from `a`, and `a` takes 8 from `weak`."""
+    others = match([(56, 28)] * 10, ("a", "weak")) + match([WIN, LOSS] * 5, ("strong", "peer"), 10)
+
+    def margins(score, **ending):
+        games = [result(20 + n, ("a", "strong"), score, **ending) for n in range(10)]
+        return {row.name: row.margin.value for row in board_of(tmp_path, others + games).standings}
+
+    honest = margins((28, 56))
+    quitting = margins((4 * deals - 1, 8 * deals), winner=1, fault=FORFEIT)
+    assert quitting["a"] < honest["a"] == 0
+    assert quitting["strong"] > honest["strong"]
+
+
 def test_the_order_of_the_log_does_not_matter(tmp_path):
     rng = random.Random(1)
     games = [
