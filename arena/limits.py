@@ -17,5 +17,5 @@ class Limits(Struct, frozen=True):
 
     @property
     def sleep_ms(self) -> int:
-        """How long a bot may sleep over all the moves of one game."""
+        """How long a bot may sleep in one game, building the bot included."""
         return self.move_ms + 2000

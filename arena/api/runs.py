@@ -90,6 +90,7 @@ def run(
 def resume(
     folder: PathLike,
     *,
+    keep_going: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
@@ -99,6 +100,7 @@ def resume(
 
     Args:
         folder: the run's folder.
+        keep_going: let a bot that no longer starts forfeit its games.
         workers, scheduler, progress, context: as for `run`.
 
     Returns:
@@ -112,7 +114,7 @@ def resume(
     from arena.tournament import runs
 
     context, found = context or Context(), find_run(Path(folder))
-    runs.resume(found, runs.RunOptions(_workers(workers), scheduler, progress), context)
+    runs.resume(found, runs.RunOptions(_workers(workers), scheduler, progress), context, keep_going)
     return _comparison(found) or leaderboard(found, context=context)
 
 

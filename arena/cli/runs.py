@@ -29,12 +29,13 @@ def run(config: Path | None, out: Path | None, **pool: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit.")
 @options.pool
-def resume(folder: Path, **pool: Any) -> None:
+def resume(folder: Path, **given: Any) -> None:
     """Finish an interrupted run."""
     from arena import api
 
-    _show(api.resume(folder, progress=True, **pool))
+    _show(api.resume(folder, progress=True, **given))
 
 
 @click.command()

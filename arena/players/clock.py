@@ -47,7 +47,10 @@ class Clock:
         self.slowest_start_ns = max(self.slowest_start_ns, used + self._slept_ns)
         self._earlier_ns += used
         self._building_ns, self._moves_budget_ns = used, self._game_ns - used
-        self.start("building" if self.phase == "loading" else "playing")
+        if self.phase == "loading":
+            self.start("building")
+        else:
+            self.phase = "playing"  # what it slept while it was built stays counted
 
     def add_move(self, used: int) -> None:
         self.moves_ns += used
@@ -57,7 +60,7 @@ class Clock:
 
     def add_sleep(self, slept: int) -> None:
         self._slept_ns += slept
-        if self.phase == "playing" and self._slept_ns > (limit := self._limits.sleep_ms) * MS:
+        if self.phase != "loading" and self._slept_ns > (limit := self._limits.sleep_ms) * MS:
             raise Forfeit(
                 "timeout",
                 f"gave no answer in {limit:,} ms of sleeping or waiting, which is all that one "

@@ -9,13 +9,15 @@ from arena.players.clock import MS
 from arena.players.faults import Forfeit
 from arena.players.pipes import HungUp, Pipes
 from arena.players.player import Output
-from arena.sandbox.failures import OverLimit, SandboxFailure, shortage, shortage_behind
+from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
 from arena.sandbox.limits import MB
 from arena.sandbox.process import ConfinedProcess
 
 _ALLOCATION_FAILURES = ("out of memory", "std::bad_alloc", "allocation failed", "MemoryError")
 """What runtimes print as they die when the kernel refuses them memory."""
-_GRACE_NS = 2000 * MS
+_LONGEST_GRACE_NS = 2000 * MS
+_OWN_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+"""The errors in watching a bot that the bot cannot have caused."""
 
 
 def may_run_out_of_memory(
@@ -24,7 +26,7 @@ def may_run_out_of_memory(
     """Asked of a bot that is out of time, and so has lost. Filling memory takes time too: one
     that is about to reach that limit is let run to it, so that the fault names the real cause."""
     growth = (process.peak_memory - memory_before) / max(used_ns, 1)
-    time_left = allowed_ns + _GRACE_NS - used_ns
+    time_left = allowed_ns + min(3 * allowed_ns, _LONGEST_GRACE_NS) - used_ns
     return time_left > 0 and process.peak_memory + growth * time_left > process.memory_mb * MB
 
 
@@ -37,6 +39,7 @@ def end_and_diagnose(
     excuse, died = None, False
     try:
         if not isinstance(error, OverLimit):
+            process.pause()  # so that it cannot make the shortage that would excuse it
             process.check_space()
             pipes.read_output()
             died = process.has_ended()
@@ -55,8 +58,10 @@ def end_and_diagnose(
         forfeit = _hang_up(code, pipes.partial, output.tail, root)
     elif isinstance(error, Forfeit):
         forfeit = _unfinished_line(pipes.partial) if _is_cut_off(error, pipes) else error
-    elif failure := error if isinstance(error, SandboxFailure) else shortage_behind(error):
-        raise failure from None
+    elif isinstance(error, SandboxFailure):
+        raise error
+    elif isinstance(error, OSError) and error.errno in _OWN_SHORTAGES:
+        raise shortage(error.errno) from None
     else:
         return Forfeit("crash", f"could not be inspected: {error!r}")
     if died and code == -signal.SIGKILL and process.was_oom_killed():

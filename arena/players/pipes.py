@@ -54,9 +54,9 @@ class Pipes:
         for fd, _ in self._poll(1 if self._unsent else max(0, 1000 * seconds)):
             if fd == self._child.output:
                 self.read_output()
-            elif more := os.read(fd, REPLY_BYTES - len(self.partial)):
+            elif more := self._read(REPLY_BYTES - len(self.partial)):
                 self.partial += more
-            elif b"\n" not in self.partial:
+            elif more is not None:  # None if the bot has taken back what it wrote
                 raise HungUp
         if b"\n" in self.partial:
             reply, self.partial = self.partial, b""

@@ -28,7 +28,8 @@ from arena.sandbox.launcher import Launcher
 from arena.sandbox.process import ConfinedProcess, resolve_command
 from arena.sandbox.sleep_meter import FIRST_SAMPLE_MS, SleepMeter
 
-_INSPECTION_SECONDS = 0.02
+_USUAL_GAP, _LONGEST_GAP = 0.02, 0.1
+"""Seconds between two inspections."""
 _CARDS: dict[Any, Any] = {str(card): card for card in PACK}
 
 
@@ -44,7 +45,7 @@ class Inspector:
         for player in list(self.players):
             player.inspect()
         # A bot that is costly to inspect must not be able to hold its worker by that.
-        self.due = monotonic() + max(_INSPECTION_SECONDS, 2 * (thread_time() - started))
+        self.due = monotonic() + min(max(2 * (thread_time() - started), _USUAL_GAP), _LONGEST_GAP)
 
 
 class RemotePlayer(BotPlayer):

@@ -24,7 +24,7 @@ from arena.sandbox.failures import SandboxFailure, shortage_behind
 MESSAGE = struct.Struct("qq")
 """(FORK, 0) is answered by (pid, 0) or (0, errno); (END, pid) by (wait status, peak memory)."""
 FORK, END = 1, 2
-READY = b"ready\n"
+READY, GO = b"ready\n", b"go\n"
 
 # Far from the descriptors that a careless bot writes to.
 _REQUESTS, _REPLIES = 100, 101
@@ -138,6 +138,7 @@ def _become(module: Any, requests: int, replies: int, output: int) -> NoReturn:
         faulthandler.enable()
         module.main(launch.argument, requests, replies)
         os._exit(0)
+    os.read(requests, len(GO))  # or the command could take READY back out of its own pipe
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execv(launch.command[0], launch.command)

@@ -14,7 +14,7 @@ import msgspec
 
 from arena.sandbox import machine, policy
 from arena.sandbox.failures import ForkServerLost, SandboxFailure
-from arena.sandbox.forkserver import END, FORK, MESSAGE, READY, Launch
+from arena.sandbox.forkserver import END, FORK, GO, MESSAGE, READY, Launch
 from arena.sandbox.limits import STACK_BYTES
 from arena.temporary import TemporaryFolder
 
@@ -106,8 +106,9 @@ class Launcher:
         """A process that is confined and about to run the launch made for its id."""
         child = self._fork()
         try:
+            launch = launch_for(child.pid)
             with suppress(BrokenPipeError), open(child.requests, "wb", closefd=False) as pipe:
-                pipe.write(msgspec.json.encode(launch_for(child.pid)) + b"\n")
+                pipe.write(msgspec.json.encode(launch) + b"\n")
             _await(child.replies)
             if (answer := os.read(child.replies, len(READY))) != READY:
                 if not answer:
@@ -115,6 +116,8 @@ class Launcher:
                 raise SandboxFailure(
                     (answer + os.read(child.replies, 4096)).decode(errors="replace")
                 )
+            if launch.command:
+                os.write(child.requests, GO)
         except BaseException:
             self.end(child)
             raise

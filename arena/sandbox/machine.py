@@ -131,14 +131,22 @@ def disk_shortage(folder: str, written: float, evidence: str) -> SandboxFailure 
     return None
 
 
-def noexec_obstacle(folder: str) -> SandboxFailure | None:
-    if not os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0):
-        return None
-    setting = "TMPDIR" if "padan-code" in folder else "ARENA_HOME"
-    return SandboxFailure(
-        f"Compiled code cannot run from {folder}, since that disk is mounted noexec. Set "
-        f"{setting} to a folder on another disk."
-    )
+def require_executable(folder: str, has_program: bool) -> None:
+    """Refuse a disk on which the compiled code under `folder` could not run."""
+    if os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0) and (
+        has_program or any(map(_is_compiled, Path(folder).rglob("*")))
+    ):
+        setting = "TMPDIR" if "padan-code" in folder else "ARENA_HOME"
+        raise SandboxFailure(
+            f"Compiled code cannot run from {folder}, since that disk is mounted noexec. Set "
+            f"{setting} to a folder on another disk."
+        )
+
+
+def _is_compiled(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+    return False
 
 
 def oom_kills() -> int | None:

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 
 from arena.sandbox import machine, policy, usage
 from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
@@ -44,9 +45,8 @@ class ConfinedProcess:
         memory_mb: int,
         strict: bool,
     ) -> None:
-        if command and command[0].startswith(root) and (noexec := machine.noexec_obstacle(root)):
-            raise noexec
-        self._launcher, self._root, self.memory_mb = launcher, root, memory_mb
+        machine.require_executable(root, bool(command) and command[0].startswith(root))
+        self._launcher, self.memory_mb = launcher, memory_mb
         self._folder = WorkingFolder(launcher.working_base, root)
         folder = self._folder.path
         role: Role = "command" if command else "python"
@@ -58,7 +58,8 @@ class ConfinedProcess:
             limits = resource_limits(memory_mb)
             return Launch(folder, environment, limits, allowed, command, argument)
 
-        self._oom_kills = machine.oom_kills()
+        self._oom_kills, self._oom_kills_read = [machine.oom_kills()] * 2, monotonic()
+        """The kernel's count at two recent times when the process was alive, the earlier first."""
         self.child = launcher.start(launch)
         self.cpu = usage.cpu_clock(self.child.pid)
         self.peak_memory = self._threads = 0
@@ -88,13 +89,11 @@ class ConfinedProcess:
         """
         if machine.tasks_left(THREADS) + self._threads < THREADS:
             return shortage(errno.EAGAIN)
-        if "failed to map segment" in evidence and (noexec := machine.noexec_obstacle(self._root)):
-            return noexec
         return machine.disk_shortage(self._launcher.working_base, self._written, evidence)
 
     def was_oom_killed(self) -> bool:
         """Asked of a process that died of a SIGKILL that the arena did not send."""
-        return machine.oom_kills() != self._oom_kills
+        return machine.oom_kills() != self._oom_kills[0]
 
     def has_ended(self) -> bool:
         return usage.has_ended(self.child.pid)
@@ -122,6 +121,9 @@ class ConfinedProcess:
             footprint = usage.footprint(self.child.pid) or usage.Footprint(0, 0)
             self.peak_memory = max(self.peak_memory, footprint.memory)
             self._threads = footprint.threads
+            if footprint.threads and monotonic() - self._oom_kills_read > 1:
+                self._oom_kills = [self._oom_kills[1], machine.oom_kills()]
+                self._oom_kills_read = monotonic()
             try:
                 return self._folder.usage(footprint.proc_folder)
             except (FileNotFoundError, PermissionError, ProcessLookupError):

@@ -13,7 +13,7 @@ from functools import partial
 from time import clock_gettime_ns
 from typing import NamedTuple
 
-_STATUS = re.compile(rb"\n(VmHWM|VmPTE|VmSwap|Threads):\s*(\d+)")
+_STATUS = re.compile(rb"\n(VmHWM|VmRSS|VmPTE|VmSwap|Threads):\s*(\d+)")
 _ATTEMPTS = 50
 
 
@@ -25,16 +25,19 @@ class Footprint(NamedTuple):
 
 
 class ThreadState(NamedTuple):
-    runnable: bool
+    state: bytes
+    """R for running or ready to, D for waiting on a disk, or another letter."""
     queued_ns: int
     """How long it has stood ready with no core to run on."""
 
 
-def read_proc(path: str) -> bytes:
-    """Whole, and as bytes: a process chooses some of what its files hold."""
-    fd = os.open(path, os.O_RDONLY)
+def read_proc(path: str, most_bytes: int = 2**24) -> bytes:
+    """As bytes, since a process chooses some of what its files hold; and whole, within reason."""
+    fd, data = os.open(path, os.O_RDONLY), bytearray()
     try:
-        return b"".join(iter(partial(os.read, fd, 2**16), b""))
+        while len(data) <= most_bytes and (more := os.read(fd, 2**14)):
+            data += more
+        return bytes(data)
     finally:
         os.close(fd)
 
@@ -67,8 +70,10 @@ if sys.platform == "linux":
 
     def _footprint(folder: str) -> Footprint | None:
         values = _status(folder)
-        threads = values.pop(b"Threads")
-        return Footprint(1024 * sum(values.values()), threads, folder) if values else None
+        if b"VmHWM" not in values:
+            return None
+        peak = max(values[b"VmHWM"], values[b"VmRSS"] + values.get(b"VmSwap", 0))
+        return Footprint(1024 * (peak + values.get(b"VmPTE", 0)), values[b"Threads"], folder)
 
     def thread_states(pid: int) -> dict[int, ThreadState]:
         states = {}
@@ -77,8 +82,15 @@ if sys.platform == "linux":
             with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
                 with suppress(FileNotFoundError):  # not every kernel counts it
                     queued_ns = int(read_proc(f"{folder}/schedstat").split()[1])
-                states[int(thread)] = ThreadState(_state(folder) == b"R", queued_ns)
+                states[int(thread)] = ThreadState(_state(folder), queued_ns)
         return states
+
+    def idle_ns() -> list[int]:
+        """How long each of the cores that this process may use has had nothing to do."""
+        names = {b"cpu%d" % core for core in os.sched_getaffinity(0)}
+        rows = [line.split(None, 5) for line in read_proc("/proc/stat").splitlines()]
+        tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
+        return [int(row[4]) * tick_ns for row in rows if row and row[0] in names]
 
     def _state(folder: str) -> bytes:
         return read_proc(f"{folder}/stat").rpartition(b")")[2].split()[0]
@@ -109,6 +121,9 @@ else:
 
     def thread_states(pid: int) -> dict[int, ThreadState]:
         return {}
+
+    def idle_ns() -> list[int]:
+        return []
 
     def has_ended(pid: int) -> bool:
         try:

@@ -4,10 +4,13 @@ import os
 import stat
 from contextlib import suppress
 
-from arena.sandbox.failures import shortage_behind
-from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES
+from arena.sandbox.failures import OverLimit, shortage_behind
+from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES, MB
 from arena.sandbox.usage import read_proc
 from arena.temporary import remove_tree
+
+_MAPS_BYTES = 2 * MB
+"""About 20,000 mappings. A process could make the list take gigabytes."""
 
 
 class WorkingFolder:
@@ -45,7 +48,10 @@ class WorkingFolder:
         """A deleted file takes space for as long as it is open or mapped."""
         sizes = {}
         name = os.fsencode(os.path.basename(self.path))
-        maps = read_proc(f"{proc_folder}/maps")
+        if len(maps := read_proc(f"{proc_folder}/maps", _MAPS_BYTES)) > _MAPS_BYTES:
+            raise OverLimit(
+                f"had too many memory mappings: their list is over {_MAPS_BYTES // MB} MB"
+            )
         for line in maps.split(b"\n") if name in maps else ():
             if name in line and line.endswith(b" (deleted)"):
                 sizes[int(line.split()[4])] = FOLDER_BYTES // 2  # its size is hidden

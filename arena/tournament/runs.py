@@ -31,10 +31,10 @@ from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import gist, shell_word
-from arena.tournament.formats import Format, format_for
+from arena.tournament.formats import format_for
 from arena.tournament.matches import Matches
 from arena.tournament.runner import Runner
-from arena.tournament.stored_run import StoredRun
+from arena.tournament.stored_run import RunState, StoredRun
 
 logger = logging.getLogger(__name__)
 
@@ -83,12 +83,13 @@ def start(
             with create_run(out, run, context.results) as log:
                 for event in printed:
                     log.keep_output(event.bot, event.output)
-                _play(config, format, matches, Journal(), entrants, pool, log, options, context)
+                state = RunState(format, matches, Journal())
+                _play(state, config, entrants, pool, log, options.progress, context)
                 return log.folder
 
 
-def resume(folder: Path, options: RunOptions, context: Context) -> None:
-    """Play the games that the run in `folder` lacks."""
+def resume(folder: Path, options: RunOptions, context: Context, keep_going: bool = False) -> None:
+    """Play the games that the run lacks; with `keep_going`, even if a bot no longer starts."""
     stored = StoredRun(folder, context.plugins)
     with RunWriter(folder) as log:
         if stored.load(log):
@@ -103,28 +104,32 @@ def resume(folder: Path, options: RunOptions, context: Context) -> None:
             level = _level(config.sandbox, entrants, options, [*hidden, context.store.home])
             with _pool(level, config, entrants, options) as pool:
                 for name, reason in try_out(pool, entrants, config.limits).failures.items():
-                    raise ArenaError(f"{name} no longer starts here. Mend that first.", reason)
-                state = stored.format, stored.matches, stored.journal
-                _play(config, *state, entrants, pool, log, options, context)
+                    if not keep_going:
+                        raise ArenaError(
+                            f"{name} no longer starts here. If this machine is the cause, mend "
+                            "that. If the bot is, add --keep-going, and it forfeits its games.",
+                            reason,
+                        )
+                    logger.warning("%s no longer starts: %s", name, gist(reason))
+                _play(stored.state, config, entrants, pool, log, options.progress, context)
 
 
 def _play(
+    state: RunState,
     config: Config,
-    format: Format,
-    matches: Matches,
-    journal: Journal,
     entrants: Sequence[Entrant],
     pool: Pool,
     log: RunWriter,
-    options: RunOptions,
+    show_progress: bool,
     context: Context,
 ) -> None:
+    format, matches, journal = state
     assert config.seed is not None
     resume_command = f"arena resume {shell_word(log.folder)}"
     try:
         with (
             closing(JournalWriter(log.folder, journal)) as writer,
-            closing(Progress(options.progress, matches.games_played)) as progress,
+            closing(Progress(show_progress, matches.games_played)) as progress,
         ):
             if not journal.rounds:
                 writer.add_round([result.match for result in matches.rounds[0]])

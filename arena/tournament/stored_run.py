@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -10,16 +11,24 @@ from arena.catalog.entrants import Entrant
 from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
 from arena.game import Variant
-from arena.log.journal import read_journal
+from arena.log.journal import Journal, read_journal
 from arena.log.reading import RUN_FILE, GameLog, read_run
 from arena.log.records import DealRecord, GameRecord
 from arena.log.writing import RunWriter
 from arena.players.referee import deal_game
 from arena.plugins.manager import Plugins
 from arena.ranking.comparison import Judge
-from arena.tournament.formats import format_for
+from arena.tournament.formats import Format, format_for
 from arena.tournament.matches import Matches
 from arena.tournament.recovery import in_logged_order
+
+
+class RunState(NamedTuple):
+    """What a runner goes on from."""
+
+    format: Format
+    matches: Matches
+    journal: Journal
 
 
 class StoredRun:
@@ -36,6 +45,10 @@ class StoredRun:
         self.playing = {bot.name for bot in config.bots} - run.left_out.keys()
         question = Judge.of(run, ()).question if run.comparison else None
         self.format = format_for(config, self.playing, question, plugins)
+
+    @property
+    def state(self) -> RunState:
+        return RunState(self.format, self.matches, self.journal)
 
     def load(self, log: RunWriter) -> bool:
         """Read the journal and the log, which `log` has locked. True if nothing is left to play."""

@@ -40,8 +40,10 @@ def test_game_ms_counts_building_and_moves_but_not_loading_and_starts_afresh():
 def test_sleep_has_one_allowance_for_a_whole_game():
     clock = playing()
     clock.add_sleep(2000 * MS)
-    next_game(clock)
-    clock.add_sleep(2000 * MS)
+    clock.end_game()
+    clock.add_sleep(900 * MS)
+    clock.add_start(0)
+    clock.add_sleep(1100 * MS)
     clock.add_move(0)
     with pytest.raises(Forfeit, match="2,100 ms of sleeping"):
         clock.add_sleep(101 * MS)

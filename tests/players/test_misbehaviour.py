@@ -87,7 +87,8 @@ COMMAND_FAULTS = {
 
 def check_only_seat_0_forfeits(arena, bot, kind, detail, **settings):
     """The bot misbehaves in seat 0 alone."""
-    games = arena.play([bot, "greedy"], variants=SHORT, limits=LIMITS, **settings)
+    limits = LIMITS | ({"move_ms": 2000} if kind == "memory" else {})  # filling it takes time
+    games = arena.play([bot, "greedy"], variants=SHORT, limits=limits, **settings)
     forfeited, clean = games
     assert clean["fault"] is None
     assert (forfeited["fault"]["seat"], forfeited["winner"]) == (0, 1)

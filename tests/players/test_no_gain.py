@@ -1,5 +1,6 @@
 """Nothing that a bot does improves its record, hides what it uses or holds its worker."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -7,7 +8,7 @@ import subprocess
 import pytest
 
 import arena as api
-from arena.sandbox import usage
+from arena.sandbox import sleep_meter, usage
 from arena.submissions import checking
 from tests.support.users import hand_over
 from tests.support.workspace import SHORT, needs
@@ -170,15 +171,48 @@ def test_sleep_has_one_allowance_for_each_game(arena, nap, level):
     assert "2,500 ms of sleeping" in slept["fault"]["detail"]
 
 
-def test_a_bot_that_overruns_while_it_grows_slowly_is_stopped_at_once(arena):
-    grow = """
-        table = []
-        while True:
-            sum(range(10**6)); table.append(b"x" * 300_000)
-    """
-    for game in arena.play([arena.bot("builder", grow), "greedy"], limits={"move_ms": 200}):
+@pytest.mark.parametrize(("thinking", "move_ms"), [(10**6, 200), (10**4, 50)])
+def test_a_bot_that_overruns_while_it_grows_is_soon_stopped(arena, thinking, move_ms):
+    grow = f"table = []\nwhile True: sum(range({thinking})); table.append(b'x' * 100_000)"
+    for game in arena.play([arena.bot("builder", grow), "greedy"], limits={"move_ms": move_ms}):
         used = re.match(r"used ([\d,]+) ms of CPU on one move", game["fault"]["detail"])
-        assert 200 <= int(used[1].replace(",", "")) < 600
+        assert move_ms <= int(used[1].replace(",", "")) < 4 * move_ms + 150
+
+
+def test_idle_cores_show_a_process_asleep_however_its_threads_look(monkeypatch):
+    crowded = {thread: usage.ThreadState(b"R", 0) for thread in range(80)}
+    monkeypatch.setattr(sleep_meter, "thread_states", lambda pid: crowded)
+    monkeypatch.setattr(sleep_meter, "_has_quota", lambda: False)
+    for idle_step, slept in ((0, 0), (15 * 10**6, 15 * 10**6)):
+        readings = itertools.count(0, idle_step)
+        monkeypatch.setattr(sleep_meter, "idle_ns", lambda readings=readings: [next(readings)])
+        meter = sleep_meter.SleepMeter(0, lambda: 0)
+        meter.restart(0, 0.02)
+        assert [meter.sample(), meter.sample()] == [0, slept]
+
+
+def test_a_bot_that_takes_back_what_it_wrote_stops_no_run(arena):
+    meddle = """
+        back, end = os.open("/proc/self/fd/101", os.O_RDONLY | os.O_NONBLOCK), time.time() + 2
+        while time.time() < end:
+            os.write(101, b" "); os.sched_yield()
+            with contextlib.suppress(BlockingIOError): os.read(back, 9)
+        return None
+    """
+    games = arena.play([arena.bot("meddler", meddle, top="import contextlib"), "greedy"])
+    assert [game["fault"]["seat"] for game in games] == [0, 1]
+    assert arena.json("leaderboard", "run")["replays"] == 0
+
+
+def test_a_bot_cannot_make_its_mappings_costly_to_read(arena):
+    many = """
+        os.makedirs(folder := "/".join(["d" * 200] * 15), exist_ok=True)
+        with open(folder + "/f", "w+b", buffering=0) as file:
+            file.write(b"x")
+            for _ in range(2000): ctypes.CDLL(None).mmap(0, 4096, 1, 1, file.fileno(), 0)
+    """
+    for game in arena.play([arena.bot("mapper", many, top="import ctypes"), "greedy"]):
+        assert "too many memory mappings" in game["fault"]["detail"]
 
 
 THINK = "end = time.thread_time() + 0.02\nwhile time.thread_time() < end: pass"

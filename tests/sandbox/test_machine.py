@@ -104,7 +104,8 @@ def test_a_noexec_temp_folder_is_named(arena, kind):
     on_own_temp_disk(arena, "noexec")
     said = arena("run", arena.config([bot, "greedy", "random"]), status=1).stderr
     assert "mounted noexec. Set TMPDIR" in said
-    assert len(arena.play([arena.bot("plain"), "greedy"])) == 2
+    liar = arena.bot("liar", "raise OSError('failed to map segment from shared object')")
+    assert [game["fault"]["kind"] for game in arena.play([liar, "greedy"])] == ["crash"] * 2
 
 
 CROWD = """

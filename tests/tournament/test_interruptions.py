@@ -122,6 +122,16 @@ def test_resume_refuses_changed_code(arena):
     assert arena.logged() == 2
 
 
+def test_a_bot_that_no_longer_starts_cannot_hold_up_a_run(arena):
+    fickle = arena.bot("fickle", top=f"assert not os.path.exists({str(arena.base / 'later')!r})")
+    arena.play([fickle, "greedy"])
+    arena.write("run/games.jsonl", "")
+    arena.write(arena.base / "later", "")
+    assert "--keep-going" in arena("resume", "run", status=1).stderr
+    arena("resume", "run", "--keep-going")
+    assert [game["fault"]["seat"] for game in arena.games()] == [0, 1]
+
+
 def test_a_run_in_progress_can_be_read_but_not_resumed(arena):
     runner = under_way(arena)
     runner.suspend()
