@@ -77,6 +77,11 @@ class Status:
             logger.info("%s", text)
             self._logged = monotonic()
 
+    def clear(self) -> None:
+        """Make way for other output."""
+        if self._line is not None:
+            self._line.clear()
+
     def close(self) -> None:
         if self._line is not None:
             self._line.close()

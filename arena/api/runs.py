@@ -3,6 +3,7 @@
 NumPy is slow to load, so `Leaderboard` is named through `arena`, which loads it on first use.
 """
 
+import inspect
 import os
 import threading
 from collections.abc import Mapping
@@ -11,9 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 import arena
+from arena.api.arguments import checks_arguments
 from arena.config.model import MAX_WORKERS, Config
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
@@ -33,6 +33,7 @@ DEMONSTRATION = {
 _QUESTION_KEYS = Question.__struct_fields__[2:]
 
 
+@checks_arguments
 def load_config(source: PathLike | Mapping[str, Any], *, context: Context | None = None) -> Config:
     """Read and check a config, without playing it.
 
@@ -50,6 +51,7 @@ def load_config(source: PathLike | Mapping[str, Any], *, context: Context | None
     return read_config(source, context or Context())
 
 
+@checks_arguments
 def run(
     config: Config | PathLike | Mapping[str, Any] | None = None,
     *,
@@ -87,6 +89,7 @@ def run(
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
 
 
+@checks_arguments
 def resume(
     folder: PathLike,
     *,
@@ -118,6 +121,7 @@ def resume(
     return _comparison(found) or leaderboard(found, context=context)
 
 
+@checks_arguments
 def leaderboard(
     *folders: PathLike,
     variant: str | None = None,
@@ -146,9 +150,12 @@ def leaderboard(
     paths: list[Path | None] = [*map(Path, folders)] or [None]
     found = tuple(find_run(path, context.results) for path in paths)
     rating_system = context.plugins.rating_system(system)
-    return Leaderboard.of(read_results(found), rating_system, variant, found)
+    board = Leaderboard.of(read_results(found), rating_system, variant, found)
+    _ = board.standings  # so that a rating system that fails does so here
+    return board
 
 
+@checks_arguments
 def compare(
     bot: PathLike | Mapping[str, Any],
     opponent: PathLike | Mapping[str, Any],
@@ -184,11 +191,10 @@ def compare(
         raise UsageError(f"compare has no argument '{unknown}'. {_argument_mend(unknown)}")
     context = context or Context()
     config = comparison_config(bot, opponent, {**(settings or {}), "games": max_games}, context)
-    names = {"bot": config.bots[0].name, "opponent": config.bots[1].name}
     try:
-        asked = msgspec.convert(_plain_numbers(question) | names, Question)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"compare cannot take that argument: {error}.") from None
+        asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
+    except (TypeError, ValueError, LookupError):
+        raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
     options = runs.RunOptions(_workers(workers), scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
@@ -198,12 +204,18 @@ def compare(
 def _argument_mend(unknown: str) -> str:
     if unknown in Config.__struct_fields__ and unknown != "games":
         return f"Give it as settings={{'{unknown}': ...}}."
-    return suggest(unknown, [*_QUESTION_KEYS, *(compare.__kwdefaults__ or ())])
+    return suggest(unknown, [*_QUESTION_KEYS, *inspect.signature(compare).parameters])
 
 
 def _plain_numbers(question: dict[str, Any]) -> dict[str, Any]:
-    """NumPy's floats will do."""
-    return {key: float(one) if isinstance(one, float) else one for key, one in question.items()}
+    """As run.json can hold them: NumPy's will do."""
+    numbers: dict[str, Any] = {
+        key: float(question[key]) for key in ("margin", "error_rate") if key in question
+    }
+    if "bounds" in question:
+        low, high = map(float, question["bounds"])
+        numbers["bounds"] = low, high
+    return question | numbers
 
 
 def _comparison(folder: Path) -> Comparison | None:
@@ -219,5 +231,5 @@ def _path(path: PathLike | None) -> Path | None:
 
 def _workers(workers: int | None) -> int | None:
     if workers is not None and workers not in range(1, MAX_WORKERS + 1):
-        raise UsageError(f"The number of workers must be from 1 to {MAX_WORKERS:,}.")
+        raise UsageError(f"The number of workers must be a whole number from 1 to {MAX_WORKERS:,}.")
     return workers and int(workers)

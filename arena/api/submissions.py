@@ -1,10 +1,12 @@
 """Checking, entering, listing and withdrawing bots."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple
 
+from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
@@ -15,6 +17,7 @@ from arena.config.reading import one_bot, read_limits
 from arena.context import Context
 from arena.errors import UsageError
 from arena.limits import Limits
+from arena.progress import Status
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.submissions.checking import Check, CheckResult, CheckStep
@@ -23,12 +26,14 @@ from arena.submissions.submitting import SubmitResult, Submitter
 ProcessLevel = Literal["strict", "process"]
 
 
+@checks_arguments
 def check(
     bot: PathLike | Mapping[str, Any],
     *,
     sandbox: ProcessLevel = "strict",
     limits: Limits | Mapping[str, Any] | None = None,
     on_step: Callable[[CheckStep], object] | None = None,
+    progress: bool = False,
     context: Context | None = None,
 ) -> CheckResult:
     """Test a bot step by step, in the real sandbox.
@@ -38,6 +43,7 @@ def check(
         sandbox: `strict`, or `process` for a bot that you trust.
         limits: `Limits`, or a mapping as under `limits` in a config.
         on_step: called with each step as it ends.
+        progress: whether to show the move under way on standard error.
         context: the store to use; by default that of the commands.
 
     Returns:
@@ -47,15 +53,20 @@ def check(
         UsageError: for an unknown bot or a bad argument, or where `strict` cannot be had.
         ArenaError: if the machine runs short.
     """
-    with seated(bot, sandbox, limits, context or Context()) as seat:
+    with (
+        seated(bot, sandbox, limits, context or Context()) as seat,
+        closing(Status(progress)) as status,
+    ):
         steps = []
-        for step in Check(seat.entrant, seat.level, seat.limits).steps():
+        for step in Check(seat.entrant, seat.level, seat.limits, status.show).steps():
+            status.clear()
             steps.append(step)
             if on_step:
                 on_step(step)
         return CheckResult(seat.entrant.name, seat.entrant.code, tuple(steps))
 
 
+@checks_arguments
 def submit(
     source: PathLike,
     *,
@@ -101,8 +112,9 @@ def submit(
     ).submit(os.fspath(source))
 
 
+@checks_arguments
 def submit_all(
-    sources: Iterable[PathLike],
+    sources: Iterable[PathLike] | PathLike,
     *,
     on_result: Callable[[SubmitResult], object] | None = None,
     **options: Any,
@@ -121,18 +133,19 @@ def submit_all(
         UsageError: for a bad argument.
         ArenaError: if the machine runs short. Those entered so far stay.
     """
-    known = submit.__kwdefaults__ or {}
+    known = inspect.unwrap(submit).__kwdefaults__
     if options.get("name") or options.keys() - known.keys():
         choices = ", ".join(key for key in known if key != "name")
         raise UsageError(f"A batch takes only these options: {choices}.")
     submitter, results = _submitter(**(known | options)), []
-    for source in [sources] if isinstance(sources, str) else sources:
+    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         results.append(submitter.submit_or_refuse(os.fspath(source)))
         if on_result:
             on_result(results[-1])
     return results
 
 
+@checks_arguments
 def withdraw(name: str, *, purge: bool = False, context: Context | None = None) -> list[str]:
     """Hide a submission from new runs. The runs that used it can still be finished.
 
@@ -151,6 +164,7 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     return [code.label for code in (context or Context()).store.withdraw(name, purge)]
 
 
+@checks_arguments
 def bots(
     *, all: bool = False, withdrawn: bool = False, context: Context | None = None
 ) -> list[Code]:

@@ -49,7 +49,7 @@ class Catalog:
 
     def find_pinned(self, label: str) -> Code:
         """The code that a run was started with, even if it has been withdrawn since."""
-        if self.store.was_issued(label):
+        if "@" in label and self.store.was_issued(label):
             return self.store.version(label)
         return self.find(label)
 
@@ -58,7 +58,7 @@ class Catalog:
 
     def _meanings(self, name: str) -> list[Code]:
         exact = self._by_name(self.store.versions(name.partition("@")[0])).get(name, [])
-        # A label that has been issued is never read as another, such as `Mine@1` for `mine@1`.
+        # A name that was withdrawn is never read as another author's, such as `Sam` for `sam`.
         if exact or self.store.was_issued(name):
             return exact
         everything = self._by_name(self.store.versions())

@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,9 +69,14 @@ class Store:
         )
 
     def was_issued(self, label: str) -> bool:
-        name, _, number = label.partition("@")
-        plain = number.isascii() and number.isdecimal() and len(number) < 10
-        return plain and 0 < int(number) <= _last_number(self._folder / file_name(name))
+        """Whether exactly this name, or this version of it, has ever been in the store."""
+        name, at, number = label.partition("@")
+        last = _last_number(self._folder / file_name(name))
+        return (
+            bool(re.fullmatch("[1-9][0-9]{0,9}", number)) and int(number) <= last
+            if at
+            else last > 0
+        )
 
     def staging(self) -> TemporaryFolder:
         """A work folder on the store's file system."""
@@ -128,6 +134,8 @@ class Store:
         labels = dict.fromkeys(text for code in stored for text in (code.name, code.label))
         found = label if self.was_issued(label) else find(label, labels)
         named = [code for code in stored if found in (code.name, code.label)]
+        if not named and found:
+            raise UsageError(f"{found} has already been purged.")
         if not named:
             raise UsageError(f"There is no submission '{label}'. {suggest(label, labels)}")
         if not (named := [code for code in named if withdrawn or not code.withdrawn]):

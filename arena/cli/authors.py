@@ -54,7 +54,9 @@ def check(bot: str, command: str | None, sandbox: Any, debug: str | None, **give
         with seated(described, sandbox, limits, context) as seat:
             _debug(seat, debug)
         return
-    result = api.check(described, sandbox=sandbox, limits=limits, on_step=_show, context=context)
+    result = api.check(
+        described, sandbox=sandbox, limits=limits, on_step=_show, progress=True, context=context
+    )
     if result.passed:
         click.echo(f"{printable(result.name)} is ready to play.")
         return
@@ -120,7 +122,8 @@ def submit(sources: tuple[str, ...], command: str | None, **given: Any) -> None:
     rows, numbers = [["source", "result"]], itertools.count(1)
 
     def show(result: "SubmitResult") -> None:
-        click.echo(f"[{next(numbers)}/{len(sources)}] {result.source}", err=True)
+        outcome = "refused" if result.reason else printable(_outcome(result))
+        click.echo(f"[{next(numbers)}/{len(sources)}] {result.source} {outcome}", err=True)
         if result.reason:
             click.echo(textwrap.indent(with_detail(result.reason, result.detail), "    "), err=True)
         lines = textwrap.wrap(printable(_outcome(result)), 64, max_lines=6)

@@ -13,7 +13,7 @@ from arena.text import printable
 INTERRUPTED = 130
 
 _CLEAN_UP_SECONDS = 15
-_DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio")
+_DASK_LOGGERS = ("distributed.client", "tornado.application", "asyncio")
 
 
 class _Formatter(logging.Formatter):
@@ -52,6 +52,7 @@ def _set_up_warnings() -> None:
     logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)
     # Dask logs a traceback for each lost connection; the pool reports those that matter.
+    os.environ["DASK_LOGGING__DISTRIBUTED"] = "critical"  # it sets its level as it is imported
     for name in _DASK_LOGGERS:
         logging.getLogger(name).disabled = True
     # From reading a bot's docstring, and from compiling trueskill's.

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Mapping
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +112,8 @@ def document_of(data: object) -> Value:
         pass
 
     Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_str(str(path)))
+    Dumper.add_representer(set, Dumper.represent_undefined)  # its order would be by chance
+    Dumper.add_multi_representer(object, _represent_number)
     for kind in (Rules, Variant, Limits):
         Dumper.add_representer(kind, lambda dumper, value: dumper.represent_data(_plain(value)))
     Dumper.add_representer(
@@ -120,6 +123,13 @@ def document_of(data: object) -> Value:
         return parse_document(yaml.dump(data, Dumper=Dumper, sort_keys=False), None)
     except yaml.representer.RepresenterError as error:
         raise UsageError(f"A config cannot hold {error.args[-1]!r}. Use plain values.") from None
+
+
+def _represent_number(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
+    """NumPy's numbers will do."""
+    if isinstance(value, Real):
+        return dumper.represent_data(int(value) if isinstance(value, Integral) else float(value))
+    return dumper.represent_undefined(value)
 
 
 def _plain(value: Struct) -> Mapping[str, object] | str:

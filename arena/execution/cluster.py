@@ -160,6 +160,8 @@ class ClusterPool(Pool):
             except ArenaError as error:
                 self._refuse(member, str(error))
             except (Exception, distributed.CancelledError) as error:
+                if self._client.status != "running":
+                    return  # the scheduler is gone, which `_follow_cluster` reports
                 self._retire(member, f"{member.name} failed with {error!r}")
 
     def _run(self, member: Member, task: Task) -> None:

@@ -1,6 +1,7 @@
 """Reading a run's folder, which may be damaged or still being written."""
 
 import json
+import operator
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -119,6 +120,7 @@ class GameLog:
 
     def game(self, game_id: int) -> GameRecord:
         """By the run's index, if that has it; or else by reading the log."""
+        game_id = operator.index(game_id)
         if found := self._indexed(game_id):
             return found
         ids = []

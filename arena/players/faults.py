@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena.game import Card
 from arena.sandbox.failures import SandboxFailure
+from arena.sandbox.limits import FOLDER_BYTES, MB
 from arena.text import printable_lines, shorten
 
 if TYPE_CHECKING:
@@ -35,16 +36,24 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
     detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return Forfeit("memory", f"ran out of memory\n{detail}")
+    if getattr(error, "errno", None) == errno.EFBIG:
+        limit = f"the limit is {FOLDER_BYTES // MB} MB, and files stay from one game to the next"
+        return Forfeit("memory", f"filled its working folder; {limit}\n{detail}")
     if isinstance(error, ModuleNotFoundError):
         detail += "\nGive a bot of several files as a folder. `arena submit` installs libraries."
     if isinstance(error, PermissionError):
-        detail += "\nUnder the strict sandbox a bot has only its own files and its working folder."
+        detail += (
+            "\nUnder the strict sandbox a bot may only read the files that it came with, and write "
+            "files with other names in its working folder."
+        )
     return Forfeit("crash", detail)
 
 
 def as_card(answer: object) -> Card:
     if type(answer) is Card:
         return answer
+    if type(answer) is str and answer in Card.__members__:
+        raise _not_a(f"Card but its text (return Card({answer!r}))", answer)
     raise _not_a("Card", answer)
 
 

@@ -78,6 +78,8 @@ class BotPlayer(Player):
         self.output = Output()
         self.clock = Clock(limits)
         self.peak_memory = 0
+        self.peak_written = 0.0
+        """In bytes, of memory and of its working folder. Known once its process has ended."""
 
     def close(self) -> None:
         """End the bot's process, if it has one."""

@@ -149,7 +149,7 @@ class RemotePlayer(BotPlayer):
     def close(self) -> None:
         if process := self._release():
             process.end(self._pipes.read_output)
-            self.peak_memory = max(self.peak_memory, process.peak_memory)
+            self._note_usage(process)
 
     def _ask(self, request: Request, charge: Callable[[int], None]) -> Reply:
         if (process := self._process) is None:
@@ -193,10 +193,14 @@ class RemotePlayer(BotPlayer):
         if process := self._release():
             root = self.entrant.code.root
             self._forfeit = end_and_diagnose(error, process, self._pipes, self.output, root)
-            self.peak_memory = max(self.peak_memory, process.peak_memory)
+            self._note_usage(process)
         if forfeit := self._forfeit or (error if isinstance(error, Forfeit) else None):
             return forfeit
         raise error  # the arena failed while it was ending this process
+
+    def _note_usage(self, process: ConfinedProcess) -> None:
+        self.peak_memory = max(self.peak_memory, process.peak_memory)
+        self.peak_written = max(self.peak_written, process.written)
 
     def _release(self) -> ConfinedProcess | None:
         process, self._process = self._process, None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.errors import ArenaError
@@ -27,13 +28,17 @@ class Tally(NamedTuple):
 RatingSystem = Callable[[Sequence[Tally]], Mapping[str, Rating]]
 
 
-def checked(name: str, system: RatingSystem) -> RatingSystem:
-    """`system`, which may be a plugin's, with its failures put in plain words."""
+@dataclass(frozen=True)
+class CheckedSystem:
+    """A rating system, which may be a plugin's, with its failures put in plain words."""
 
-    def rate(tallies: Sequence[Tally]) -> dict[str, Rating]:
+    name: str
+    system: RatingSystem
+
+    def __call__(self, tallies: Sequence[Tally]) -> dict[str, Rating]:
         bots = sorted({bot for tally in tallies for bot in tally[:2]})
         try:
-            rated = system(tallies)
+            rated = self.system(tallies)
             ratings = {bot: Rating(*map(float, rated[bot])) for bot in bots if bot in rated}
         except Exception as error:
             problem = f"failed with {error!r}"
@@ -42,6 +47,6 @@ def checked(name: str, system: RatingSystem) -> RatingSystem:
             if not (unrated := [bot for bot in bots if bot not in finite]):
                 return ratings
             problem = f"gave no finite rating for {', '.join(unrated)}"
-        raise ArenaError(f"The rating system '{name}' {problem}. Mend its plugin, or use another.")
-
-    return rate
+        raise ArenaError(
+            f"The rating system '{self.name}' {problem}. Mend its plugin, or use another."
+        )

@@ -15,7 +15,7 @@ from arena.log.journal import Replay, SetAside
 from arena.ranking.graph import components
 from arena.ranking.intervals import Estimate, Ratio, ratios
 from arena.ranking.margins import margin_terms
-from arena.ranking.ratings import Rating, RatingSystem, Tally, checked
+from arena.ranking.ratings import CheckedSystem, Rating, RatingSystem, Tally
 from arena.ranking.results import NOBODY, Results
 from arena.ranking.strength import elo_difference, separated
 from arena.text import find, suggest
@@ -204,6 +204,10 @@ class Leaderboard:
     """Matches that kept failing, and so were not played to their end."""
 
     @property
+    def games(self) -> int:
+        return self.overall.games
+
+    @property
     def standings(self) -> list[Standing]:
         return self.overall.standings
 
@@ -230,7 +234,7 @@ class Leaderboard:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
-        tables, rate = {}, checked(*system)
+        tables, rate = {}, CheckedSystem(*system)
         for name in names:
             own = games["variant"] == results.variants.index(name)
             tables[name] = Table(results.names, games if own.all() else games[own], rate)

@@ -1,6 +1,7 @@
 """The games of a check: short ones under every option, against a random player."""
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -45,9 +46,12 @@ class _CutShort(Exception):
 class RecordedGame(Player):
     """Stands between the referee and a bot for one game, and notes what is asked and answered."""
 
-    def __init__(self, player: BotPlayer, number: int, time_ns: float) -> None:
+    def __init__(
+        self, player: BotPlayer, number: int, time_ns: float, on_move: Callable[[int], None]
+    ) -> None:
         """The game is left once the bot has had `time_ns`, and has played a card."""
         self._player, self._deadline_ns = player, player.clock.total_ns + time_ns
+        self._on_move = on_move
         self.number, self.name = number, player.name
         self.seed = 0
         self.views: list[View] = []
@@ -78,6 +82,7 @@ class RecordedGame(Player):
         if len(self.answers) >= 2 and self._player.clock.total_ns > self._deadline_ns:
             raise _CutShort
         self.views.append(view)
+        self._on_move(len(self.views))
         self.answers.append(self._player.move(view, choosing))
         return self.answers[-1]
 

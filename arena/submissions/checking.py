@@ -1,6 +1,6 @@
 """`arena check`: does a bot load, play by the rules, repeat itself and keep to the limits?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from arena.players.factory import lone_player
 from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
 from arena.report.terminal import position_text, rules_text
-from arena.sandbox.limits import MB, Level
+from arena.sandbox.limits import FOLDER_BYTES, MB, Level
 from arena.submissions.check_games import GAMES, Decision, RecordedGame, rules_of, usual_moves
 
 REPEATS = "repeats itself"
@@ -47,7 +47,15 @@ class CheckResult(Struct, frozen=True):
 
 
 class Check:
-    def __init__(self, entrant: Entrant, level: Level, limits: Limits) -> None:
+    def __init__(
+        self,
+        entrant: Entrant,
+        level: Level,
+        limits: Limits,
+        show: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        """`show` is told what the bot is doing."""
+        self._show = show
         self.entrant, self.limits, self._level = entrant, limits, level
         self._time_left_ns = BUDGET_SECONDS * 1e9
         self._moves_left = sum(map(usual_moves, [*range(GAMES), *_REPEATED]))
@@ -55,6 +63,7 @@ class Check:
     def steps(self) -> Iterator[CheckStep]:
         """Ends at the first failure."""
         with self.player() as player:
+            self._show(f"{player.name}: loading")
             if failure := start_failure(player):
                 yield CheckStep("loads", failure=failure, decision=str(Decision(0, 0)))
                 return
@@ -82,7 +91,10 @@ class Check:
             return None
         share = min(1, 1.5 * usual_moves(number) / self._moves_left)
         before = player.clock.total_ns
-        game = RecordedGame(player, number, share * self._time_left_ns).play()
+        doing = f"{player.name}: plays {rules_text(rules_of(number))}, move"
+        game = RecordedGame(
+            player, number, share * self._time_left_ns, lambda move: self._show(f"{doing} {move}")
+        ).play()
         self._time_left_ns -= player.clock.total_ns - before
         self._moves_left -= usual_moves(number)
         return game
@@ -133,6 +145,9 @@ def _usage(player: BotPlayer, moves: int) -> Iterator[CheckStep]:
     if limits.game_ms:
         yield CheckStep("longest game", _share(clock.longest_game_ns / MS, limits.game_ms, "ms"))
     yield CheckStep("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))
+    if player.peak_written:
+        used = _share(player.peak_written / MB, FOLDER_BYTES // MB, "MB")
+        yield CheckStep("working folder", f"{used}; its files stay for up to 250 games")
 
 
 def _share(used: float, limit: int, unit: str) -> str:

@@ -20,7 +20,7 @@ from arena.submissions.checking import Check
 def reach(check: Check, decision: Decision) -> RecordedGame:
     """Play the game in the sandbox, to learn what the bot was shown up to that decision."""
     with check.player() as player:
-        game = RecordedGame(player, decision.game, math.inf).play()
+        game = RecordedGame(player, decision.game, math.inf, lambda move: None).play()
     if len(game.views) < decision.move:
         raise ArenaError(f"That game no longer reaches move {decision.move}. Run the check again.")
     del game.views[decision.move :]

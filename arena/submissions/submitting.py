@@ -117,10 +117,8 @@ class Submitter:
 
     def _check(self, name: str, code: Code, status: Status) -> None:
         with Preparer(self.catalog, (), confined=self.level == "strict") as preparer:
-            status.show(f"{name}: loading")
             entrant = Entrant(name, preparer.read_only(code), {})
-            for step in Check(entrant, self.level, self.limits).steps():
-                status.show(f"{name}: {step.title}")
+            for step in Check(entrant, self.level, self.limits, status.show).steps():
                 if step.failure and step.title != REPEATS:
                     raise ArenaError(
                         f"It fails the check '{step.title}': {gist(step.failure)}", step.failure

@@ -2,10 +2,12 @@
 
 import inspect
 import logging
+import pickle
 import pydoc
 import sys
 import typing
 
+import numpy as np
 import pytest
 
 import arena as api
@@ -92,6 +94,28 @@ def test_rules_are_variants(arena):
 def test_a_bad_argument_of_compare_is_a_usage_error(arena, arguments, mend):
     with pytest.raises(api.UsageError, match=mend):
         api.compare("greedy", "random", **arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "argument"),
+    [
+        (lambda: api.run(["greedy", "random"]), "config"),
+        (lambda: api.run(context="store"), "context"),
+        (lambda: api.leaderboard(["run"]), "folders"),
+        (lambda: api.submit(None), "source"),
+        (lambda: api.withdraw("mine", purge="no"), "purge"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(arena, call, argument):
+    with pytest.raises(api.UsageError, match=f"as `{argument}`"):
+        call()
+
+
+def test_numpys_numbers_will_do_and_results_pickle(arena):
+    board = api.run({"bots": ["greedy", "random"], "games": np.int64(2)}, workers=np.int64(1))
+    assert (board.games, pickle.loads(pickle.dumps(board)).matches) == (2, board.matches)
+    answer = api.compare("greedy", "random", max_games=np.int64(2), margin=np.float32(0.5))
+    assert pickle.loads(pickle.dumps(answer)).question.margin == 0.5
 
 
 HOST = """

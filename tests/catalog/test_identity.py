@@ -22,7 +22,7 @@ def test_withdrawing_a_bot_during_a_run_disturbs_neither_the_run_nor_resume(aren
     arena.write("run/games.jsonl", "")
     arena("resume", "run")
     assert without_times(arena.games()) == whole
-    assert "no bot 'mine'" in arena("run", "config.yaml", status=2).stderr
+    assert "mine has been withdrawn" in arena("run", "config.yaml", status=2).stderr
     assert "mine" not in arena("bots", "--all").stdout
     assert "mine" in arena("bots", "--withdrawn").stdout
 

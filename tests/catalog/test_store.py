@@ -55,6 +55,17 @@ def test_a_label_never_comes_to_mean_other_code(context, purge):
         context.store.withdraw("mine@1")
 
 
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_name_that_is_gone_is_not_taken_for_another_authors(context, purge):
+    add(context, "ann_lee"), add(context, "Ann-Lee")
+    context.store.withdraw("ann_lee", purge)
+    with pytest.raises(UsageError, match="ann_lee has been withdrawn"):
+        context.catalog.find("ann_lee")
+    with pytest.raises(UsageError, match="already"):
+        context.store.withdraw("ann_lee", purge)
+    assert labels(context.catalog.latest()) == ["Ann-Lee@1"]
+
+
 def test_purging_deletes_withdrawn_versions_too_but_none_that_is_playing(context):
     add(context), add(context)
     context.store.withdraw("mine@1")

@@ -44,6 +44,11 @@ PYTHON_FAULTS = {
         "memory",
         "working folder",
     ),
+    "fills one file": (
+        "file = open('notes', 'wb', 0); file.seek(2**26); file.write(b'x')",
+        "memory",
+        "working folder; the limit is 64 MB",
+    ),
     "hides in deleted files": (
         "import tempfile; files = [tempfile.TemporaryFile() for _ in range(9)]\n"
         "[file.truncate(2**24) for file in files]; time.sleep(999)",

@@ -105,7 +105,7 @@ def test_a_rating_system_that_fails_is_named(tmp_path, system, said):
     context.plugins.register(offer, "odd")
     write_log(tmp_path, [result(0, ("a", "b"), (54, 42))])
     with pytest.raises(ArenaError, match=f"'odd' .*{said}"):
-        _ = leaderboard(tmp_path, system="odd", context=context).standings
+        leaderboard(tmp_path, system="odd", context=context)
 
 
 def test_a_broken_plugin_warns_once_in_a_whole_run(arena):

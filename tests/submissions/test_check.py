@@ -67,6 +67,11 @@ def test_a_bot_that_does_not_repeat_itself(arena, choice):
     assert "--allow-unrepeatable" in arena("submit", bot, status=1).stderr
 
 
+def test_a_bot_that_writes_is_told_how_full_its_folder_is(arena):
+    bot = arena.bot("diarist", top="open('notes', 'wb').write(bytes(2**24))")
+    assert "working folder: 16.0 of 64 MB" in arena("check", bot).stdout
+
+
 def test_the_limits_can_be_set(arena):
     bot = arena.bot("slow", "sum(range(10**7))")
     assert "move_ms is 10" in arena("check", bot, "--move-ms", 10, status=1).stdout
