@@ -80,7 +80,7 @@ class Check:
                     yield CheckStep(title, _shortening(games[number - 1 :]))
         yield (repeats := self._repeat(games))
         if not repeats.failure:
-            yield from _usage(player, sum(len(game.answers) for game in games))
+            yield from _usage(player, games)
 
     def player(self) -> AbstractContextManager[BotPlayer]:
         return lone_player(self._level, self.entrant, self.limits)
@@ -137,12 +137,16 @@ def _shortening(games: list[RecordedGame]) -> str:
     return ""
 
 
-def _usage(player: BotPlayer, moves: int) -> Iterator[CheckStep]:
+def _usage(player: BotPlayer, games: list[RecordedGame]) -> Iterator[CheckStep]:
     clock, limits = player.clock, player.limits
+    mean_ms = clock.all_moves_ns / MS / sum(len(game.answers) for game in games)
     yield CheckStep("start", _share(clock.slowest_start_ns / MS, limits.start_ms, "ms"))
     slowest = _share(clock.slowest_move_ns / MS, limits.move_ms, "ms")
-    yield CheckStep("slowest move", f"{slowest}; mean {clock.all_moves_ns / MS / moves:.3f} ms")
-    if limits.game_ms:
+    yield CheckStep("slowest move", f"{slowest}; mean {mean_ms:.3f} ms")
+    if limits.game_ms and games[0].final is None:
+        estimate = _share(mean_ms * usual_moves(0), limits.game_ms, "ms")
+        yield CheckStep("a classic game at that pace", estimate)
+    elif limits.game_ms:
         yield CheckStep("longest game", _share(clock.longest_game_ns / MS, limits.game_ms, "ms"))
     yield CheckStep("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))
     if player.peak_written:

@@ -239,8 +239,9 @@ def test_threads_get_no_free_time_while_the_opponent_loads(arena):
 
 def test_the_check_of_a_slow_bot_is_cut_short_and_says_so(arena, monkeypatch):
     monkeypatch.setattr(checking, "BUDGET_SECONDS", 1)
-    result = api.check(arena.bot("thinker", THINK))
+    result = api.check(arena.bot("thinker", THINK), limits={"game_ms": 5000})
     assert result.passed
+    assert "a classic game at that pace" in [step.title for step in result.steps]
     moves = re.findall(r"only (\d+) moves, since the bot is slow", str(result.steps))
     assert len(moves) >= 6
     assert sum(map(int, moves)) < 100, "a whole check has about 700"
