@@ -167,13 +167,20 @@ class State:
 
     def _play_card(self, card: Card) -> None:
         seat, hands, led = self.turn, self._hands, self.led
-        hands[seat] = tuple([held for held in hands[seat] if held is not card])
+        # Plain loops: on six cards, a comprehension's own call costs as much as its work.
+        kept = []
+        for held in hands[seat]:
+            if held is not card:
+                kept.append(held)
+        hands[seat] = tuple(kept)
         del self._unplayed[seat][card.index]
         if led is None:
             self.led = card
             self.turn = follower = 1 - seat
-            suit = card.suit
-            following = [held for held in hands[follower] if held.suit is suit]
+            suit, following = card.suit, []
+            for held in hands[follower]:
+                if held.suit is suit:
+                    following.append(held)
             self.moves = tuple(following) if following else hands[follower]
             return
         winner = seat if beats(card, led, self.trump) else 1 - seat
