@@ -193,7 +193,7 @@ def compare(
     config = comparison_config(bot, opponent, {**(settings or {}), "games": max_games}, context)
     try:
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
-    except (TypeError, ValueError, LookupError):
+    except (TypeError, ValueError):
         raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
     options = runs.RunOptions(_workers(workers), scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))

@@ -54,16 +54,16 @@ def check(
         ArenaError: if the machine runs short.
     """
     with (
-        seated(bot, sandbox, limits, context or Context()) as seat,
+        lone_bot(bot, sandbox, limits, context or Context()) as lone,
         closing(Status(progress)) as status,
     ):
         steps = []
-        for step in Check(seat.entrant, seat.level, seat.limits, status.show).steps():
+        for step in Check(lone.entrant, lone.level, lone.limits, status.show).steps():
             status.clear()
             steps.append(step)
             if on_step:
                 on_step(step)
-        return CheckResult(seat.entrant.name, seat.entrant.code, tuple(steps))
+        return CheckResult(lone.entrant.name, lone.entrant.code, tuple(steps))
 
 
 @checks_arguments
@@ -188,7 +188,7 @@ def bots(
     return [*catalog.installed, *(context.store.versions() if all else catalog.latest())]
 
 
-class Seat(NamedTuple):
+class LoneBot(NamedTuple):
     """One bot, ready to be started outside any run."""
 
     spec: BotSpec
@@ -198,11 +198,11 @@ class Seat(NamedTuple):
 
 
 @contextmanager
-def seated(bot: object, sandbox: str, limits: object, context: Context) -> Iterator[Seat]:
+def lone_bot(bot: object, sandbox: str, limits: object, context: Context) -> Iterator[LoneBot]:
     spec, wanted, checked = one_bot(bot, context), _level(sandbox), _limits(limits)
     with Preparer(context.catalog, [context.results], wanted == "strict") as preparer:
         entrant = preparer.entrant(spec)
-        yield Seat(spec, entrant, level_in_force(wanted, strangers([entrant])), checked)
+        yield LoneBot(spec, entrant, level_in_force(wanted, strangers([entrant])), checked)
 
 
 def _submitter(

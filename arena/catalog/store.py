@@ -72,11 +72,9 @@ class Store:
         """Whether exactly this name, or this version of it, has ever been in the store."""
         name, at, number = label.partition("@")
         last = _last_number(self._folder / file_name(name))
-        return (
-            bool(re.fullmatch("[1-9][0-9]{0,9}", number)) and int(number) <= last
-            if at
-            else last > 0
-        )
+        if not at:
+            return last > 0
+        return bool(re.fullmatch("[1-9][0-9]{0,9}", number)) and int(number) <= last
 
     def staging(self) -> TemporaryFolder:
         """A work folder on the store's file system."""

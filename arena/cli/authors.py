@@ -15,7 +15,7 @@ from arena.text import printable, shell_word
 
 if TYPE_CHECKING:
     from arena import CheckStep, SubmitResult
-    from arena.api.submissions import Seat
+    from arena.api.submissions import LoneBot
 
 
 @click.command()
@@ -46,13 +46,13 @@ def check(bot: str, command: str | None, sandbox: Any, debug: str | None, **give
     BOT is a name or a path.
     """
     from arena import Context, api
-    from arena.api.submissions import seated
+    from arena.api.submissions import lone_bot
 
     described = options.described_bot(bot, command, given["set"])
     limits, context = options.pop_limits(given), Context()
     if debug:
-        with seated(described, sandbox, limits, context) as seat:
-            _debug(seat, debug)
+        with lone_bot(described, sandbox, limits, context) as lone:
+            _debug(lone, debug)
         return
     result = api.check(
         described, sandbox=sandbox, limits=limits, on_step=_show, progress=True, context=context
@@ -77,7 +77,7 @@ def _show(step: "CheckStep") -> None:
     click.echo(f"{mark}  {step.title}{step.note and ': '}{step.note}")
 
 
-def _debug(seat: "Seat", where: str) -> None:
+def _debug(lone: "LoneBot", where: str) -> None:
     from arena.submissions import debugging
     from arena.submissions.check_games import GAMES, Decision
     from arena.submissions.checking import Check
@@ -85,12 +85,12 @@ def _debug(seat: "Seat", where: str) -> None:
     numbers = re.fullmatch(r"(\d{1,9}):(\d{1,9})", where)
     if not numbers or int(numbers[1]) >= GAMES:
         raise UsageError("--debug takes GAME:MOVE, as a failed check prints it, such as 0:1.")
-    checker = Check(seat.entrant, seat.level, seat.limits)
+    checker = Check(lone.entrant, lone.level, lone.limits)
     game = debugging.reach(checker, Decision(int(numbers[1]), int(numbers[2])))
-    if seat.entrant.code.command:
+    if lone.entrant.code.command:
         click.echo(b"\n".join(debugging.requests(checker, game)))
     else:
-        debugging.debug(checker, game, seat.spec.path)
+        debugging.debug(checker, game, lone.spec.path)
 
 
 @click.command()

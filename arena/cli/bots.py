@@ -58,7 +58,7 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
     BOT is a name or a path.
     """
     from arena import Context
-    from arena.api.submissions import seated
+    from arena.api.submissions import lone_bot
     from arena.cli.person import Person, Quit
     from arena.config.document import document_of
     from arena.config.reading import read_variant
@@ -70,8 +70,8 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
     seed = secrets.randbits(128) if seed is None else seed
     described = options.described_bot(bot, given["command"], given["set"])
     with (
-        seated(described, given["sandbox"], options.pop_limits(given), context) as seat,
-        lone_player(seat.level, seat.entrant, seat.limits) as opponent,
+        lone_bot(described, given["sandbox"], options.pop_limits(given), context) as lone,
+        lone_player(lone.level, lone.entrant, lone.limits) as opponent,
     ):
         if failure := start_failure(opponent):
             raise ArenaError(f"{opponent.name} cannot start.", failure)

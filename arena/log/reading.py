@@ -23,7 +23,7 @@ from arena.text import shell_word, shorten
 
 MAX_LINE_BYTES = 16 * 2**20
 
-_decode_game = msgspec.json.Decoder(GameRecord).decode
+decode_game = msgspec.json.Decoder(GameRecord).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _RECORD_STARTS = [f'{{"{field}":'.encode() for field in GameRecord.__struct_fields__]
@@ -175,7 +175,7 @@ class GameLog:
                 f"the line is over {MAX_LINE_BYTES >> 20} MB long"
             )
         try:
-            return _decode_game(text)
+            return decode_game(text)
         except _UNREADABLE as error:
             if text.startswith(_BYTE_ORDER_MARK):  # also where two files were joined
                 return self._decode(text[3:])

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-import msgspec
-
 from arena.catalog.entrants import Entrant
 from arena.errors import ArenaError
 from arena.execution.events import BotPrinted, Event, GamePlayed, TaskBlocked, TaskEnded, TaskLost
@@ -16,6 +14,7 @@ from arena.execution.trials import ATTEMPTS, LOST_WORKER_ADVICE
 from arena.game import Variant
 from arena.limits import Limits
 from arena.log.journal import JournalWriter, MatchRecord, Replay, SetAside
+from arena.log.reading import decode_game
 from arena.log.records import GameRecord
 from arena.log.writing import RunWriter
 from arena.progress import Progress
@@ -25,8 +24,6 @@ from arena.tournament.formats import Format
 from arena.tournament.matches import BatchPlan, Matches
 
 logger = logging.getLogger(__name__)
-
-_decode_game = msgspec.json.Decoder(GameRecord).decode
 
 
 @dataclass
@@ -114,7 +111,7 @@ class Runner:
         match event:
             case GamePlayed():
                 work.reported += 1
-                self._accept(_decode_game(event.line), event.line)
+                self._accept(decode_game(event.line), event.line)
             case BotPrinted():
                 self.log.keep_output(event.bot, event.output)
             case TaskLost() if work.reported < len(work.batch.games):
