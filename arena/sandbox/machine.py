@@ -6,14 +6,20 @@ import math
 import os
 import re
 import resource
-import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from arena.sandbox import cgroups
 from arena.sandbox.failures import SandboxFailure, shortage, shortage_behind
-from arena.sandbox.limits import FOLDER_BYTES, MB, OPEN_FILES, THREADS, resource_limits
+from arena.sandbox.limits import (
+    FOLDER_BYTES,
+    FOLDER_FILES,
+    MB,
+    OPEN_FILES,
+    THREADS,
+    resource_limits,
+)
 from arena.sandbox.usage import read_proc
 from arena.text import count
 
@@ -81,14 +87,18 @@ def workers_that_fit(wanted: int) -> int:
             f"pids.max, by at least {_TASKS_PER_WORKER - tasks:,.0f}."
         )
     folder = tempfile.gettempdir()
-    free = shutil.disk_usage(folder).free
-    by_tasks, by_disk = int(min(tasks, needed)) // _TASKS_PER_WORKER, free // (2 * FOLDER_BYTES)
+    free_bytes, free_files = _room(folder)
+    by_tasks = int(min(tasks, needed)) // _TASKS_PER_WORKER
+    by_disk = int(min(free_bytes / FOLDER_BYTES, free_files / FOLDER_FILES)) // 2
     workers = max(1, min(by_tasks, by_disk))
     if by_disk < by_tasks:
+        room, promised = f"{free_bytes // MB} MB free", f"{FOLDER_BYTES // MB} MB"
+        if free_files / FOLDER_FILES < free_bytes / FOLDER_BYTES:
+            room, promised = f"room for {free_files:,} more files", f"{FOLDER_FILES:,}"
         logger.warning(
-            "The temp folder %s has %d MB free, and each bot may write %d MB. Playing on %s; "
-            "the run stops if the disk fills. Set TMPDIR to use another disk.",
-            *(folder, free // MB, FOLDER_BYTES // MB, count(workers, "worker")),
+            "The temp folder %s has %s, and each bot may write %s. Playing on %s; the run stops "
+            "if the disk fills. Set TMPDIR to use another disk.",
+            *(folder, room, promised, count(workers, "worker")),
         )
     elif workers < wanted:
         logger.warning(
@@ -117,18 +127,26 @@ def _own_tasks() -> int:
     return tasks
 
 
-def disk_shortage(folder: str, written: float, evidence: str) -> SandboxFailure | None:
-    """Whether the disk has failed a process that holds `written` bytes and said `evidence`."""
+def disk_shortage(
+    folder: str, written: float, files: float, evidence: str
+) -> SandboxFailure | None:
+    """Whether the disk has failed a process that holds that much and said `evidence`."""
     try:
         with tempfile.TemporaryFile(dir=folder) as probe:  # finds quotas and inodes too
             probe.write(bytes(_PROBE_BYTES))
     except OSError as error:
         if error.errno != errno.EFBIG:
             return shortage_behind(error)
-    # What a failed write began may have been deleted already.
-    if _DISK_FULL.search(evidence) and shutil.disk_usage(folder).free + written < FOLDER_BYTES:
-        return shortage(errno.ENOSPC)
-    return None
+    # Room may have come free since: the bot cleaned up, or the kernel released another's files.
+    free_bytes, free_files = _room(folder)
+    too_small = free_bytes + written < FOLDER_BYTES or free_files + files < FOLDER_FILES
+    return shortage(errno.ENOSPC) if too_small and _DISK_FULL.search(evidence) else None
+
+
+def _room(folder: str) -> tuple[int, float]:
+    """Free bytes and inodes. A file system that does not count inodes says that it has none."""
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize, disk.f_favail if disk.f_files else math.inf
 
 
 def require_executable(folder: str, has_program: bool) -> None:

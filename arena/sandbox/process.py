@@ -63,15 +63,15 @@ class ConfinedProcess:
         self.child = launcher.start(launch)
         self.cpu = usage.cpu_clock(self.child.pid)
         self.peak_memory = self._threads = 0
-        self.written = 0.0
+        self.written = self._files = 0.0
 
     def check_space(self) -> None:
         """Raise `OverLimit` for too much memory, too many threads or too full a folder."""
-        self.written, files = self._measure()
+        self.written, self._files = self._measure()
         self.check_memory()
         if self._threads > THREADS:
             raise OverLimit(f"ran {self._threads} threads; the limit is {THREADS}")
-        if self.written > FOLDER_BYTES or files > FOLDER_FILES:
+        if self.written > FOLDER_BYTES or self._files > FOLDER_FILES:
             raise OverLimit(
                 f"filled its working folder; the limit is {FOLDER_BYTES // MB} MB in "
                 f"{FOLDER_FILES:,} readable files"
@@ -89,7 +89,9 @@ class ConfinedProcess:
         """
         if machine.tasks_left(THREADS) + self._threads < THREADS:
             return shortage(errno.EAGAIN)
-        return machine.disk_shortage(self._launcher.working_base, self.written, evidence)
+        return machine.disk_shortage(
+            self._launcher.working_base, self.written, self._files, evidence
+        )
 
     def was_oom_killed(self) -> bool:
         """Asked of a process that died of a SIGKILL that the arena did not send."""

@@ -63,6 +63,12 @@ NOTES = {
         "    with tempfile.TemporaryFile() as file: file.write(bytes(10**5 * len(GAMES)))",
     ),
     "runs out of inodes": ("nr_inodes=50", "[open(os.urandom(8).hex(), 'w') for _ in range(3)]"),
+    "frees its inodes as it fails": (
+        "nr_inodes=50",
+        "import tempfile; GAMES.append(0)\n"
+        "    with tempfile.TemporaryDirectory() as folder:\n"
+        "        for n in range(3 * len(GAMES)): open(f'{folder}/{n}', 'w')",
+    ),
 }
 
 
@@ -76,7 +82,8 @@ def test_a_full_temp_disk_stops_the_run_and_nobody_forfeits(arena, habit):
     said = arena("run", "config.yaml", "--out", "run", status=1).stderr
     assert "run short of space in the temp folder" in said
     assert "arena resume run" in said
-    assert {game["fault"] for game in arena.games()} == {None}
+    assert not any(game["fault"] for game in arena.games())
+    assert arena.logged()
     arena.command = plain
     assert "1 replay" in arena("resume", "run").stdout
     assert without_times(arena.games()) == whole
