@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-newest lint bench
 
 run: .venv/installed
 	@$(BIN)/arena run
@@ -9,6 +9,12 @@ run: .venv/installed
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
 	$(BIN)/pytest -n auto
+
+# tarfile's insides change between versions, and conda's Python compiles extensions in its own way.
+test-newest: .venv/installed-dev
+	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip
+	.venv/newest/bin/python -m pip install --quiet --editable . hypothesis pexpect psutil pytest
+	.venv/newest/bin/pytest tests/submissions/test_archives.py tests/building/test_packages.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -2,8 +2,9 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from time import monotonic
 from typing import Any
 
@@ -65,22 +66,28 @@ class Status:
     def __init__(self, wanted: bool) -> None:
         self._wanted, self._logged = wanted, monotonic()
         self._line: Any = None
+        self._lock = threading.Lock()
         if wanted and sys.stderr and sys.stderr.isatty():
             from tqdm import tqdm
 
             self._line = tqdm(bar_format="{desc}", leave=False, dynamic_ncols=True)
 
     def show(self, text: str) -> None:
-        if self._line is not None:
-            self._line.set_description_str(printable(text))
-        elif self._wanted and monotonic() - self._logged > _LOG_SECONDS / 2:
-            logger.info("%s", text)
-            self._logged = monotonic()
+        """Safe from any thread."""
+        with self._lock:
+            if self._line is not None:
+                self._line.set_description_str(printable(text))
+            elif self._wanted and monotonic() - self._logged > _LOG_SECONDS / 2:
+                logger.info("%s", text)
+                self._logged = monotonic()
 
-    def clear(self) -> None:
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
         """Make way for other output."""
-        if self._line is not None:
-            self._line.clear()
+        with self._lock if self._wanted else nullcontext():
+            if self._line is not None:
+                self._line.clear()
+            yield
 
     def close(self) -> None:
         if self._line is not None:

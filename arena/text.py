@@ -42,8 +42,28 @@ def gist(detail: str) -> str:
 
 def decode(data: bytes, errors: str = "strict") -> str:
     """UTF-8, or the UTF-16 that Notepad and PowerShell's `>` write."""
-    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", errors)
+    return data.decode(utf16_codec(data) or "utf-8-sig", errors)
+
+
+def utf16_codec(data: bytes) -> str | None:
+    """Known by its byte-order mark, or by the zeros between two first letters."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "utf-16"
+    zeros = [byte == 0 for byte in data[:4]]
+    if zeros == [False, True] * 2:
+        return "utf-16-le"
+    return "utf-16-be" if zeros == [True, False] * 2 else None
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """
+    >>> listed("abc"), listed("abcdefg", 2)
+    ('a, b and c', 'a, b and 5 more')
+    """
+    words = list(map(str, names))
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def lower_ascii(text: str) -> str:
@@ -87,6 +107,10 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not folded:
         return "There are none."
     return f"Choose from: {shorten(', '.join(folded.values()), 300)}."
+
+
+def without_password(text: str) -> str:
+    return re.sub(r"://[^/@\s]*@", "://", text)
 
 
 def shell_word(value: object) -> str:

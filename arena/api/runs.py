@@ -83,7 +83,7 @@ def run(
     context = context or Context()
     if not isinstance(config, Config):
         config = read_config(DEMONSTRATION if config is None else config, context)
-    options = runs.RunOptions(_workers(workers), scheduler, progress)
+    options = runs.RunOptions(checked_workers(workers), scheduler, progress)
     with suppress(RuntimeError):  # the runner mostly waits, so NumPy and the tables can load now
         threading.Thread(target=import_module, args=["arena.report.tables"]).start()
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
@@ -117,7 +117,9 @@ def resume(
     from arena.tournament import runs
 
     context, found = context or Context(), find_run(Path(folder))
-    runs.resume(found, runs.RunOptions(_workers(workers), scheduler, progress), context, keep_going)
+    runs.resume(
+        found, runs.RunOptions(checked_workers(workers), scheduler, progress), context, keep_going
+    )
     return _comparison(found) or leaderboard(found, context=context)
 
 
@@ -195,7 +197,7 @@ def compare(
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
     except (TypeError, ValueError):
         raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
-    options = runs.RunOptions(_workers(workers), scheduler, progress)
+    options = runs.RunOptions(checked_workers(workers), scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
     return comparison
@@ -229,7 +231,7 @@ def _path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-def _workers(workers: int | None) -> int | None:
+def checked_workers(workers: int | None) -> int | None:
     if workers is not None and workers not in range(1, MAX_WORKERS + 1):
         raise UsageError(f"The number of workers must be a whole number from 1 to {MAX_WORKERS:,}.")
     return workers and int(workers)

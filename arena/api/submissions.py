@@ -7,23 +7,29 @@ from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple
 
 from arena.api.arguments import checks_arguments
-from arena.api.runs import PathLike
+from arena.api.runs import PathLike, checked_workers
+from arena.building.preparing import Preparer
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import split_command
-from arena.catalog.preparing import Preparer
 from arena.config.document import document_of
-from arena.config.reading import one_bot, read_limits
+from arena.config.reading import one_bot, read_limits, read_rules_and_limits, read_variant
 from arena.context import Context
 from arena.errors import UsageError
+from arena.game import Rules, Variant
 from arena.limits import Limits
 from arena.progress import Status
+from arena.sandbox import machine
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
-from arena.submissions.checking import Check, CheckResult, CheckStep
+from arena.submissions.check_games import Plan
+from arena.submissions.checking import CheckResult, CheckStep
+from arena.submissions.examining import Examiner
 from arena.submissions.submitting import SubmitResult, Submitter
 
 ProcessLevel = Literal["strict", "process"]
+Variants = Iterable[str | Mapping[str, Any] | Rules | Variant]
+_EXAMINER_KEYS = ("sandbox", "limits", "variants", "config", "context")
 
 
 @checks_arguments
@@ -32,16 +38,20 @@ def check(
     *,
     sandbox: ProcessLevel = "strict",
     limits: Limits | Mapping[str, Any] | None = None,
+    variants: Variants = (),
+    config: PathLike | Mapping[str, Any] | None = None,
     on_step: Callable[[CheckStep], object] | None = None,
     progress: bool = False,
     context: Context | None = None,
 ) -> CheckResult:
-    """Test a bot step by step, in the real sandbox.
+    """Test a bot step by step, in the real sandbox. A path is installed as `submit` would.
 
     Args:
-        bot: a name, a path or a mapping, as under `bots` in a config.
+        bot: a name, anything that `submit` takes, or a mapping as under `bots` in a config.
         sandbox: `strict`, or `process` for a bot that you trust.
         limits: `Limits`, or a mapping as under `limits` in a config.
+        variants: the only rules to try, as under `variants` in a config; by default every option.
+        config: a contest's config, for the variants and the limits that are not given here.
         on_step: called with each step as it ends.
         progress: whether to show the move under way on standard error.
         context: the store to use; by default that of the commands.
@@ -53,17 +63,15 @@ def check(
         UsageError: for an unknown bot or a bad argument, or where `strict` cannot be had.
         ArenaError: if the machine runs short.
     """
-    with (
-        lone_bot(bot, sandbox, limits, context or Context()) as lone,
-        closing(Status(progress)) as status,
-    ):
-        steps = []
-        for step in Check(lone.entrant, lone.level, lone.limits, status.show).steps():
-            status.clear()
-            steps.append(step)
-            if on_step:
-                on_step(step)
-        return CheckResult(lone.entrant.name, lone.entrant.code, tuple(steps))
+    with closing(Status(progress)) as status:
+
+        def report(step: CheckStep) -> None:
+            with status.hidden():
+                if on_step:
+                    on_step(step)
+
+        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        return examiner.examine(one_bot(bot, examiner.context, hand_in=True), report)
 
 
 @checks_arguments
@@ -77,6 +85,8 @@ def submit(
     dry_run: bool = False,
     sandbox: ProcessLevel = "strict",
     limits: Limits | Mapping[str, Any] | None = None,
+    variants: Variants = (),
+    config: PathLike | Mapping[str, Any] | None = None,
     progress: bool = False,
     context: Context | None = None,
 ) -> SubmitResult:
@@ -89,27 +99,20 @@ def submit(
         command: how to start a bot in another language.
         allow_unrepeatable: enter it even if its games do not repeat under one seed.
         dry_run: install and check it, but enter nothing.
-        sandbox, limits, context: as for `check`.
+        sandbox, limits, variants, config, context: as for `check`.
         progress: whether to show progress on standard error.
 
     Returns:
-        Its name, and its `label`, such as `mine@2`.
+        Its name, its `label` such as `mine@2`, the file and class used, and any `notes`.
 
     Raises:
         UsageError: for a source that does not exist, or a name that cannot be taken.
         ArenaError: if the bot is refused, with more in its `detail`. The store is as it was.
     """
-    return _submitter(
-        sandbox,
-        limits,
-        context,
-        command,
-        name=name,
-        by_file=by_file,
-        allow_unrepeatable=allow_unrepeatable,
-        dry_run=dry_run,
-        progress=progress,
-    ).submit(os.fspath(source))
+    with closing(Status(progress)) as status:
+        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        submitter = _submitter(examiner, command, name, by_file, allow_unrepeatable, dry_run)
+        return submitter.submit(os.fspath(source))
 
 
 @checks_arguments
@@ -117,6 +120,7 @@ def submit_all(
     sources: Iterable[PathLike] | PathLike,
     *,
     on_result: Callable[[SubmitResult], object] | None = None,
+    workers: int | None = None,
     **options: Any,
 ) -> list[SubmitResult]:
     """Submit a batch, in which no two may share a name. One that is refused stops no other.
@@ -124,7 +128,8 @@ def submit_all(
     Args:
         sources: each as for `submit`.
         on_result: called with each result as it comes.
-        options: those of `submit`, except `name`.
+        workers: how many to check at once; by default the cores.
+        options: those of `submit`. Only a batch of one takes `name`.
 
     Returns:
         A result for each source, in order, with the `reason` of each that was refused.
@@ -134,14 +139,23 @@ def submit_all(
         ArenaError: if the machine runs short. Those entered so far stay.
     """
     known = inspect.unwrap(submit).__kwdefaults__
-    if options.get("name") or options.keys() - known.keys():
+    many = [sources] if isinstance(sources, str | os.PathLike) else sources
+    paths = [os.fspath(source) for source in many]
+    if (options.get("name") and len(paths) != 1) or options.keys() - known.keys():
         choices = ", ".join(key for key in known if key != "name")
         raise UsageError(f"A batch takes only these options: {choices}.")
-    submitter, results = _submitter(**(known | options)), []
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-        results.append(submitter.submit_or_refuse(os.fspath(source)))
-        if on_result:
-            on_result(results[-1])
+    given, results = known | options, []
+    with closing(Status(given.pop("progress"))) as status:
+        settings = {key: given.pop(key) for key in _EXAMINER_KEYS}
+        submitter = _submitter(examiner_for(**settings, status=status), **given)
+        wanted = min(checked_workers(workers) or machine.available_cores(), len(paths))
+        count = machine.workers_that_fit(wanted) if wanted > 1 else 1
+        with closing(submitter.submit_all(paths, count)) as batch:
+            for result in batch:
+                results.append(result)
+                with status.hidden():
+                    if on_result:
+                        on_result(result)
     return results
 
 
@@ -199,25 +213,51 @@ class LoneBot(NamedTuple):
 
 @contextmanager
 def lone_bot(bot: object, sandbox: str, limits: object, context: Context) -> Iterator[LoneBot]:
-    spec, wanted, checked = one_bot(bot, context), _level(sandbox), _limits(limits)
-    with Preparer(context.catalog, [context.results], wanted == "strict") as preparer:
+    spec, wanted, checked = (
+        one_bot(bot, context),
+        _level(sandbox),
+        read_limits(document_of(limits or {})),
+    )
+    with Preparer(context.catalog, [context.results], wanted) as preparer:
         entrant = preparer.entrant(spec)
         yield LoneBot(spec, entrant, level_in_force(wanted, strangers([entrant])), checked)
 
 
-def _submitter(
+def examiner_for(
     sandbox: str,
     limits: object,
+    variants: Variants,
+    config: PathLike | Mapping[str, Any] | None,
     context: Context | None,
+    status: Status,
+) -> Examiner:
+    context = context or Context()
+    chosen, others = (
+        ((), Limits()) if config is None else read_rules_and_limits(config, context.plugins)
+    )
+    listed = [variants] if isinstance(variants, str | Mapping) else variants
+    given = [read_variant(document_of(one), context.plugins) for one in listed]
+    plan = Plan([variant.rules for variant in given or chosen])
+    checked = read_limits(document_of({} if limits is None else limits), others)
+    return Examiner(context, _level(sandbox), checked, plan, status.show)
+
+
+def _submitter(
+    examiner: Examiner,
     command: str | Sequence[str],
-    **options: Any,
+    name: str,
+    by_file: bool,
+    allow_unrepeatable: bool,
+    dry_run: bool,
 ) -> Submitter:
+    level_in_force(examiner.level, strangers=["a submission"])
     return Submitter(
-        catalog=(context or Context()).catalog,
-        level=level_in_force(_level(sandbox), strangers=["a submission"]),
-        limits=_limits(limits),
+        examiner=examiner,
         command=split_command(command) if isinstance(command, str) else tuple(command),
-        **options,
+        name=name,
+        by_file=by_file,
+        allow_unrepeatable=allow_unrepeatable,
+        dry_run=dry_run,
     )
 
 
@@ -225,7 +265,3 @@ def _level(sandbox: str) -> Level:
     if sandbox not in ("strict", "process"):
         raise UsageError(f"The sandbox here is strict or process, not '{sandbox}'.")
     return "strict" if sandbox == "strict" else "process"
-
-
-def _limits(limits: object) -> Limits:
-    return read_limits(document_of({} if limits is None else limits))

@@ -13,7 +13,7 @@ class Code(Struct, frozen=True):
     entry: str = ""
     """`module`, `module:attribute` or a `.py` file under `root`; empty for a command."""
     import_dir: str = ""
-    """Where under `root` imports start, such as `src`."""
+    """Where under `root` imports start, such as `src`. For a `.py` entry, `.` or nowhere."""
     command: tuple[str, ...] = ()
     version: str = ""
     """The version that its author gave it."""
@@ -29,6 +29,14 @@ class Code(Struct, frozen=True):
     """Where its files are. For an entrant, a folder that holds nothing else and does not change."""
     digest: str = ""
     """A hash of those files, for an entrant or a submission."""
+    build: tuple[str, ...] = ()
+    """The command that compiles it, unless that has been done."""
+    source_digest: str = ""
+    """A hash of its files before a run built it. Two builds of one source may differ."""
+
+    @property
+    def entry_is_file(self) -> bool:
+        return self.entry.lower().endswith(".py") and ":" not in self.entry
 
     @property
     def label(self) -> str:

@@ -32,11 +32,11 @@ class Entrant(Struct, frozen=True):
     def identity(self) -> str:
         """Equal for entrants that play alike, whatever they are called. Runs store it."""
         code = self.code
-        parts = [code.digest, code.entry, code.command, self.options]
+        parts = [code.source_digest or code.digest, code.entry, code.command, self.options]
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
     def record(self) -> BotRecord:
-        return BotRecord(self.code.digest, self.identity)
+        return BotRecord(self.code.source_digest or self.code.digest, self.identity)
 
 
 def strangers(entrants: Iterable[Entrant]) -> list[str]:

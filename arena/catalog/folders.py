@@ -1,28 +1,38 @@
 """Telling which bot a file or folder holds, without running it."""
 
 import ast
+import os
+import re
 import shlex
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from arena.catalog.code import Code
+from arena.catalog.scripts import MAX_TEXT_BYTES, main_script, parse
 from arena.errors import UsageError
-from arena.text import decode, suggest
+from arena.text import decode, listed, suggest
 
 BOTS_GROUP = "padan_arena.bots"
 MANIFEST = "padan-bot.toml"
 BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_MAX_TEXT_BYTES = 2**20
+_GIT_URL = re.compile(r"git\+|[a-z]+://|[\w.-]+@[\w.-]+:")
+_EXAMPLE = 'It needs a line such as: command = ["node", "bot.js"]'
+
+
+class NoBotFound(UsageError):
+    """A file or folder holds nothing that the arena can start."""
 
 
 class Manifest(msgspec.Struct, forbid_unknown_fields=True):
-    """`padan-bot.toml`: how to start a bot in any language."""
+    """`padan-bot.toml`: how to build and start a bot in any language."""
 
-    command: list[str] | str
+    command: list[str] | str = ""
+    build: list[str] | str = ""
     name: str = ""
     version: str = ""
     description: str = ""
@@ -38,10 +48,11 @@ def _read_code(path: Path, command: Sequence[str], wanted: str) -> Code:
     if not path.exists():
         raise UsageError(f"{path} does not exist. Check the path.")
     if command:
-        return Code(path.stem if path.is_file() else path.name, command=tuple(command))
+        name = path.stem if path.is_file() else path.name
+        return Code(name, command=tuple(command), build=_build_beside_a_command(path))
     if path.is_file():
         if path.suffix.lower() != ".py":
-            raise UsageError(
+            raise NoBotFound(
                 f"{path} is not a .py file. Give the command that starts it, or, if it is an "
                 "archive, enter it with `arena submit`."
             )
@@ -49,6 +60,10 @@ def _read_code(path: Path, command: Sequence[str], wanted: str) -> Code:
     if (path / MANIFEST).is_file():
         return _manifest_code(path)
     return _package_code(path, wanted) or _script_code(path)
+
+
+def is_url(source: str) -> bool:
+    return bool(_GIT_URL.match(source)) and not os.path.exists(source)
 
 
 def split_command(command: str) -> tuple[str, ...]:
@@ -75,7 +90,7 @@ def top_module(entry: str) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > _MAX_TEXT_BYTES:
+        if path.stat().st_size > MAX_TEXT_BYTES:
             raise ValueError("it is over 1 MB")
         return tomllib.loads(decode(path.read_bytes()))
     except (ValueError, RecursionError) as error:
@@ -84,11 +99,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def docstring(file: Path, class_name: str = "") -> str:
     """The first line that the bot's class, or else its module, says about itself."""
-    try:
-        with file.open("rb") as source:
-            module = ast.parse(source.read(_MAX_TEXT_BYTES))
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
+    module = parse(file)
     classes = [
         node
         for node in module.body
@@ -104,18 +115,39 @@ def entry_docstring(folder: Path, entry: str) -> str:
     return docstring(base / "__init__.py" if base.is_dir() else Path(f"{base}.py"), attribute)
 
 
-def _manifest_code(folder: Path) -> Code:
-    example = 'It needs a line such as: command = ["node", "bot.js"]'
+def _read_manifest(folder: Path) -> Manifest:
     try:
-        manifest = msgspec.convert(read_toml(folder / MANIFEST), Manifest)
+        return msgspec.convert(read_toml(folder / MANIFEST), Manifest)
     except msgspec.ValidationError as error:
-        raise UsageError(f"{MANIFEST}: {error}. {example}") from None
-    given = manifest.command
-    command = split_command(given) if isinstance(given, str) else tuple(given)
-    if not command or "\0" in "".join(command):
-        raise UsageError(f"{MANIFEST} has no usable command. {example}")
-    name = manifest.name or folder.name
-    return Code(name, command=command, version=manifest.version, description=manifest.description)
+        keys = listed(Manifest.__struct_fields__)
+        raise UsageError(f"{MANIFEST}: {error}. Its keys are {keys}. {_EXAMPLE}") from None
+
+
+def _words(given: list[str] | str) -> tuple[str, ...]:
+    if "\0" in "".join(given):
+        raise UsageError(f"{MANIFEST} has no usable command. {_EXAMPLE}")
+    return split_command(given) if isinstance(given, str) else tuple(given)
+
+
+def _manifest_code(folder: Path) -> Code:
+    manifest = _read_manifest(folder)
+    command, build = _words(manifest.command), _words(manifest.build)
+    if not command and not (build and main_script(folder)):
+        raise UsageError(f"{MANIFEST} has no usable command. {_EXAMPLE}")
+    return msgspec.structs.replace(
+        Code("", command=command) if command else _script_code(folder),
+        name=manifest.name or folder.name,
+        build=build,
+        version=manifest.version,
+        description=manifest.description,
+    )
+
+
+def _build_beside_a_command(path: Path) -> tuple[str, ...]:
+    """A command that is given elsewhere replaces the manifest's, and needs its build no less."""
+    with suppress(UsageError, OSError):
+        return _words(_read_manifest(path).build)
+    return ()
 
 
 def _package_code(folder: Path, wanted: str) -> Code | None:
@@ -136,16 +168,11 @@ def _package_code(folder: Path, wanted: str) -> Code | None:
 
 
 def _script_code(folder: Path) -> Code:
-    scripts = [
-        file
-        for file in folder.glob("*.py")
-        if not file.name.startswith((".", "test_", "conftest", "setup."))
-    ]
-    if len(scripts) > 1:
-        scripts = [file for file in scripts if file.name == "bot.py"]
-    if not scripts or not scripts[0].stem.isidentifier():
-        raise UsageError(
+    if (script := main_script(folder)) is None:
+        raise NoBotFound(
             f"Cannot tell which bot {folder.name} holds. Add a bot.py, or a pyproject.toml with "
             f'[project.entry-points."{BOTS_GROUP}"], or a {MANIFEST} with a command.'
         )
-    return Code(folder.name, scripts[0].stem, description=docstring(scripts[0]))
+    if script.suffix == ".py" and script.stem.isidentifier():
+        return Code(folder.name, script.stem, description=docstring(script))
+    return Code(folder.name, script.name, ".", description=docstring(script))

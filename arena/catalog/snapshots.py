@@ -24,22 +24,23 @@ class Snapshots:
 
     def __init__(self, folder: Path, secrets: Iterable[Path] = ()) -> None:
         self._folder = folder
-        self._secrets = {path.resolve() for path in (folder, *secrets)}
+        self.secrets = {path.resolve() for path in (folder, *secrets)}
 
-    def take(self, parts: Mapping[str, Path]) -> Path:
-        """Copy each file or folder to its name in the snapshot; the name "" is the top."""
+    def draft(self, parts: Mapping[str, Path], to_build: bool = False) -> Path:
+        """Copy each file or folder to its name in a new folder; the name "" is the top."""
         draft = Path(tempfile.mkdtemp(dir=self._folder))
         for name, source in parts.items():
-            copy_code(source, draft / name, self._secrets)
-        return self._keep(draft)
+            copy_code(source, draft / name, self.secrets, to_build)
+        return draft
 
     def take_whole(self, folder: Path) -> Path:
         """Copy a folder that is known to hold nothing but a bot."""
         draft = Path(tempfile.mkdtemp(dir=self._folder))
         shutil.copytree(folder, draft, dirs_exist_ok=True)
-        return self._keep(draft)
+        return self.keep(draft)
 
-    def _keep(self, draft: Path) -> Path:
+    def keep(self, draft: Path) -> Path:
+        """Give a draft its name. It must not change after this."""
         root = self._folder / digest_of(draft)
         if root.exists():
             shutil.rmtree(draft)
@@ -48,10 +49,12 @@ class Snapshots:
         return root
 
 
-def copy_code(source: Path, target: Path, secrets: Iterable[Path] = ()) -> None:
+def copy_code(
+    source: Path, target: Path, secrets: Iterable[Path] = (), to_build: bool = False
+) -> None:
     """Copy a bot's file or folder, without what may hold logs, configs or someone else's files."""
     top = source.resolve()
-    paths = _code_files(top, top, frozenset(secrets)) if top.is_dir() else [top]
+    paths = _code_files(top, top, frozenset(secrets), to_build) if top.is_dir() else [top]
     size = 0
     for files, path in enumerate(paths, 1):
         size += path.stat().st_size
@@ -87,25 +90,40 @@ def freeze_access_times(root: Path) -> None:
         os.utime(path, ns=(future, path.stat().st_mtime_ns))
 
 
-def _code_files(folder: Path, top: Path, secrets: frozenset[Path]) -> Iterator[Path]:
+def _code_files(
+    folder: Path, top: Path, secrets: frozenset[Path], to_build: bool
+) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         real = Path(os.path.realpath(path))
-        if not real.is_relative_to(top) or _is_private(path, secrets):
+        if to_build and real == path and path not in secrets and _is_for_cargo(path, top):
+            yield from [path] if path.is_file() else _code_files(path, top, secrets, to_build)
+            continue
+        if not real.is_relative_to(top) or is_private(path, secrets):
             continue
         if path.is_symlink() and _leads_somewhere_private(real, top, secrets):
             continue
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink():
-            yield from _code_files(path, top, secrets)
+            yield from _code_files(path, top, secrets, to_build)
+
+
+def _is_for_cargo(path: Path, top: Path) -> bool:
+    """The hidden files that a build from vendored crates needs."""
+    if not path.name.startswith(".") or not (path.is_file() or path.is_dir()):
+        return False
+    if path.name == ".cargo":
+        return (path.parent / "Cargo.toml").is_file()
+    around = [folder for folder in path.parents if folder.is_relative_to(top)]
+    return any((folder / ".cargo-checksum.json").is_file() for folder in around)
 
 
 def _leads_somewhere_private(real: Path, top: Path, secrets: frozenset[Path]) -> bool:
     steps = [step for step in (real, *real.parents) if step != top and step.is_relative_to(top)]
-    return any(_is_private(step, secrets) for step in steps)
+    return any(is_private(step, secrets) for step in steps)
 
 
-def _is_private(path: Path, secrets: frozenset[Path]) -> bool:
+def is_private(path: Path, secrets: frozenset[Path]) -> bool:
     if path in secrets or path.name.startswith(".") or path.name in _FOLDER_MARKS:
         return True
     if path.is_dir():

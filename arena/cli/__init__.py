@@ -3,7 +3,7 @@
 import click
 
 from arena import __version__
-from arena.cli import authors, bots, runs, views
+from arena.cli import authors, bots, runs, submitting, views
 from arena.cli.group import ArenaGroup
 
 
@@ -19,7 +19,7 @@ def main() -> None:
 for command in (
     *(runs.run, runs.resume, runs.compare),
     *(views.leaderboard, views.report, views.replay, views.verify),
-    *(authors.new, authors.check, authors.submit),
+    *(authors.new, authors.check, submitting.submit),
     *(bots.withdraw, bots.bots, bots.play),
 ):
     main.add_command(command)

@@ -46,6 +46,20 @@ def limits(command: Command) -> Command:
     )(command)
 
 
+def contest_rules(command: Command) -> Command:
+    """For `check` and `submit`. Gives the command `variants` and `config`."""
+    return together(
+        click.option(
+            "--variant",
+            "variants",
+            multiple=True,
+            callback=lambda context, option, texts: list(map(yaml_value, texts)),
+            help="Try only these rules, such as classic. [default: every option]",
+        ),
+        click.option("--config", type=PATH, metavar="FILE", help="Use its variants and limits."),
+    )(command)
+
+
 def sandbox(*levels: str) -> Callable[[Command], Command]:
     kind = choice("strict", "process", *levels)
     return click.option("--sandbox", type=kind, default="strict", show_default=True)
@@ -56,6 +70,7 @@ def bot_options(flag: str, whose: str) -> Callable[[Command], Command]:
 
 
 out = click.option("--out", type=PATH, metavar="DIR", help="A new folder. [default: in results/]")
+style = click.option("--format", "style", type=choice("table", "json"), default="table")
 variant = click.option(
     "--variant",
     default="classic",

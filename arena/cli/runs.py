@@ -41,7 +41,7 @@ def resume(folder: Path, **given: Any) -> None:
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--format", "style", type=options.choice("table", "json"), default="table")
+@options.style
 @click.option(
     "--metric", type=options.choice("margin", "wins"), default="margin", show_default=True
 )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
 from arena.catalog.entrants import BotSpec
-from arena.catalog.folders import read_code, split_command
+from arena.catalog.folders import is_url, read_code, split_command
 from arena.config.values import Value
 from arena.errors import UsageError
 from arena.text import count, fold, shorten
@@ -41,36 +41,42 @@ def read_bots(value: Value, folder: Path, catalog: Catalog) -> tuple[BotSpec, ..
     return tuple(bots.values())
 
 
-def read_bot(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
+def read_bot(item: Value, folder: Path, catalog: Catalog, hand_in: bool = False) -> BotSpec:
+    """As a `hand_in`, a path may be anything that can be submitted. It is not looked into, so
+    the bot has a name only if one is given."""
     with item.blamed():
         if item.is_mapping:
-            return _described(item, folder, catalog)
-        return _name_or_path(item.text().strip(), folder, catalog)
+            return _described(item, folder, catalog, hand_in)
+        return _name_or_path(item.text().strip(), folder, catalog, hand_in)
 
 
-def _name_or_path(text: str, folder: Path, catalog: Catalog) -> BotSpec:
+def _name_or_path(text: str, folder: Path, catalog: Catalog, hand_in: bool) -> BotSpec:
     """A bot's name wins over a folder of that name; `./name` means the folder."""
     if not text:
         raise UsageError("A bot has no name. Give one, or remove the empty entry.")
     text = shorten(text, 4096)
     looks_like_path = "/" in text or text.lower().endswith(".py") or os.path.exists(folder / text)
     if looks_like_path and not catalog.has(text):
-        return _at_path(text, folder, ())
+        return _at_path(text, folder, (), "", hand_in)
     code = catalog.find(text)
     return BotSpec(code.label if "@" in text else code.name, code.label)
 
 
-def _at_path(text: str, folder: Path, command: tuple[str, ...], name: str = "") -> BotSpec:
+def _at_path(
+    text: str, folder: Path, command: tuple[str, ...], name: str, hand_in: bool
+) -> BotSpec:
+    if hand_in and is_url(text):
+        return BotSpec(name, path=text, command=command)
     path = os.path.abspath(folder / os.path.expanduser(text))
     if not os.path.exists(path) and os.path.exists(path.replace("\\", "/")):
         path = path.replace("\\", "/")
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. Check the path.")
-    code = read_code(Path(path), command, name)
-    return BotSpec(name or code.name, path=path, command=command)
+    own_name = "" if hand_in else read_code(Path(path), command, name).name
+    return BotSpec(name or own_name, path=path, command=command)
 
 
-def _described(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
+def _described(item: Value, folder: Path, catalog: Catalog, hand_in: bool) -> BotSpec:
     fields = item.fields(BotSpec.__struct_fields__)
     name = fields["name"].name(MAX_NAME_LENGTH) if "name" in fields else ""
     command = _command(fields["command"]) if "command" in fields else ()
@@ -78,14 +84,14 @@ def _described(item: Value, folder: Path, catalog: Catalog) -> BotSpec:
         raise item.error("An entrant has a `bot`, or else a `path` or `command`. Remove one.")
     if "path" in fields:
         with fields["path"].blamed():
-            bot = _at_path(fields["path"].text(), folder, command, name)
+            bot = _at_path(fields["path"].text(), folder, command, name, hand_in)
     elif command and name and not any(os.path.isfile(folder / word) for word in command[1:]):
         bot = BotSpec(name, command=command)
     elif command:
         raise item.error("A `command` needs a `name`, and the `path` of the folder it runs in.")
     elif reference := fields.get("bot", fields.get("name")):
         with reference.blamed():
-            bot = _name_or_path(reference.text().strip(), folder, catalog)
+            bot = _name_or_path(reference.text().strip(), folder, catalog, hand_in)
     else:
         raise item.error("This entrant is no bot. Give it a `bot` or a `path`.")
     if "options" in fields and not fields["options"].is_mapping:

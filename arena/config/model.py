@@ -12,6 +12,7 @@ MAX_WORKERS = 1024
 MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
+CLASSIC = (Variant("classic", Rules()),)
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -19,7 +20,7 @@ class Config(Struct, frozen=True, kw_only=True):
 
     name: str = "tournament"
     bots: tuple[BotSpec, ...]
-    variants: tuple[Variant, ...] = (Variant("classic", Rules()),)
+    variants: tuple[Variant, ...] = CLASSIC
     schedule: str = "round-robin"
     challengers: tuple[str, ...] = ()
     games: int = 200

@@ -34,9 +34,22 @@ def read_config(source: str | os.PathLike[str] | Mapping[str, Any], context: Con
     return _read(read_document(path), path.absolute().parent, defaults, context)
 
 
-def one_bot(bot: object, context: Context) -> BotSpec:
+def read_rules_and_limits(
+    source: str | os.PathLike[str] | Mapping[str, Any], plugins: Plugins
+) -> tuple[tuple[Variant, ...], Limits]:
+    """The rest is not looked at: the config's bots may be yet to be submitted."""
+    if isinstance(source, Mapping):
+        document = document_of(dict(source))
+    else:
+        document = read_document(Path(source))
+    fields = document.fields(_KEYS)
+    variants = _variants(fields["variants"], plugins) if "variants" in fields else model.CLASSIC
+    return variants, read_limits(fields["limits"]) if "limits" in fields else Limits()
+
+
+def one_bot(bot: object, context: Context, hand_in: bool = False) -> BotSpec:
     """A name, a path or a mapping, as under `bots` in a config."""
-    return read_bot(document_of(_as_mapping(bot)), Path.cwd(), context.catalog)
+    return read_bot(document_of(_as_mapping(bot)), Path.cwd(), context.catalog, hand_in)
 
 
 def comparison_config(
@@ -117,12 +130,14 @@ def _games(value: Value) -> int:
     return games
 
 
-def read_limits(value: Value) -> Limits:
-    return Limits(
+def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B008
+    """`others` stand for those that are not given."""
+    return replace(
+        others,
         **{
             key: limit.whole_number(model.MIN_MEMORY_MB if "memory" in key else 1, model.MAX_LIMIT)
             for key, limit in value.fields(Limits.__struct_fields__).items()
-        }
+        },
     )
 
 

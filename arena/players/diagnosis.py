@@ -13,7 +13,10 @@ from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
 from arena.sandbox.limits import MB
 from arena.sandbox.process import ConfinedProcess
 
-_ALLOCATION_FAILURES = ("out of memory", "std::bad_alloc", "allocation failed", "MemoryError")
+_ALLOCATION_FAILURES = (
+    *("out of memory", "std::bad_alloc", "allocation failed", "MemoryError"),
+    *("Out of memory", "OutOfMemoryException", "memory allocation of"),
+)
 """What runtimes print as they die when the kernel refuses them memory."""
 _LONGEST_GRACE_NS = 2000 * MS
 _OWN_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)

@@ -39,9 +39,7 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
     if getattr(error, "errno", None) == errno.EFBIG:
         limit = f"the limit is {FOLDER_BYTES // MB} MB, and files stay from one game to the next"
         return Forfeit("memory", f"filled its working folder; {limit}\n{detail}")
-    if isinstance(error, ModuleNotFoundError):
-        detail += "\nGive a bot of several files as a folder. `arena submit` installs libraries."
-    if isinstance(error, PermissionError):
+    if isinstance(error, PermissionError) and error.errno == errno.EACCES:
         detail += (
             "\nUnder the strict sandbox a bot may only read the files that it came with, and write "
             "files with other names in its working folder."

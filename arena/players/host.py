@@ -8,8 +8,9 @@ import msgspec
 from arena.catalog.code import Code
 from arena.game import Card
 from arena.players import protocol
+from arena.players.copying import adapt_shutil
 from arena.players.faults import as_card, as_position, forfeit_for
-from arena.players.loading import BotFactory
+from arena.players.loading import BotFactory, origin_of
 from arena.players.protocol import Failure, GameOver, Hello, NewGame, PlayCard, Reply
 from arena.players.updates import CARD_ANSWERS, PILE_ANSWERS, Update, ViewKeeper, decode_update
 
@@ -19,6 +20,7 @@ _decode_code = msgspec.json.Decoder(Code).decode
 
 def main(code: bytes, requests: int, replies: int) -> None:
     """Called by the fork server."""
+    adapt_shutil()
     serve(_decode_code(code), requests, replies)
 
 
@@ -66,7 +68,8 @@ class _Host:
         if isinstance(request, NewGame):
             self.bot = None  # so that two games' bots never take up memory at once
             self.bot = self._factory.create(request.options, request.seed, request.limits)
-            return Reply(request.id)
+            first = request.id == 1
+            return Reply(request.id, python_class=origin_of(self.bot, self._code) if first else "")
         self.keeper = ViewKeeper(request.view)
         if isinstance(request, GameOver):
             self.bot.game_over(self.keeper.view)

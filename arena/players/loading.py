@@ -18,6 +18,7 @@ from arena.limits import Limits
 from arena.players.own_modules import importable_names
 from arena.plugins.bot import Bot
 from arena.plugins.hooks import PROJECT, BotHooks, hookimpl
+from arena.text import printable
 
 
 class NotABot(Exception):
@@ -63,6 +64,14 @@ class BotFactory:
         return bot
 
 
+def origin_of(bot: Bot, code: Code) -> str:
+    """`FILE:CLASS`. A class that is not in the bot's own files goes by its module."""
+    module = type(bot).__module__
+    file = str(getattr(sys.modules.get(module), "__file__", ""))
+    place = os.path.relpath(file, code.root) if file.startswith(code.root + os.sep) else module
+    return printable(f"{place}:{type(bot).__name__}")[:300]
+
+
 def _seed_global_generators(seed: int) -> None:
     """Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too."""
     random.seed(seed + 1)
@@ -75,7 +84,7 @@ def _is_bot_class(value: object) -> bool:
 
 
 def _bot_class(target: Any, code: Code) -> type[Bot]:
-    candidates = [target]
+    candidates, file = [target], os.path.basename(getattr(target, "__file__", None) or code.entry)
     if isinstance(target, ModuleType):
         classes = {value for value in vars(target).values() if _is_bot_class(value)} - {Bot}
         own = {cls for cls in classes if cls.__module__ == target.__name__} or classes
@@ -86,28 +95,31 @@ def _bot_class(target: Any, code: Code) -> type[Bot]:
         return bot_class
     if len(candidates) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in candidates))
-        raise NotABot(f"{code.entry} defines several bots ({names}); keep one in the file")
-    raise NotABot(f"{code.entry} gives no bot; define a subclass of arena.Bot there")
+        raise NotABot(f"{file} defines several bots ({names}); keep one in the file")
+    raise NotABot(f"{file} gives no bot; define a subclass of arena.Bot there")
 
 
 def import_folder(code: Code) -> str | None:
     """Where the bot's imports start. None for a single file, which has nothing beside it."""
-    if code.entry.lower().endswith(".py") and ":" not in code.entry:
+    if code.entry_is_file and not code.import_dir:
         return None
-    return os.path.join(code.root, code.import_dir).rstrip("/")
+    return os.path.normpath(os.path.join(code.root, code.import_dir))
 
 
 def _import(code: Code) -> Any:
-    if (folder := import_folder(code)) is None:
+    if folder := import_folder(code):
+        _put_first(folder)
+    path = os.path.join(code.root, code.entry if code.entry_is_file else f"{code.entry}.py")
+    taken = code.entry in sys.stdlib_module_names or code.entry == "arena"
+    if code.entry_is_file or (taken and os.path.isfile(path)):
         # Under a name of our own: the file may be called random.py, or MY-BOT.PY.
-        name, path = f"padan_bot_{code.digest[:12]}", os.path.join(code.root, code.entry)
+        name = f"padan_bot_{code.digest[:12]}"
         loader = SourceFileLoader(name, path)
         spec = importlib.util.spec_from_file_location(name, path, loader=loader)
         assert spec
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
         loader.exec_module(module)
         return module
-    _put_first(folder)
     module_name, _, attribute = code.entry.partition(":")
     module = importlib.import_module(module_name)
     return reduce(getattr, attribute.split("."), module) if attribute else module

@@ -77,6 +77,8 @@ class BotPlayer(Player):
         self.entrant, self.name, self.limits = entrant, entrant.name, limits
         self.output = Output()
         self.clock = Clock(limits)
+        self.python_class = ""
+        """`FILE:CLASS`, once a Python bot in a process of its own has been built."""
         self.peak_memory = 0
         self.peak_written = 0.0
         """In bytes, of memory and of its working folder. Known once its process has ended."""

@@ -54,6 +54,8 @@ class Reply(Struct, omit_defaults=True, gc=False):
     move: int | str | None = None
     protocol: int | None = None
     error: Failure | None = None
+    python_class: str = ""
+    """From a Python bot's own host, once: `FILE:CLASS` of the bot that it has built."""
 
 
 encode = msgspec.json.Encoder().encode

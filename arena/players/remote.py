@@ -25,8 +25,9 @@ from arena.players.protocol import (
 )
 from arena.players.updates import MOVES_BY_ANSWER, update_for
 from arena.sandbox.launcher import Launcher
-from arena.sandbox.process import ConfinedProcess, resolve_command
+from arena.sandbox.process import ConfinedProcess
 from arena.sandbox.sleep_meter import FIRST_SAMPLE_MS, SleepMeter
+from arena.sandbox.toolchains import resolve_command
 
 _USUAL_GAP, _LONGEST_GAP = 0.02, 0.1
 """Seconds between two inspections."""
@@ -86,7 +87,8 @@ class RemotePlayer(BotPlayer):
     def begin(self, seed: int) -> None:
         self._last_view = None
         request = NewGame(self._next_id, seed, self.entrant.options, self.limits)
-        self._ask(request, self.clock.add_start)
+        reply = self._ask(request, self.clock.add_start)
+        self.python_class = reply.python_class or self.python_class
 
     def move(self, view: View, choosing: bool) -> Any:
         last, process = self._last_view, self._process

@@ -3,14 +3,14 @@
 import os
 import resource
 import selectors
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from time import monotonic
 
 from arena.sandbox import policy, usage
 from arena.sandbox.forkserver import Launch
-from arena.sandbox.launcher import Launcher
+from arena.sandbox.launcher import Child, Launcher
 from arena.sandbox.limits import MB
 from arena.sandbox.working_folder import folder_usage
 
@@ -30,14 +30,16 @@ class BuildStepFailed(Exception):
 
 
 def run_build_step(
-    launcher: Launcher,
     command: Sequence[str],
     folder: str,
     environment: Mapping[str, str],
     readable: Sequence[str],
     writable: Sequence[str],
     strict: bool,
+    waiting: Callable[[], object],
 ) -> None:
+    """`waiting` is called all along, and may raise to end the step."""
+
     def launch(pid: int) -> Launch:
         allowed = (
             policy.restrictions("build", pid, readable, writable, command[0]) if strict else None
@@ -49,7 +51,13 @@ def run_build_step(
         }
         return Launch(folder, dict(environment), limits, allowed, tuple(command))
 
-    child = launcher.start(launch)
+    with closing(Launcher()) as launcher:
+        _watch(launcher, launcher.start(launch), writable, waiting)
+
+
+def _watch(
+    launcher: Launcher, child: Child, writable: Sequence[str], waiting: Callable[[], object]
+) -> None:
     output, overrun, pipes = b"", None, selectors.PollSelector()
     for fd in (child.replies, child.output):
         pipes.register(fd, selectors.EVENT_READ)
@@ -58,7 +66,7 @@ def run_build_step(
         while overrun is None and (pipes.get_map() or not usage.has_ended(child.pid)):
             for key, _ in pipes.select(_CHECK_SECONDS):
                 if data := os.read(key.fd, MB):
-                    output = (output + data)[-_KEPT_OUTPUT_BYTES:]
+                    output = _ends_of(output + data)
                 else:
                     pipes.unregister(key.fd)
             if monotonic() - checked >= _CHECK_SECONDS:
@@ -67,6 +75,7 @@ def run_build_step(
                         output += os.read(child.output, _KEPT_OUTPUT_BYTES)
                     break
                 overrun = _overrun(child.pid, writable, monotonic() - started)
+                waiting()
                 checked = monotonic()
     finally:
         code = launcher.end(child).exit_code
@@ -74,6 +83,13 @@ def run_build_step(
         raise BuildStepFailed(
             overrun or f"ended with status {code}", output.decode(errors="replace")
         )
+
+
+def _ends_of(output: bytes) -> bytes:
+    """A compiler's first error matters most, and a build tool's last."""
+    if len(output) <= 2 * _KEPT_OUTPUT_BYTES:
+        return output
+    return output[: _KEPT_OUTPUT_BYTES - 5] + b"\n...\n" + output[-_KEPT_OUTPUT_BYTES:]
 
 
 def _overrun(pid: int, writable: Sequence[str], seconds: float) -> str | None:

@@ -27,6 +27,8 @@ class Restrictions(Struct, frozen=True):
     readable: list[str]
     executable: list[str]
     writable: list[str]
+    may_move: bool
+    """Whether files can move between writable folders. Landlock's first version forbids that."""
     syscall_filter: bytes
 
 
@@ -77,7 +79,7 @@ def _restrict_files(allowed: Restrictions) -> None:
     write = read | access.WRITE_FILE | access.MAKE_REG | access.MAKE_DIR
     write |= access.REMOVE_FILE | access.REMOVE_DIR | access.REFER | access.TRUNCATE
     ctypes.set_errno(0)  # the library takes any stale error for its own
-    ruleset = landlock.Ruleset()
+    ruleset = landlock.Ruleset(access.all() & ~(0 if allowed.may_move else access.REFER))
     for_folders, for_files = ruleset.restrict_rules, access.all_file()
     for paths, rights in (
         (allowed.readable, read),

@@ -16,13 +16,14 @@ from arena.sandbox import machine, policy
 from arena.sandbox.failures import ForkServerLost, SandboxFailure
 from arena.sandbox.forkserver import END, FORK, GO, MESSAGE, READY, Launch
 from arena.sandbox.limits import STACK_BYTES
+from arena.sandbox.toolchains import SYSTEM_PATH
 from arena.temporary import TemporaryFolder
 
 _SILENT_SECONDS = 40
 _CLOSING_SECONDS = 4
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _ENVIRONMENT = {
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "PATH": SYSTEM_PATH,
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",

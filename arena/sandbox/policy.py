@@ -6,12 +6,13 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
 from arena.locating import locate
+from arena.sandbox import toolchains
 from arena.sandbox.confinement import Restrictions
 from arena.sandbox.failures import shortage_behind
 from arena.sandbox.syscalls import Role, syscall_filter
@@ -31,13 +32,7 @@ def strict_obstacle() -> str | None:
     """Why `strict` cannot be had here, if it cannot."""
     if sys.platform != "linux":
         return "it needs Linux"
-    try:
-        import landlock
-
-        ctypes.set_errno(0)  # the library takes any stale error for its own
-        if landlock.landlock_abi_version() < 1:
-            raise OSError
-    except Exception:
+    if _landlock_abi() < 1:
         return "this kernel or container does not offer Landlock (Linux 5.13 or later)"
     try:
         syscall_filter("python", 1)
@@ -46,6 +41,16 @@ def strict_obstacle() -> str | None:
             raise lack from None
         return f"libseccomp is missing or unusable ({error})"
     return None
+
+
+def _landlock_abi() -> int:
+    try:
+        import landlock
+
+        ctypes.set_errno(0)  # the library takes any stale error for its own
+        return int(landlock.landlock_abi_version())
+    except Exception:
+        return 0
 
 
 @cache
@@ -65,7 +70,7 @@ def library_folders() -> list[str]:
 
 
 def restrictions(
-    role: Role, pid: int, own: Iterable[str], writable: Iterable[str], run: str
+    role: Role, pid: int, own: Iterable[str], writable: Sequence[str], run: str
 ) -> Restrictions:
     """`own` are the folders of its code; `run` is the program that a command starts with."""
     code = [*_libraries(), *own]
@@ -78,10 +83,17 @@ def restrictions(
         executable = [*code, *_PROGRAMS, str(real), os.path.realpath(sys.executable)]
         if real.parent.name == "bin":  # a runtime outside the system, such as a user's Node.js
             executable.append(str(real.parent.parent / "lib"))
+        executable += toolchains.installed_parts(run)
         readable += [os.path.join(sys.prefix, "pyvenv.cfg"), *glob.glob("/etc/java*")]
     if role == "build":
         readable += _HEADERS
-    return Restrictions(readable, executable, [os.devnull, *writable], syscall_filter(role, pid))
+        executable += writable  # a build runs what it has just compiled
+        for tool in (sys.executable, *toolchains.build_tools()):
+            executable += toolchains.installed_parts(tool)
+    may_move = _landlock_abi() >= 2
+    return Restrictions(
+        readable, executable, [os.devnull, *writable], may_move, syscall_filter(role, pid)
+    )
 
 
 def require_hidden(paths: Iterable[Path]) -> None:

@@ -2,10 +2,8 @@
 
 import errno
 import os
-import shutil
 import signal
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
@@ -14,23 +12,11 @@ from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
 from arena.sandbox.forkserver import Launch
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES, MB, THREADS, resource_limits
+from arena.sandbox.runtimes import runtime_command, runtime_environment
 from arena.sandbox.syscalls import Role
 from arena.sandbox.working_folder import WorkingFolder
 
 _ATTEMPTS = 20
-
-
-def resolve_command(command: Sequence[str], root: str) -> tuple[str, ...] | None:
-    """The command with its program found: under `root`, or else on the PATH."""
-    name, *arguments = command
-    own = os.path.normpath(os.path.join(root, name))
-    if own.startswith(root + os.sep) and os.path.isfile(own):
-        return own, *arguments
-    # Version managers put shell scripts under these names, and those start processes.
-    found = sys.executable if name in ("python", "python3") else shutil.which(name)
-    if found is None or (os.sep in name and not os.path.isabs(name)):
-        return None
-    return os.path.abspath(found), *arguments
 
 
 class ConfinedProcess:
@@ -55,8 +41,9 @@ class ConfinedProcess:
             run = command[0] if command else ""
             allowed = policy.restrictions(role, pid, [root], [folder], run) if strict else None
             environment = {"HOME": folder, "TMPDIR": folder}
-            limits = resource_limits(memory_mb)
-            return Launch(folder, environment, limits, allowed, command, argument)
+            environment |= runtime_environment(memory_mb) if command else {}
+            limits, told = resource_limits(memory_mb), runtime_command(command, memory_mb)
+            return Launch(folder, environment, limits, allowed, told, argument)
 
         self._oom_kills, self._oom_kills_read = [machine.oom_kills()] * 2, monotonic()
         """The kernel's count at two recent times when the process was alive, the earlier first."""

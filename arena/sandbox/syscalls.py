@@ -33,7 +33,7 @@ _FACTS = """getpid getppid getpgrp getuid geteuid getgid getegid getresuid getre
 # For a connected pair, which asyncio needs. Nothing else can make a socket.
 _SOCKET_PAIRS = "recvfrom getsockname getpeername getsockopt shutdown"
 _PROCESSES = "fork vfork wait4 waitid"
-# Landlock does not cover these, and build tools expect them to work: they succeed and do nothing.
+# Landlock does not cover these. For commands and builds they succeed and do nothing.
 _METADATA = """chmod fchmod fchmodat fchmodat2 utime utimes utimensat futimesat chown fchown lchown
     fchownat flock"""
 # Their arguments lie behind a pointer that a filter cannot read. The C library falls back.
@@ -43,7 +43,8 @@ _EXTENDED_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetx
 _CLONE_FILES, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x10000, 0x7E020000
 _CLOSE_RANGE_UNSHARE = 2
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
-_AF_UNIX, _SOCK_STREAM = 1, 1
+_AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 1, 5
+_F_OFD_SETLK, _F_OFD_SETLKW = 37, 38
 _O_TMPFILE_BIT = 0o20000000
 _OWN_PID = 0x7ADA5EED
 """Stands for the process id, so that the filter is compiled once and not for each process."""
@@ -58,7 +59,7 @@ def syscall_filter(role: Role, pid: int) -> bytes:
 def _compile(role: Role) -> bytes:
     import pyseccomp as seccomp
 
-    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    rules, do_nothing = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM)), seccomp.ERRNO(0)
 
     def add(names: str, *conditions: object, action: int = seccomp.ALLOW) -> None:
         for name in names.split():
@@ -87,9 +88,13 @@ def _compile(role: Role) -> bytes:
     for flags in (0, mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
         add("mmap mmap2", bits(3, shared, flags))
     add("mmap mmap2", bits(3, shared, shared), action=seccomp.ERRNO(errno.ENOMEM))
-    # No locks, leases or owners: each would let one process signal another.
-    for name in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL"):
+    # No locks, leases or owners: each would let one process signal another. SQLite must be told
+    # that it has its lock, and .NET that it has its core.
+    for name in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL", "GETLK"):
         add("fcntl fcntl64", equal(1, getattr(fcntl, f"F_{name}")))
+    for request in (fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW):
+        add("fcntl fcntl64", equal(1, request), action=do_nothing)
+    add("sched_setaffinity", action=do_nothing)
     for name in ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"):
         add("ioctl", equal(1, getattr(termios, name)))
     for option in (_PR_SET_NAME, _PR_GET_NAME):
@@ -104,12 +109,17 @@ def _compile(role: Role) -> bytes:
     add("close_range", bits(2, _CLOSE_RANGE_UNSHARE, 0))
     if role != "python":
         add("execve")
+        add(_METADATA, action=do_nothing)
     if role == "build":
         add(_PROCESSES)
         add("clone", bits(0, _CLONE_THREAD | _CLONE_NAMESPACES, 0))
-        add(_METADATA, action=seccomp.ERRNO(0))
+        add("socketpair", equal(0, _AF_UNIX), bits(1, 0xF, _SOCK_SEQPACKET))  # Rust starts with it
+        add("recvmsg statfs fstatfs setresuid setresgid")
+        add("setpgid", action=do_nothing)  # the whole build must end with one signal
 
-    with open(os.memfd_create("filter"), "w+b") as file:  # the temp disk may be full
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    # The temp disk may be full, and conda's Python has no memfd_create. A filter fits in a pipe.
+    reader, writer = os.pipe()
+    with open(reader, "rb") as exported:
+        with open(writer, "wb") as pipe:
+            rules.export_bpf(pipe)
+        return exported.read()

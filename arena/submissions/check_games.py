@@ -1,7 +1,8 @@
-"""The games of a check: short ones under every option, against a random player."""
+"""The games of a check: under the contest's rules or every option, against a random player."""
 
+import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -25,8 +26,27 @@ _VARIANTS = (
     *(replace(_SHORT, tricks_per_pile=tricks) for tricks in (1, 2, 4, 5, 6)),
     _ALL_CHANGED,
 )
-GAMES = 2 * len(_VARIANTS)
-"""Numbered from 0: each variant from both seats."""
+_FEWEST_PAIRS = 4
+
+
+class Plan:
+    """Games are numbered from 0: each variant in turn, from both seats."""
+
+    def __init__(self, variants: Sequence[Rules] = ()) -> None:
+        """Without `variants`, short games try every option."""
+        self.chosen = bool(variants)
+        self.variants = tuple(dict.fromkeys(variants)) or _VARIANTS
+        self.games_each = 2 * math.ceil(_FEWEST_PAIRS / len(self.variants))
+        self.games = self.games_each * len(self.variants)
+
+    def rules_of(self, game: int) -> Rules:
+        return self.variants[game // self.games_each]
+
+    def usual_moves(self, game: int) -> float:
+        """About how many moves the bot makes in that game."""
+        rules = self.rules_of(game)
+        deals = max(1, 2 * rules.target / rules.tricks_per_deal)
+        return deals * (PILES + rules.tricks_per_deal)
 
 
 class Decision(NamedTuple):
@@ -59,11 +79,11 @@ class RecordedGame(Player):
         self.final: View | None = None
         self.fault: Fault | None = None
 
-    def play(self) -> "RecordedGame":
+    def play(self, rules: Rules) -> "RecordedGame":
         number = self.number
         seats = [_RandomPlayer(), self] if number % 2 else [self, _RandomPlayer()]
         with suppress(_CutShort):
-            state = deal_game(_SEED, Variant("check", rules_of(number)), number)
+            state = deal_game(_SEED, Variant("check", rules), number)
             self.fault = referee(state, seats, _SEED, number)
         return self
 
@@ -104,14 +124,3 @@ class _RandomPlayer(Player):
 
     def move(self, view: View, choosing: bool) -> Any:
         return self._rng.choice(tuple(view.piles) if choosing else view.legal)
-
-
-def rules_of(game: int) -> Rules:
-    return _VARIANTS[game // 2]
-
-
-def usual_moves(game: int) -> float:
-    """About how many moves the bot makes in that game."""
-    rules = rules_of(game)
-    deals = max(1, 2 * rules.target / rules.tricks_per_deal)
-    return deals * (PILES + rules.tricks_per_deal)

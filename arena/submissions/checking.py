@@ -1,10 +1,13 @@
 """`arena check`: does a bot load, play by the rules, repeat itself and keep to the limits?"""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from msgspec import Struct
 
+from arena.building.work_area import without_work_paths
 from arena.catalog.code import Code
 from arena.catalog.entrants import Entrant
 from arena.limits import Limits
@@ -14,13 +17,16 @@ from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
 from arena.report.terminal import position_text, rules_text
 from arena.sandbox.limits import FOLDER_BYTES, MB, Level
-from arena.submissions.check_games import GAMES, Decision, RecordedGame, rules_of, usual_moves
+from arena.submissions.advice import reason_for
+from arena.submissions.check_games import Decision, Plan, RecordedGame
+from arena.submissions.hand_in import HandIn
 
-REPEATS = "repeats itself"
+INSTALLS, REPEATS = "installs", "repeats itself"
 BUDGET_SECONDS = 60
 """Of the bot's own time, CPU and sleep, over all its games: a slow bot's are cut short."""
 
 _REPEATED = (3, 1, 0)
+_WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?")
 
 
 class CheckStep(Struct, frozen=True):
@@ -40,6 +46,13 @@ class CheckResult(Struct, frozen=True):
     name: str
     code: Code
     steps: tuple[CheckStep, ...]
+    reason: str = ""
+    """Why it failed, in one line: the file, the line and what to do."""
+    file: str = ""
+    class_name: str = ""
+    """The file and class that were used, for a Python bot that loaded."""
+    notes: tuple[str, ...] = ()
+    """What else its author should know, such as another bot among its files."""
 
     @property
     def passed(self) -> bool:
@@ -52,35 +65,63 @@ class Check:
         entrant: Entrant,
         level: Level,
         limits: Limits,
+        plan: Plan,
         show: Callable[[str], None] = lambda text: None,
     ) -> None:
         """`show` is told what the bot is doing."""
-        self._show = show
-        self.entrant, self.limits, self._level = entrant, limits, level
+        self._show, self._python_class = show, ""
+        self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
         self._time_left_ns = BUDGET_SECONDS * 1e9
-        self._moves_left = sum(map(usual_moves, [*range(GAMES), *_REPEATED]))
+        self._moves_left = sum(map(plan.usual_moves, [*range(plan.games), *_REPEATED]))
 
-    def steps(self) -> Iterator[CheckStep]:
+    def run(self, hand_in: HandIn, on_step: Callable[[CheckStep], object]) -> CheckResult:
+        steps, reason = [], ""
+        for step in self._steps():
+            steps.append(step)
+            on_step(step)
+        if step.failure:
+            reason = self._reason(step, hand_in._replace(code=self.entrant.code))
+        file, _, class_name = self._python_class.rpartition(":")
+        name, code = self.entrant.name, self.entrant.code
+        return CheckResult(name, code, tuple(steps), reason, file, class_name, hand_in.notes)
+
+    def _reason(self, step: CheckStep, hand_in: HandIn) -> str:
+        if step.title == REPEATS:
+            return (
+                "It does not repeat itself under one seed. Draw randomness from the seed, and "
+                "count work in steps and not in time; or submit with --allow-unrepeatable."
+            )
+        reason = reason_for(step.title, step.failure, hand_in)
+        if not self.plan.chosen and int(step.decision.partition(":")[0]) >= self.plan.games_each:
+            reason += " It plays the classic rules; for a contest on those, add --variant classic."
+        return reason
+
+    def _steps(self) -> Iterator[CheckStep]:
         """Ends at the first failure."""
+        plan = self.plan
         with self.player() as player:
             self._show(f"{player.name}: loading")
             if failure := start_failure(player):
-                yield CheckStep("loads", failure=failure, decision=str(Decision(0, 0)))
+                yield CheckStep("loads", "", self._plain(failure), str(Decision(0, 0)))
                 return
-            yield CheckStep("loads", f"under the {self._level} sandbox")
+            self._python_class = player.python_class
+            file, _, class_name = player.python_class.rpartition(":")
+            used = f"the class {class_name} in {file}, " if file else ""
+            yield CheckStep("loads", f"{used}under the {self._level} sandbox")
             games: list[RecordedGame] = []
-            for number in range(GAMES):
-                title = f"plays {rules_text(rules_of(number))}"
+            for number in range(plan.games):
+                title = f"plays {rules_text(plan.rules_of(number))}"
                 if game := self._play(player, number):
                     games.append(game)
                 if game and game.fault:
-                    yield _failed(title, game)
+                    yield self._failed(title, game)
                     return
-                if number % 2:
-                    yield CheckStep(title, _shortening(games[number - 1 :]))
+                if (number + 1) % plan.games_each == 0:
+                    played = games[number + 1 - plan.games_each :]
+                    yield CheckStep(title, _shortening(played, plan.games_each))
         yield (repeats := self._repeat(games))
         if not repeats.failure:
-            yield from _usage(player, games)
+            yield from _usage(player, games, plan)
 
     def player(self) -> AbstractContextManager[BotPlayer]:
         return lone_player(self._level, self.entrant, self.limits)
@@ -89,26 +130,26 @@ class Check:
         """None once the time is spent. Each game has a share of it, by its usual length."""
         if self._time_left_ns <= 0:
             return None
-        share = min(1, 1.5 * usual_moves(number) / self._moves_left)
+        share = min(1, 1.5 * self.plan.usual_moves(number) / self._moves_left)
         before = player.clock.total_ns
-        doing = f"{player.name}: plays {rules_text(rules_of(number))}, move"
+        doing = f"{player.name}: plays {rules_text(self.plan.rules_of(number))}, move"
         game = RecordedGame(
             player, number, share * self._time_left_ns, lambda move: self._show(f"{doing} {move}")
-        ).play()
+        ).play(self.plan.rules_of(number))
         self._time_left_ns -= player.clock.total_ns - before
-        self._moves_left -= usual_moves(number)
+        self._moves_left -= self.plan.usual_moves(number)
         return game
 
     def _repeat(self, games: list[RecordedGame]) -> CheckStep:
         """In a new interpreter and in another order, as another worker would play them."""
         if self._time_left_ns <= 0:
-            return CheckStep(REPEATS, _shortening([]))
+            return CheckStep(REPEATS, _shortening([], 1))
         with self.player() as player:
             for number in _REPEATED:
                 if (again := self._play(player, number)) is None:
                     break
                 if again.fault:
-                    return _failed("plays again", again)
+                    return self._failed("plays again", again)
                 answers = zip(games[number].answers, again.answers, strict=False)
                 for move, (first, second) in enumerate(answers):
                     if first != second:
@@ -121,31 +162,34 @@ class Check:
                         return CheckStep(REPEATS, "", failure, str(Decision(number, move + 1)))
         return CheckStep(REPEATS, "the same moves from the same seed")
 
+    def _failed(self, title: str, game: RecordedGame) -> CheckStep:
+        assert game.fault
+        position = f"\n\n{position_text(game.views[-1])}" if game.views else ""
+        failure = f"{game.fault.kind}: {self._plain(game.fault.detail)}{position}"
+        return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
 
-def _failed(title: str, game: RecordedGame) -> CheckStep:
-    assert game.fault
-    position = f"\n\n{position_text(game.views[-1])}" if game.views else ""
-    failure = f"{game.fault.kind}: {game.fault.detail}{position}"
-    return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
+    def _plain(self, text: str) -> str:
+        text = without_work_paths(text, Path(self.entrant.code.root))
+        return _WORKING_FOLDER.sub("", text)
 
 
-def _shortening(games: list[RecordedGame]) -> str:
+def _shortening(games: list[RecordedGame], planned: int) -> str:
     if not games:
         return f"not tried, since the check's {BUDGET_SECONDS} seconds were spent"
-    if len(games) < 2 or any(game.final is None for game in games):
+    if len(games) < planned or any(game.final is None for game in games):
         return f"only {sum(len(game.answers) for game in games)} moves, since the bot is slow"
     return ""
 
 
-def _usage(player: BotPlayer, games: list[RecordedGame]) -> Iterator[CheckStep]:
+def _usage(player: BotPlayer, games: list[RecordedGame], plan: Plan) -> Iterator[CheckStep]:
     clock, limits = player.clock, player.limits
     mean_ms = clock.all_moves_ns / MS / sum(len(game.answers) for game in games)
     yield CheckStep("start", _share(clock.slowest_start_ns / MS, limits.start_ms, "ms"))
     slowest = _share(clock.slowest_move_ns / MS, limits.move_ms, "ms")
     yield CheckStep("slowest move", f"{slowest}; mean {mean_ms:.3f} ms")
     if limits.game_ms and games[0].final is None:
-        estimate = _share(mean_ms * usual_moves(0), limits.game_ms, "ms")
-        yield CheckStep("a classic game at that pace", estimate)
+        estimate = _share(mean_ms * plan.usual_moves(0), limits.game_ms, "ms")
+        yield CheckStep(f"a {'whole' if plan.chosen else 'classic'} game at that pace", estimate)
     elif limits.game_ms:
         yield CheckStep("longest game", _share(clock.longest_game_ns / MS, limits.game_ms, "ms"))
     yield CheckStep("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))

@@ -1,88 +1,186 @@
-"""From a submission's files to a folder that holds the bot and all that it needs."""
+"""From a hand-in to a folder that holds the bot and all that it needs."""
 
 import shutil
 from collections.abc import Sequence
-from importlib import metadata
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from arena.building.commands import compile_in_place
+from arena.building.requirements import Dependency, RequirementsFile, declared, distribution_for
+from arena.building.wheels import build_wheel
+from arena.building.work_area import WorkArea, without_work_paths
+from arena.catalog import adapting, scripts
 from arena.catalog.code import Code
 from arena.catalog.folders import (
     BOTS_GROUP,
-    BUILD_FILES,
-    MANIFEST,
+    NoBotFound,
     choose_entry,
     entry_docstring,
     read_code,
     read_toml,
 )
-from arena.catalog.snapshots import copy_code
+from arena.catalog.snapshots import copy_code, digest_of
 from arena.errors import ArenaError
-from arena.submissions import archives, libraries
-from arena.submissions.building import build_wheel
-from arena.text import decode
+from arena.locating import locate
+from arena.sandbox.failures import SandboxFailure, shortage_behind
+from arena.submissions import dependencies, no_bot, sources
+from arena.submissions.archives import Unpacker
+from arena.submissions.finding import Search, declares_a_package
+from arena.submissions.hand_in import HandIn
+from arena.text import listed
+
+_REQUIREMENTS = "requirements.txt"
+_WITH_THE_ARENA = scripts.ALWAYS_THERE | {"numpy", "padan_bots", "trueskill", "pytest"}
 
 
-def install(files: Path, root: Path, command: Sequence[str], wanted: str, strict: bool) -> Code:
-    """Fill `root`, whose parent is a work folder. `wanted` chooses among a package's bots."""
-    if not command and files.is_dir() and _declares_a_bot(files):
-        files = build_wheel(files, root.parent, strict)
-    if not command and files.suffix == ".whl" and files.is_file():
-        return _install_wheel(files, root, wanted)
-    code = read_code(files, command, wanted)
-    if files.is_file():
-        copy_code(files, root / files.name)
-    else:
-        libraries.install([] if code.command else _requirements(files), root)
-        copy_code(files, root)
-    program = root / (code.command[0] if code.command else "")
-    if program.is_file() and program.resolve().is_relative_to(root):
-        program.chmod(0o755)  # a zip often loses the permission
-    return code
+@dataclass
+class Installer:
+    """For one hand-in. `secrets` are never copied, and the first of them is the store."""
 
+    area: WorkArea
+    secrets: list[Path]
+    command: Sequence[str] = ()
+    wanted: str = ""
+    """Chooses among a package's bots."""
+    _notes: list[str] = field(default_factory=list)
 
-def _declares_a_bot(folder: Path) -> bool:
-    if (folder / MANIFEST).exists():
-        return False
-    files = filter(Path.is_file, (folder / name for name in BUILD_FILES))
-    return any(BOTS_GROUP.encode() in file.read_bytes() for file in files)
-
-
-def _requirements(folder: Path) -> list[str]:
-    """For a folder of scripts, which has no package to build."""
-    if (file := folder / "requirements.txt").is_file():
-        lines = decode(file.read_bytes(), "replace").splitlines()
-        return list(filter(None, (line.partition("#")[0].strip() for line in lines)))
-    if (file := folder / "pyproject.toml").is_file():
+    def install(self, source: str) -> HandIn:
+        """Raises `ArenaError` for a hand-in that is refused, and `SandboxFailure` if the machine
+        is at fault."""
         try:
-            return msgspec.convert(read_toml(file)["project"]["dependencies"], list[str])
-        except (KeyError, TypeError, msgspec.ValidationError):
-            pass
-    return []
+            return self._install(source)
+        except SandboxFailure:
+            raise
+        except ArenaError as error:
+            error.args = (without_work_paths(str(error), self.area.folder),)
+            error.detail = without_work_paths(error.detail, self.area.folder)
+            if error.exit_status != 1:  # the hand-in's fault, not the command line's
+                raise ArenaError(str(error), error.detail) from None
+            raise
+        except OSError as error:
+            if shortage_behind(error):
+                raise SandboxFailure(
+                    f"{error.strerror}, while installing under {self.area.folder.parent}. That is "
+                    "this machine's fault: mend it, and try again."
+                ) from None
+            cause = without_work_paths(str(error.strerror or error), self.area.folder)
+            raise ArenaError(f"Its files cannot be copied: {cause}.") from None
+        except ValueError:
+            raise ArenaError("A name in it is not plain UTF-8 text. Rename it.") from None
 
+    def _install(self, source: str) -> HandIn:
+        unpacker, root = Unpacker(), self.area.folder / "code"
+        top = sources.fetch(source, self.area, unpacker, self.secrets)
+        search = Search(top, self.command, self.area, unpacker)
+        place = search.place()
+        others = search.other_bots(place)
+        self._notes += unpacker.notes
+        if others:
+            self._notes.append(f"It holds another bot that is not used: {listed(others)}.")
+        adapting.sources_to_utf8(place if place.is_dir() else place.parent)
+        root.mkdir()
+        is_wheel = place.suffix == ".whl" and place.is_file()
+        if not self.command and (is_wheel or (place.is_dir() and declares_a_package(place))):
+            hand_in = self._package(place, root)
+        else:
+            hand_in = self._loose_files(place, root, search.folders_around(place))
+        msgspec.json.encode(replace(hand_in.code, root=""))  # raises on a name that is not UTF-8
+        code = replace(hand_in.code, digest=digest_of(root))
+        return hand_in._replace(code=code, notes=tuple(self._notes))
 
-def _install_wheel(wheel: Path, root: Path, wanted: str) -> Code:
-    unpacked = root.with_name("unpacked")
-    archives.unpack(wheel, unpacked)
-    try:
-        (info,) = unpacked.glob("*.dist-info")
-        package = metadata.PathDistribution(info)
-        entries = {
-            entry.name: entry.value for entry in package.entry_points.select(group=BOTS_GROUP)
-        }
-        requirements, fields = package.requires or [], package.metadata.json
-    except (ValueError, TypeError, AssertionError):
-        raise ArenaError(f"{wheel.name} has no readable metadata. Build it again.") from None
-    if not entries:
-        raise ArenaError(
-            f'The package has no bot. Add [project.entry-points."{BOTS_GROUP}"] to its '
-            "pyproject.toml."
+    def _package(self, place: Path, root: Path) -> HandIn:
+        file = place if place.is_file() else build_wheel(place, self.area)
+        wheel = dependencies.open_wheel(file, self.area)
+        if not wheel.bots:
+            raise ArenaError(
+                f'The package has no bot. Add [project.entry-points."{BOTS_GROUP}"] to its '
+                "pyproject.toml."
+            )
+        name, entry = choose_entry(wheel.bots, self.wanted, file.name)
+        wheel.copy_to(own := self.area.new_folder())
+        description = wheel.summary or entry_docstring(own, entry)
+        code = Code(name, entry, "", (), wheel.version, description, name, root=str(own))
+        where = "`dependencies` in pyproject.toml"
+        hand_in = self._with_libraries(code, root, declared(wheel.requirements, where), where)
+        return hand_in._replace(left_behind=place if place.is_dir() else None)
+
+    def _loose_files(self, place: Path, root: Path, around: list[Path]) -> HandIn:
+        try:
+            code = read_code(place, self.command, self.wanted)
+        except NoBotFound:
+            raise ArenaError(no_bot.explain(place)) from None
+        own = self.area.new_folder()
+        if place.is_file():
+            copy_code(place, own / place.name)
+            where = f"a {_REQUIREMENTS}, and hand in a folder that holds both files"
+            return self._with_libraries(replace(code, root=str(own)), root, [], where)
+        package = _package_name(code)
+        copy_code(place, own / package, to_build=bool(code.build))
+        entry = ".".join(filter(None, [package, code.entry]))
+        is_python = not code.command or code.command[0] in ("python", "python3")
+        needed, where, folder = self._requirements(around if is_python else [])
+        code = replace(code, entry=entry, root=str(own))
+        return self._with_libraries(code, root, needed, where, folder)
+
+    def _requirements(self, folders: list[Path]) -> tuple[list[Dependency], str, Path | None]:
+        """Those of the nearest list, what it is called, and its folder."""
+        for folder in folders:
+            for file in sorted(folder.iterdir(), reverse=True):
+                if file.name.lower() in (_REQUIREMENTS, f"{_REQUIREMENTS}.txt") and file.is_file():
+                    read = RequirementsFile(file, folders[-1])
+                    self._notes += read.notes
+                    return read.dependencies, file.name, folder
+            with suppress(OSError, KeyError, TypeError, msgspec.ValidationError):
+                project = read_toml(folder / "pyproject.toml")["project"]
+                where = "`dependencies` in pyproject.toml"
+                needed = declared(msgspec.convert(project["dependencies"], list[str]), where)
+                return needed, where, folder
+        return [], _REQUIREMENTS, None
+
+    def _with_libraries(
+        self,
+        code: Code,
+        root: Path,
+        needed: list[Dependency],
+        where: str,
+        folder: Path | None = None,
+    ) -> HandIn:
+        """`code` lies in a folder of only its own files. They go on top of its libraries."""
+        own = Path(code.root)
+        imports = adapting.imports_of(code)
+        adapting.make_readable(code, imports)
+        may_be_frozen = imports.outside if folder else None
+        self._notes += dependencies.install(needed, root, self.area, folder, may_be_frozen)
+        files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
+        shutil.copytree(own, root, dirs_exist_ok=True)
+        missing = {name for name in imports.outside if not any(root.glob(f"{name}*"))}
+        code, editable = adapting.add_editable_libraries(
+            replace(code, root=str(root)), missing, self.secrets, with_bots=False
         )
-    name, entry = choose_entry(entries, wanted, wheel.name)
-    libraries.install(requirements, root)
-    for part in (unpacked, *unpacked.glob("*.data/purelib"), *unpacked.glob("*.data/platlib")):
-        shutil.copytree(part, root, dirs_exist_ok=True)
-    description = str(fields.get("summary") or entry_docstring(root, entry))
-    version = str(fields.get("version", ""))
-    return Code(name, entry, version=version, description=description, entry_name=name)
+        code = compile_in_place(code, self.area, self.secrets[0])
+        borrowed = [name for name in sorted(missing - _WITH_THE_ARENA) if locate(name)]
+        if editable:
+            self._notes.append(f"It was given a copy of the editable {listed(editable)}.")
+        if borrowed := [distribution_for(name) for name in borrowed if name not in editable]:
+            self._notes.append(
+                f"It imports {listed(borrowed)} from this machine, which another may lack. Add "
+                f"that to {where}."
+            )
+        return HandIn(code, files, where)
+
+
+def _package_name(code: Code) -> str:
+    """The folder's name, if its script expects to be imported as part of it."""
+    folder = Path(code.root)
+    if code.command or code.build or not code.entry.isidentifier():
+        return ""
+    tops = {name.partition(".")[0] for name in scripts.imported_names(folder / f"{code.entry}.py")}
+    usable = folder.name.isidentifier() and folder.name not in scripts.ALWAYS_THERE
+    names_itself = usable and folder.name in tops and not locate(folder.name)
+    if "" in tops or (names_itself and not any(folder.glob(f"{folder.name}*"))):
+        return folder.name if usable else "padan_bot"
+    return ""

@@ -1,10 +1,11 @@
-"""`arena new`: a small installable package with a working bot."""
+"""`arena new`: a small project with a working bot."""
 
 import keyword
 import re
 import sys
 import unicodedata
 from importlib import resources
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from string import Template
 
@@ -15,7 +16,7 @@ from arena.submissions.names import require_free_name
 from arena.text import lower_ascii
 
 
-def write_package(folder: Path, catalog: Catalog) -> Path:
+def write_starter(folder: Path, language: str, catalog: Catalog) -> Path:
     """The bot is named after `folder`. Returns the one file that its author edits."""
     name = unicodedata.normalize("NFC", folder.name)
     if not re.fullmatch(r"\w[\w.-]*", name):
@@ -23,6 +24,18 @@ def write_package(folder: Path, catalog: Catalog) -> Path:
     require_free_name(name, catalog)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already exists. Choose another name, or remove it.")
+    templates = resources.files(__package__) / "template" / language
+    if language == "python":
+        return _write_package(folder, name, templates)
+    folder.mkdir(parents=True, exist_ok=True)
+    for template in templates.iterdir():
+        text = template.read_text("utf-8")
+        filled = Template(text).substitute(name=name) if template.name.endswith(".in") else text
+        (folder / template.name.removesuffix(".in")).write_text(filled, "utf-8")
+    return next(file for file in folder.iterdir() if file.stem.lower() == "bot")
+
+
+def _write_package(folder: Path, name: str, templates: Traversable) -> Path:
     module = _module_name(name)
     words = module.split("_")
     cls = "".join(map(str.capitalize, words))
@@ -30,7 +43,7 @@ def write_package(folder: Path, catalog: Catalog) -> Path:
         cls = f"My{cls}"
     values = {"name": name, "module": module, "cls": cls, "distribution": "-".join(words)}
     for path in ("pyproject.toml", f"{module}/bot.py", "tests/test_bot.py"):
-        template = resources.files(__package__) / "template" / f"{Path(path).name}.in"
+        template = templates / f"{Path(path).name}.in"
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         text = Template(template.read_text("utf-8")).substitute(values)
         (folder / path).write_text(text, "utf-8")

@@ -1,30 +1,29 @@
-"""`arena submit`: fetch, install and check a bot, and only then enter it."""
+"""`arena submit`: install and check bots, and only then enter them."""
 
-import os
+import dataclasses
+import threading
 import unicodedata
-from collections.abc import Sequence
-from contextlib import closing
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from itertools import islice
+from typing import Literal, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
-from arena.catalog.catalog import Catalog
 from arena.catalog.code import Code
-from arena.catalog.entrants import Entrant
-from arena.catalog.preparing import Preparer
-from arena.catalog.snapshots import digest_of
-from arena.errors import ArenaError, UsageError
-from arena.limits import Limits
-from arena.progress import Status
-from arena.sandbox.failures import SandboxFailure, shortage_behind
-from arena.sandbox.limits import Level
-from arena.submissions import sources
-from arena.submissions.checking import REPEATS, Check
+from arena.errors import ArenaError
+from arena.sandbox.failures import SandboxFailure
+from arena.submissions.checking import REPEATS, CheckResult
+from arena.submissions.examining import Examiner, shown
 from arena.submissions.names import require_free_name
-from arena.text import gist, printable
+from arena.submissions.sources import stem_of
+from arena.temporary import TemporaryFolder
+
+_AHEAD_PER_WORKER = 8
+"""How many bots may be installed and waiting for a slow one before them to be entered."""
 
 
 class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,92 +39,119 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     """Why it was refused, in one line."""
     detail: str = ""
     """More on that, such as the bot's traceback."""
+    file: str = ""
+    class_name: str = ""
+    """The file and class that were used, for a Python bot that loaded."""
+    notes: tuple[str, ...] = ()
+    """What else its author should know, such as another bot among its files."""
+
+
+class _Checked(NamedTuple):
+    staging: TemporaryFolder
+    code: Code
+    check: CheckResult
 
 
 @dataclass(kw_only=True)
 class Submitter:
     """Takes one batch of submissions."""
 
-    catalog: Catalog
-    level: Level
-    limits: Limits
+    examiner: Examiner
     name: str = ""
     by_file: bool = False
     command: Sequence[str] = ()
     allow_unrepeatable: bool = False
     dry_run: bool = False
-    progress: bool = False
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
     def submit(self, source: str) -> SubmitResult:
         """Enter the bot; or raise, with the store as it was."""
-        store, shown = self.catalog.store, printable(sources.without_password(source))
-        with store.staging() as staging, closing(Status(self.progress)) as status:
-            status.show(f"{shown}: installing")
-            code = self._install(source, staging.path / "code")
-            name = self.name or (sources.stem_of(source) if self.by_file else code.name)
-            name = unicodedata.normalize("NFC", name.strip())
-            require_free_name(name, self.catalog)
-            if earlier := self._sources_by_name.get(name):
-                raise ArenaError(
-                    f"{earlier} has just been entered under the same name, '{name}'. Use "
-                    "--by-file to name each bot after its file, or submit this one with --name."
-                )
-            self._check(name, code, status)
-            self._sources_by_name[name] = shown
-            if self.dry_run:
-                return SubmitResult(name=name, source=shown, status="passed")
-            label = store.add(name, shown, code).label
-            return SubmitResult(name=name, source=shown, status="entered", label=label)
+        result = self._enter(source, self._check(source, self.examiner))
+        if result.reason:
+            raise ArenaError(result.reason, "\n\n".join([result.detail, *result.notes]))
+        return result
 
-    def submit_or_refuse(self, source: str) -> SubmitResult:
-        """Raises only for a failure of the machine, which is no reason to refuse anyone."""
+    def submit_all(
+        self, sources: Iterable[str], workers: int
+    ) -> Generator[SubmitResult, None, None]:
+        """Several are checked at once, and all are entered in order.
+
+        Raises only for a failure of the machine, which is no reason to refuse anyone.
+        """
+        stopping = threading.Event()
+
+        def show(text: str) -> None:
+            if stopping.is_set():
+                raise CancelledError
+            self.examiner.show(text)
+
+        examiner = dataclasses.replace(self.examiner, show=show)
+        pool = ThreadPoolExecutor(workers, "padan-submit")
+        started = ((one, pool.submit(self._check, one, examiner)) for one in sources)
+        queue: deque[tuple[str, Future[_Checked]]] = deque()
         try:
-            return self.submit(source)
+            queue.extend(islice(started, _AHEAD_PER_WORKER * workers))
+            while queue:
+                yield self._enter_or_refuse(*queue[0])
+                queue.popleft()
+                queue.extend(islice(started, 1))
+        finally:
+            stopping.set()
+            pool.shutdown(cancel_futures=True)
+            for _, future in queue:
+                if not future.cancelled() and not future.exception():
+                    future.result().staging.close()
+
+    def _enter_or_refuse(self, source: str, checked: Future[_Checked]) -> SubmitResult:
+        try:
+            return self._enter(source, checked.result())
         except SandboxFailure:
             raise
         except ArenaError as error:
-            shown = printable(sources.without_password(source))
             return SubmitResult(
-                source=shown, status="refused", reason=str(error), detail=error.detail
+                name=self.name or stem_of(source),
+                source=shown(source),
+                status="refused",
+                reason=str(error),
+                detail=error.detail,
             )
 
-    def _install(self, source: str, root: Path) -> Code:
-        from arena.submissions.installing import install  # slow to load, and a run needs none of it
+    def _check(self, source: str, examiner: Examiner) -> _Checked:
+        with ExitStack() as on_failure:
+            staging = on_failure.enter_context(examiner.context.store.staging())
+            hand_in = examiner.install(source, staging.path, self.command, self.name)
+            name = self.name or (stem_of(source) if self.by_file else hand_in.code.name)
+            name = unicodedata.normalize("NFC", name.strip())
+            require_free_name(name, examiner.context.catalog)
+            with examiner.check_of(name, hand_in, {}) as check:
+                checked = _Checked(staging, hand_in.code, check.run(hand_in, bool))
+            on_failure.pop_all()
+        return checked
 
-        if not sources.is_url(source) and not os.path.exists(source):
-            raise UsageError(f"{source} does not exist. Check the path.")
-        home = self.catalog.store.home.resolve()
-        try:
-            files = sources.fetch(source, root.parent, self.command, home)
-            code = install(files, root, self.command, self.name, self.level == "strict")
-            msgspec.json.encode(replace(code, root=""))  # raises on a name that is not UTF-8
-        except UsageError as error:  # the submission's fault, not the command line's
-            raise ArenaError(str(error)) from None
-        except OSError as error:
-            if shortage_behind(error):
-                raise SandboxFailure(
-                    f"{error.strerror}, while installing under {home}. That is this machine's "
-                    "fault: mend it, and submit again."
-                ) from None
-            raise ArenaError(f"Its files cannot be copied: {error.strerror or error}.") from None
-        except ValueError:
-            raise ArenaError("A name in it is not plain UTF-8 text. Rename it.") from None
-        if code.command and os.path.realpath(code.command[0]).startswith(f"{home}{os.sep}"):
-            raise ArenaError("Its command is another submission's program. Name one of its own.")
-        return replace(code, root=str(root), digest=digest_of(root))
-
-    def _check(self, name: str, code: Code, status: Status) -> None:
-        with Preparer(self.catalog, (), confined=self.level == "strict") as preparer:
-            entrant = Entrant(name, preparer.read_only(code), {})
-            for step in Check(entrant, self.level, self.limits, status.show).steps():
-                if step.failure and step.title != REPEATS:
-                    raise ArenaError(
-                        f"It fails the check '{step.title}': {gist(step.failure)}", step.failure
-                    )
-                if step.failure and not self.allow_unrepeatable:
-                    raise ArenaError(
-                        "It does not repeat itself under one seed. Draw randomness from the "
-                        "seed, or submit with --allow-unrepeatable.",
-                        step.failure,
-                    )
+    def _enter(self, source: str, checked: _Checked) -> SubmitResult:
+        staging, code, check = checked
+        result = SubmitResult(
+            name=check.name,
+            source=shown(source),
+            status="passed",
+            file=check.file,
+            class_name=check.class_name,
+            notes=check.notes,
+        )
+        change, last = msgspec.structs.replace, check.steps[-1]
+        with staging:
+            if last.failure and not (last.title == REPEATS and self.allow_unrepeatable):
+                return change(result, status="refused", reason=check.reason, detail=last.failure)
+            if earlier := self._sources_by_name.get(check.name):
+                mend = "" if self.by_file else ", or name each bot after its file with --by-file"
+                raise ArenaError(
+                    f"{earlier} has just been entered under the same name, '{check.name}'. "
+                    f"Submit this one with --name{mend}."
+                )
+            self._sources_by_name[check.name] = result.source
+            if last.failure:
+                result = change(result, notes=(*result.notes, "Its games do not repeat."))
+            if self.dry_run:
+                return result
+            stored = self.examiner.context.store.add(check.name, result.source, code)
+            return change(result, status="entered", label=stored.label)

@@ -13,8 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from arena import __version__
+from arena.building.preparing import Preparer
 from arena.catalog.entrants import Entrant, strangers
-from arena.catalog.preparing import Preparer
 from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError
@@ -39,6 +39,9 @@ from arena.tournament.stored_run import RunState, StoredRun
 logger = logging.getLogger(__name__)
 
 _GUESSABLE_SEEDS = 2**64
+_MISSING_MODULE_ADVICE = (
+    "Give a bot of several files as a folder. `arena submit` installs a bot's libraries."
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def start(
     if out:
         require_unused(out)
     hidden = _hidden(config, out or context.results)
-    with Preparer(context.catalog, [*hidden, context.results], config.sandbox == "strict") as code:
+    with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as code:
         entrants = [code.entrant(bot) for bot in config.bots]
         level = _level(config.sandbox, entrants, options, [*hidden, context.store.home])
         seed = _seed(config, entrants)
@@ -70,6 +73,8 @@ def start(
             left_out, printed = try_out(pool, entrants, config.limits)
             for name, reason in left_out.items():
                 logger.warning("%s cannot start and is left out: %s", name, gist(reason))
+                if "ModuleNotFoundError" in reason:
+                    logger.info(_MISSING_MODULE_ADVICE)
             playing = [entrant.name for entrant in entrants if entrant.name not in left_out]
             format = format_for(config, playing, question, context.plugins)
             matches = Matches()
@@ -97,8 +102,7 @@ def resume(folder: Path, options: RunOptions, context: Context, keep_going: bool
             return
         config = stored.config_to_go_on()
         hidden = _hidden(config, folder)
-        confined = config.sandbox == "strict"
-        with Preparer(context.catalog, [*hidden, context.results], confined) as code:
+        with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as code:
             entrants = [code.entrant(bot) for bot in config.bots if bot.name in stored.playing]
             stored.require_same_code(entrants)
             level = _level(config.sandbox, entrants, options, [*hidden, context.store.home])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError, BotSpec, Code, Context, UsageError
-from arena.catalog.preparing import Preparer
+from arena.building.preparing import Preparer
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_name_that_is_gone_is_not_taken_for_another_authors(context, purge):
 def test_purging_deletes_withdrawn_versions_too_but_none_that_is_playing(context):
     add(context), add(context)
     context.store.withdraw("mine@1")
-    with Preparer(context.catalog, (), confined=True) as preparer:
+    with Preparer(context.catalog, (), "strict") as preparer:
         preparer.entrant(BotSpec("mine", "mine@1"))
         with pytest.raises(ArenaError, match="mine@1 is playing"):
             context.store.withdraw("mine", purge=True)
@@ -82,7 +82,7 @@ def test_purging_deletes_withdrawn_versions_too_but_none_that_is_playing(context
 def test_stored_code_that_was_edited_is_not_played(context):
     Path(add(context).root, "bot.py").write_text("edited")
     with (
-        Preparer(context.catalog, (), confined=True) as preparer,
+        Preparer(context.catalog, (), "strict") as preparer,
         pytest.raises(ArenaError, match="changed since it was submitted"),
     ):
         preparer.entrant(BotSpec("mine", "mine@1"))

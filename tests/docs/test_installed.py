@@ -8,7 +8,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from arena.submissions.libraries import pip_settings
+from arena.building.pip_settings import uv_options
 from tests.support.docs import blocks, follow
 from tests.support.workspace import ROOT, Workspace, needs
 
@@ -25,7 +25,7 @@ def installed(base, requirement):
         "--compile-bytecode",
         "--python",
         base / "venv",
-        *pip_settings(),
+        *uv_options(),
         requirement,
     )
     arena = Workspace(base, [base / "venv/bin/arena"])
@@ -41,7 +41,7 @@ def source(tmp_path):
 
 
 def test_the_tutorial_on_a_built_wheel(tmp_path, source):
-    uv("build", "--wheel", *pip_settings(), "--out-dir", tmp_path, source)
+    uv("build", "--wheel", *uv_options(), "--out-dir", tmp_path, source)
     shutil.rmtree(source)
     arena = installed(tmp_path, next(tmp_path.glob("*.whl")))
     printed = follow("tutorial.md", arena)

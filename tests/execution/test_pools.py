@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from arena import Context
-from arena.catalog.preparing import Preparer
+from arena.building.preparing import Preparer
 from arena.execution.events import BotPrinted, GamePlayed, TaskCancelled, TaskFinished, TaskLost
 from arena.execution.local import LocalPool
 from tests.support.cluster import Cluster
@@ -26,7 +26,7 @@ def pool(request, arena):
         cluster = Cluster(arena)
         owner = cluster.worker("only")
         pool = ClusterPool(cluster.address, "strict")
-    with pool, Preparer(Context().catalog, (), confined=True) as preparer:
+    with pool, Preparer(Context().catalog, (), "strict") as preparer:
         pool.owner, pool.preparer = owner, preparer
         yield pool
 

@@ -1,12 +1,10 @@
 import shutil
 import signal
-import socket
 import subprocess
-import zipfile
 
 import pytest
 
-from tests.support.packages import pyproject, tarred, wheel, zipped
+from tests.support.packages import pyproject, stored, tarred, under, wheel, with_backend, zipped
 from tests.support.workspace import ROOT, alive, bot_source, needs, wait_for
 
 SOURCE = bot_source()
@@ -18,14 +16,6 @@ SETUPTOOLS = {
 }
 HATCH = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
 HATCH += '[tool.hatch.build]\ninclude = ["bot.py"]\n'
-
-
-def under(folder, files):
-    return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def stored(arena):
-    return {path: path.is_file() and path.read_bytes() for path in arena.base.glob("home/**/*")}
 
 
 def names(arena):
@@ -83,9 +73,12 @@ def test_a_git_url_with_a_tag_and_a_subdirectory(arena):
         git(*words.split())
     url = f"git+{(arena.folder / 'repo').as_uri()}"
     assert "ace@1" in arena("submit", f"{url}@good#subdirectory=bots").stdout
+    short = subprocess.check_output(["git", "rev-parse", "--short", "good"], cwd="repo", text=True)
+    assert "ace@2" in arena("submit", f"{url}@{short.strip()}#egg=ace&subdirectory=bots").stdout
+    assert "could not fetch 'abcdef1'" in arena("submit", f"{url}@abcdef1", status=1).stderr
     assert "The build" in arena("submit", url, status=1).stderr
     assert "git could not fetch" in arena("submit", f"{url}-missing", status=1).stderr
-    assert "@1 1.2   submitted  All about ace" in arena("bots").stdout
+    assert "@2 1.2   submitted  All about ace" in arena("bots").stdout
 
 
 @needs("node")
@@ -162,72 +155,6 @@ def test_two_of_one_name_in_a_batch(arena):
     assert names(arena) == ["a", "b"]
 
 
-@pytest.mark.parametrize(
-    ("file", "content", "said"),
-    [
-        ("up.zip", zipped({"../../../escaped": "", "bot.py": SOURCE}), "leads outside"),
-        ("up.tar.gz", tarred({"a/../../../../escaped": ""}), "leads outside"),
-        (
-            "link.tar.gz",
-            tarred({"way/escaped": ""}, links={"way": "../../.."}),
-            "Cannot tell which bot",
-        ),
-        ("many.zip", zipped(dict.fromkeys(map(str, range(20_001)), "")), "20,000 files"),
-        ("cut.zip", zipped(PACKAGE)[:80], "cannot be unpacked"),
-        (*wheel("plain", {"bot.py": SOURCE}), "has no bot"),
-        (*wheel("far", {}, entry="bot", needs=["x @ file:///x.whl"]), "given by location"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_bad_archives_leave_nothing_behind(arena, file, content, said):
-    assert said in arena("submit", arena.write(file, content), status=1).stderr
-    assert stored(arena) == {}
-    assert not list(arena.base.rglob("escaped"))
-
-
-def test_an_archive_cannot_expand_past_the_limit(arena):
-    with (
-        zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("zeros", "w") as member,
-    ):
-        for _ in range(513):
-            member.write(bytes(2**20))
-    assert "over 512 MB" in arena("submit", "bomb.zip", status=1).stderr
-
-
-def with_backend(arena, code):
-    """A package whose own build backend runs `code`, and then builds a sound wheel."""
-    file, content = wheel("ace", {"bot.py": SOURCE}, entry="bot")
-    build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-    arena.write("ace/pyproject.toml", pyproject("ace", build=build))
-    arena.write(
-        "ace/backend.py",
-        f"import os, socket, time\ndef build_wheel(folder, *more):\n    {code}\n"
-        f"    with open(folder + '/{file}', 'wb') as out: out.write({content!r})\n"
-        f"    return '{file}'",
-    )
-    return "ace"
-
-
-@pytest.mark.parametrize("attempt", ["read", "write", "connect"])
-def test_the_build_is_confined(arena, attempt):
-    secret = arena.write("secret", "")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        code = {
-            "read": f"open('{secret}')",
-            "write": f"open('{secret}.new', 'w')",
-            "connect": f"socket.create_connection({server.getsockname()})",
-        }[attempt]
-        assert "PermissionError" in arena("submit", with_backend(arena, code), status=1).stderr
-        assert stored(arena) == {}
-        arena("submit", "ace", "--sandbox", "process")
-
-
-def test_a_build_that_starts_too_many_processes_is_ended(arena):
-    code = "[os.fork() or time.sleep(999) for _ in range(80)]; time.sleep(999)"
-    assert "over 64 processes" in arena("submit", with_backend(arena, code), status=1).stderr
-
-
 def test_an_interrupted_submission_leaves_the_store_as_it_was(arena):
     arena("submit", arena.bot("earlier"))
     before = stored(arena)
@@ -240,6 +167,27 @@ def test_an_interrupted_submission_leaves_the_store_as_it_was(arena):
     assert submitting.wait(30) == 130
     wait_for(lambda: not alive(family))
     assert stored(arena) == before
+
+
+def test_a_batch_checks_several_at_once_and_enters_them_in_order(arena):
+    """The first can load only once the second has begun to."""
+    mark = arena.base / "begun"
+    first = arena.bot("a/bot", top=f"while not os.path.exists('{mark}'): time.sleep(0.01)")
+    second = arena.bot("b/bot", top=f"open('{mark}', 'w')")
+    words = "submit", first, second, "--sandbox", "process", "--workers", 2
+    rows = arena.json(*words, status=1)["submissions"]
+    assert [(row["source"], row["label"]) for row in rows] == [(first, "bot@1"), (second, None)]
+
+
+def test_an_interrupted_batch_ends_every_check(arena):
+    stuck = with_backend(arena, "open('building', 'w'); time.sleep(999)")
+    submitting = arena.start("submit", stuck, arena.bot("quick"), stuck, "--workers", 2)
+    wait_for(lambda: len(list(arena.base.glob("home/.staging*/*/*/building"))) == 2)
+    family = submitting.children(recursive=True)
+    submitting.send_signal(signal.SIGINT)
+    assert submitting.wait(30) == 130
+    wait_for(lambda: not alive(family))
+    assert stored(arena) == {}
 
 
 def test_thirty_submissions_of_which_five_are_broken(arena):
@@ -256,6 +204,7 @@ def test_thirty_submissions_of_which_five_are_broken(arena):
     }
     table = arena("submit", *good[:9], *broken, *good[9:], status=1).stdout
     assert table.endswith("25 entered, 5 refused.\n")
+    assert max(map(len, table.splitlines())) <= 80
     rows = " ".join(table.split()).split(" refused: ")
     for at, (source, reason) in enumerate(broken.items()):
         assert rows[at].endswith(source)

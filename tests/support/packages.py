@@ -4,6 +4,8 @@ import io
 import tarfile
 import zipfile
 
+from tests.support.workspace import bot_source
+
 FLIT = '[build-system]\nrequires = ["flit_core>=3.9"]\nbuild-backend = "flit_core.buildapi"\n'
 
 
@@ -15,9 +17,9 @@ def pyproject(name, entry="bot:Mine", build=FLIT + '[tool.flit.module]\nname = "
     )
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
@@ -49,3 +51,25 @@ def wheel(name, files, version="1.0", entry=None, needs=()):
         files[f"{info}/entry_points.txt"] = f"[padan_arena.bots]\n{name} = {entry}\n"
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
     return f"{name}-{version}-py3-none-any.whl", zipped(files)
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def stored(arena):
+    return {path: path.is_file() and path.read_bytes() for path in arena.base.glob("home/**/*")}
+
+
+def with_backend(arena, code, made=None):
+    """A package whose own build backend runs `code`, and then builds a sound wheel."""
+    file, content = made or wheel("ace", {"bot.py": bot_source()}, entry="bot")
+    build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    arena.write("ace/pyproject.toml", pyproject("ace", build=build))
+    arena.write(
+        "ace/backend.py",
+        f"import os, socket, time\ndef build_wheel(folder, *more):\n    {code}\n"
+        f"    with open(folder + '/{file}', 'wb') as out: out.write({content!r})\n"
+        f"    return '{file}'",
+    )
+    return "ace"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,7 +81,9 @@ class Workspace:
             timeout=self._seconds,
             **options,
         )
-        assert done.returncode == status, f"status {done.returncode}\n{done.stdout}{done.stderr}"
+        assert status in (None, done.returncode), (
+            f"status {done.returncode}\n{done.stdout}{done.stderr}"
+        )
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -118,6 +121,24 @@ class Workspace:
             content if isinstance(content, bytes) else textwrap.dedent(content).encode()
         )
         return path
+
+    def write_all(self, files):
+        for name, content in files.items():
+            self.write(name, content)
+
+    def submitted(self, source, *words):
+        """The one row of `submit --format json`, after seeing that `check` agrees with it."""
+        checked = self("check", source, *words, "--format", "json", status=None)
+        done = self("submit", source, *words, "--format", "json", status=checked.returncode)
+        (row,), check = json.loads(done.stdout)["submissions"], json.loads(checked.stdout)
+        assert (row["status"] == "entered") == check["passed"] == (done.returncode == 0)
+        for key in ("reason", "file", "class_name", "notes"):
+            first, second = (re.sub(r"[\d,.]+ (ms|MB)", "", str(one[key])) for one in (row, check))
+            assert first == second, f"{first}\n{second}"
+        for text in (done.stdout, done.stderr, checked.stdout):
+            assert "padan-tmp" not in text, "a work folder is shown"
+        assert "arena submit" not in done.stdout
+        return row
 
     def bot(self, name, *parts, **named):
         self.write(f"{name}.py", bot_source(*parts, **named))

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import arena as api
-from arena.catalog.preparing import Preparer
+from arena.building.preparing import Preparer
 from arena.execution.local import LocalPool
 from arena.log.journal import JournalWriter, read_journal
 from arena.log.writing import RunWriter
@@ -87,7 +87,7 @@ def test_a_format_hears_results_and_its_matches_are_journalled_before_they_are_p
     folder, names = arena.write("run/games.jsonl", "").parent, ["random", "counter", "greedy"]
     journalled = []
     with (
-        Preparer(api.Context().catalog, (), confined=True) as code,
+        Preparer(api.Context().catalog, (), "strict") as code,
         LocalPool("strict", 2) as pool,
         RunWriter(folder) as log,
         closing(JournalWriter(folder, read_journal(folder))) as journal,

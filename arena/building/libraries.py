@@ -1,0 +1,111 @@
+"""Installing libraries from the package index. Wheels only, so none of their code runs."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
+
+from arena.building.pip_settings import uv_environment, uv_options
+from arena.building.requirements import DISTRIBUTIONS_BY_MODULE, Dependency
+from arena.building.work_area import WorkArea
+from arena.catalog.installed import DISTRIBUTION
+from arena.catalog.scripts import ALWAYS_THERE
+from arena.errors import ArenaError
+from arena.text import listed, without_password
+
+PROVIDED = (DISTRIBUTION, "trueskill")
+"""The running arena stands in for these, however deep the need. trueskill has no wheel."""
+
+_INSTALL_SECONDS = 900
+_NO_CONNECTION = re.compile("error sending request|Request failed after|Network connectivity")
+_MENDS = {
+    "Hash mismatch": "does not match its hashes. List the hashes of all its wheels",
+    "no usable wheels": "has no wheel. Choose a version with one, or copy its code into the bot",
+    "has no wheels with": "has no wheel for this Python and machine. Choose a newer version",
+    "there is no version of": "has no such version. Check the number, or leave it out",
+    "was not found in the": "is not in the package index. Check its name, or remove the line",
+}
+_RENAMED = {key.lower(): name for key, name in DISTRIBUTIONS_BY_MODULE.items()} | {
+    "pytorch": "torch"
+}
+
+
+class IndexUnreachable(ArenaError):
+    """No fault of the bot's."""
+
+
+class CannotInstall(ArenaError):
+    def __init__(self, message: str, detail: str, dependency: Dependency | None) -> None:
+        super().__init__(message, detail)
+        self.dependency = dependency
+        """The one that is to blame, if that is known."""
+
+
+def install(
+    dependencies: Sequence[Dependency], target: Path, area: WorkArea, present: Collection[str] = ()
+) -> None:
+    """`present` names the libraries that come from elsewhere."""
+    provided = {*PROVIDED, *present}
+    wanted = [one for one in dependencies if one.name not in provided]
+    for one in wanted:
+        if one.location:
+            raise given_by_location(one)
+    if all(one.constraint for one in wanted):
+        return
+    lists = {
+        "requirements": [_line(one) for one in wanted if not one.constraint],
+        "constraints": [one.text for one in wanted if one.constraint],
+        "overrides": [f'{name}; sys_platform == "never"' for name in provided],
+    }
+    command = [
+        *(find_uv_bin(), "pip", "install", "--quiet", "--no-build", "--compile-bytecode"),
+        *("--link-mode=copy", "--python", sys.executable, "--target", str(target), *uv_options()),
+    ]
+    for kind, lines in lists.items():
+        if lines:
+            (area.folder / f"{kind}.txt").write_text("\n".join(lines), "utf-8")
+            command.append(f"--{kind}={kind}.txt")
+    try:
+        area.run_trusted(command, uv_environment() | {"NO_COLOR": "1"}, _INSTALL_SECONDS)
+    except subprocess.CalledProcessError as error:
+        raise _failure(wanted, without_password(error.stderr)) from None
+
+
+def given_by_location(dependency: Dependency) -> CannotInstall:
+    return CannotInstall(
+        f"{dependency.place}: {dependency.name or 'a dependency'} is given by location, and not "
+        "by one that the arena opens. Name it from the package index or by a public git+https "
+        "URL, or put its wheel in the bot's folder.",
+        "",
+        dependency,
+    )
+
+
+def _line(dependency: Dependency) -> str:
+    return " ".join([dependency.text, *(f"--hash={one}" for one in dependency.hashes)])
+
+
+def _failure(wanted: Sequence[Dependency], said: str) -> ArenaError:
+    text = " ".join(said.split())
+    names = listed(one.text for one in wanted)
+    if _NO_CONNECTION.search(text):
+        return IndexUnreachable(
+            f"The package index cannot be reached to install {names}. That is no fault of the "
+            "bot's: check this machine's network and pip's settings.",
+            said,
+        )
+    by_name = {one.name: one for one in wanted}
+    words = map(canonicalize_name, re.findall(r"[\w.-]*\w", text))
+    if (culprit := next((by_name[word] for word in words if word in by_name), None)) is None:
+        return CannotInstall(f"Cannot install {names}. Check the names and versions.", said, None)
+    mend = next((mend for sign, mend in _MENDS.items() if sign in text), None)
+    if proper := _RENAMED.get(culprit.name):
+        mend = f"is not the name to install. Write {proper} in its place"
+    elif culprit.name in ALWAYS_THERE:
+        mend = "is always there, and needs no installing. Remove it"
+    mend = mend or "cannot be installed beside the others. Loosen its version"
+    return CannotInstall(f"{culprit.place}: {culprit.text} {mend}.", said, culprit)

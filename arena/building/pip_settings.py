@@ -1,0 +1,83 @@
+"""pip's settings, for uv. uv does not read them, and a school's mirror is usually only there."""
+
+import configparser
+import os
+import sys
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+import platformdirs
+
+_LOCATIONS = ("index-url", "extra-index-url", "find-links")
+_VARIABLES = {
+    "cert": ("SSL_CERT_FILE",),
+    "client-cert": ("SSL_CLIENT_CERT",),
+    "proxy": ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"),
+}
+
+
+def uv_options() -> list[str]:
+    settings = _pip_settings()
+    if any(name.startswith(("UV_INDEX", "UV_DEFAULT_INDEX")) for name in os.environ):
+        settings = _from_environment()
+    options = [
+        f"--{option}={value if '://' in value else os.path.abspath(value)}"
+        for option in _LOCATIONS
+        for value in map(os.path.expanduser, settings.get(option, "").split())
+        if _may_exist(value)
+    ]
+    options += [f"--allow-insecure-host={one}" for one in settings.get("trusted-host", "").split()]
+    if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
+        options.append("--no-index")
+    if settings.get("extra-index-url") and "UV_INDEX_STRATEGY" not in os.environ:
+        # pip takes the best version from any index; uv would stop at the first with the name.
+        options.append("--index-strategy=unsafe-best-match")
+    return options
+
+
+def uv_environment() -> dict[str, str]:
+    settings, environment = _pip_settings(), dict(os.environ)
+    for option, names in _VARIABLES.items():
+        if value := settings.get(option):
+            path = os.path.abspath(os.path.expanduser(value))
+            environment |= dict.fromkeys(names, value if option == "proxy" else path)
+    return environment
+
+
+def _pip_settings() -> dict[str, str]:
+    """As `pip install` has them: each section over all the files, and then the environment."""
+    sections: dict[str, dict[str, str]] = {"global": {}, "install": {}}
+    for file in _config_files():
+        config = configparser.RawConfigParser(strict=False)
+        with suppress(configparser.Error, UnicodeError):
+            config.read(file, "utf-8-sig")
+            for name in sections.keys() & set(config.sections()):
+                sections[name] |= {_option(key): value for key, value in config[name].items()}
+    ordered = [*sections.values(), _from_environment()]
+    return {key: value for settings in ordered for key, value in settings.items() if value}
+
+
+def _config_files() -> list[str]:
+    """Later ones win."""
+    if (chosen := os.environ.get("PIP_CONFIG_FILE", "")) == os.devnull:
+        return []
+    folders = [*platformdirs.site_config_dir("pip", multipath=True).split(os.pathsep), "/etc"]
+    if not os.path.exists(chosen):
+        folders += map(os.path.expanduser, ("~/.pip", "~/.config/pip"))
+        folders.append(platformdirs.user_config_dir("pip"))
+    return [*(f"{folder}/pip.conf" for folder in (*folders, sys.prefix)), chosen]
+
+
+def _from_environment() -> dict[str, str]:
+    return {_option(key[4:]): value for key, value in os.environ.items() if key.startswith("PIP_")}
+
+
+def _option(key: str) -> str:
+    return key.lower().replace("_", "-").removeprefix("--")
+
+
+def _may_exist(location: str) -> bool:
+    """pip passes over a folder that is missing, where uv would stop."""
+    if location.startswith("file:"):
+        return os.path.exists(unquote(urlsplit(location).path))
+    return "://" in location or os.path.exists(location)

@@ -1,0 +1,120 @@
+"""Where one bot is unpacked and built, and running the programs that do it."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+from arena.building.compilers import write_stand_ins
+from arena.errors import ArenaError
+from arena.sandbox.build_step import BuildStepFailed, run_build_step
+from arena.sandbox.runtimes import java_options
+from arena.sandbox.toolchains import build_path
+from arena.text import gist, shorten
+
+_BUILD_JAVA_MB = 1024
+_COMPILER_ERROR = re.compile(
+    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? (?:fatal )?(?:error|ERROR):? (?P<text>.*)",
+    re.MULTILINE,
+)
+_RUST_ERROR = re.compile(
+    r"^error(?:\[\w+\])?: (?P<text>.*)\n *--> (?P<file>[^:\n]+):(?P<line>\d+)", re.MULTILINE
+)
+_MENDS = {
+    "unmappable character": "Save the file as UTF-8.",
+    "Invalid cross-device link": "This kernel lets no build move a file; Linux 5.19 and later do.",
+    "missing separator": "Indent a Makefile's commands with a tab.",
+    "offline mode": "Put its crates in the folder with `cargo vendor`.",
+}
+
+
+@dataclass(frozen=True)
+class WorkArea:
+    folder: Path
+    strict: bool
+    waiting: Callable[[], object] = bool
+    """Called while a program runs. It may raise, to end that program."""
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def run_trusted(
+        self, command: Sequence[str], environment: Mapping[str, str], seconds: float
+    ) -> None:
+        """Run uv or git. Raises `SubprocessError`, with what it said as its `stderr`."""
+        deadline = monotonic() + seconds
+        with tempfile.TemporaryFile(dir=self.folder) as said:
+            process = subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=said,
+            )
+            try:
+                while process.poll() is None and monotonic() < deadline:
+                    self.waiting()
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(0.1)
+            finally:
+                process.kill()
+                status = process.wait()
+            if status:
+                said.seek(0)
+                text = said.read(2**16).decode(errors="replace") or f"It took over {seconds} s."
+                raise subprocess.CalledProcessError(status, command, stderr=text)
+
+    def run_confined(
+        self,
+        command: Sequence[str],
+        project: Path,
+        environment: Mapping[str, str],
+        readable: Sequence[Path] = (),
+        writable: Sequence[Path] = (),
+    ) -> None:
+        """Run a stranger's build in `project`. Raises `ArenaError` with its first error.
+
+        The programs in `bin` of the `readable` folders are on its PATH.
+        """
+        home, stand_ins, path = self.new_folder(), self.new_folder(), build_path()
+        write_stand_ins(stand_ins, path)
+        settings = {
+            "HOME": str(home),
+            "TMPDIR": str(home),
+            "PATH": ":".join(map(str, [stand_ins, *(folder / "bin" for folder in readable), path])),
+            "CARGO_NET_OFFLINE": "true",
+            "JAVA_TOOL_OPTIONS": " ".join(java_options(_BUILD_JAVA_MB)),
+            **environment,
+        }
+        places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))
+        try:
+            run_build_step(command, str(project), settings, *places, self.strict, self.waiting)
+        except BuildStepFailed as failure:
+            output = re.sub("Picked up JAVA_TOOL_OPTIONS.*\n", "", failure.output)
+            output = without_work_paths(output.replace(f"{project}/", ""), self.folder)
+            raise ArenaError(_explain(failure.reason, output), output) from None
+
+
+def without_work_paths(text: str, work: Path) -> str:
+    """Paths start at the bot's own files, since a work folder means nothing to its author."""
+    inside = r"(/code\b|/tmp\w{8}\b|/[0-9a-f]{32,64}\b)?"
+    return re.sub(rf"{re.escape(str(work))}{inside}(/?)", lambda at: "" if at[2] else ".", text)
+
+
+def _explain(reason: str, output: str) -> str:
+    mend = next((mend for sign, mend in _MENDS.items() if sign in output), "")
+    if error := _COMPILER_ERROR.search(output) or _RUST_ERROR.search(output):
+        place = f"{error['file'].removeprefix('../')}, line {error['line']}"
+        text = shorten(error["text"].rstrip("."), 200)
+        return f"The build fails at {place}: {text}. {mend or 'Mend that line.'}"
+    lines = output.strip().splitlines()
+    telling = [line for line in lines if re.search(r"(?i)error\b|undefined ref|\*\*\*", line)]
+    line = gist(output) if "Traceback" in output else next(iter(telling or lines[-1:]), "")
+    said = f": {shorten(line.strip(), 200).rstrip('.')}" if "status" in reason and line else ""
+    mend = mend or "It runs without a network, and sees only the bot's own files."
+    return f"The build {reason}{said}. {mend}"

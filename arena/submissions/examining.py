@@ -1,0 +1,116 @@
+"""Installing and checking one bot. `check` and `submit` both do it here, so they always agree."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from arena.building.preparing import Preparer
+from arena.building.work_area import WorkArea
+from arena.catalog.code import Code
+from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.catalog.folders import is_url, read_code
+from arena.context import Context
+from arena.errors import ArenaError, UsageError
+from arena.limits import Limits
+from arena.sandbox.failures import SandboxFailure
+from arena.sandbox.levels import level_in_force
+from arena.sandbox.limits import Level
+from arena.submissions.check_games import Plan
+from arena.submissions.checking import INSTALLS, Check, CheckResult, CheckStep
+from arena.submissions.hand_in import HandIn
+from arena.submissions.sources import stem_of
+from arena.temporary import TemporaryFolder
+from arena.text import printable, without_password
+
+_OFFLINE_NOTE = (
+    "The package index cannot be reached, so the bot was checked where it lies, with this "
+    "machine's libraries. Its installation is untested."
+)
+
+
+def shown(source: str) -> str:
+    return printable(without_password(source))
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """Threads may share it."""
+
+    context: Context
+    level: Level
+    limits: Limits
+    plan: Plan
+    show: Callable[[str], None]
+    """Is told what is being done, many times a second. It may raise, to stop the work."""
+
+    def install(self, source: str, work: Path, command: Sequence[str], wanted: str) -> HandIn:
+        """Into the empty folder `work`. `wanted` chooses among a package's bots."""
+        # Slow to load, and a run needs none of it.
+        from arena.submissions.installing import Installer
+
+        if not is_url(source) and not os.path.exists(source):
+            raise UsageError(f"{source} does not exist. Check the path.")
+        waiting = partial(self.show, f"{shown(source)}: installing")
+        waiting()
+        area = WorkArea(work, self.level == "strict", waiting)
+        secrets = [self.context.store.home.resolve(), self.context.results.resolve(), work]
+        return Installer(area, secrets, command, wanted).install(source)
+
+    @contextmanager
+    def check_of(self, name: str, hand_in: HandIn, options: dict[str, Any]) -> Iterator[Check]:
+        with Preparer(self.context.catalog, (), self.level) as preparer:
+            yield self._check(Entrant(name, preparer.read_only(hand_in.code), options))
+
+    def examine(self, bot: BotSpec, on_step: Callable[[CheckStep], object]) -> CheckResult:
+        """A hand-in that cannot be installed fails at a step of its own."""
+        with ExitStack() as stack:
+            try:
+                check, hand_in = stack.enter_context(self.ready(bot))
+            except (UsageError, SandboxFailure):
+                raise
+            except ArenaError as error:
+                failure = f"{error}\n\n{error.detail}".strip()
+                on_step(step := CheckStep(INSTALLS, failure=failure))
+                name = bot.name or stem_of(bot.path or "")
+                return CheckResult(name, Code(name), (step,), str(error))
+            return check.run(hand_in, on_step)
+
+    @contextmanager
+    def ready(self, bot: BotSpec) -> Iterator[tuple[Check, HandIn]]:
+        """A bot with a `path` is installed for the while, and any other is taken as it is."""
+        notes: tuple[str, ...] = ()
+        if bot.path is not None:
+            level_in_force(self.level, [bot.name or shown(bot.path)])
+            with TemporaryFolder("padan-code-") as work:
+                if hand_in := self._install_if_online(bot, bot.path, work.path):
+                    with self.check_of(
+                        bot.name or hand_in.code.name, hand_in, bot.options
+                    ) as check:
+                        yield check, hand_in
+                    return
+            notes = (_OFFLINE_NOTE,)
+        with Preparer(self.context.catalog, [self.context.results], self.level) as preparer:
+            entrant = preparer.entrant(bot)
+            entrant = replace(entrant, name=bot.name or entrant.code.name)
+            yield self._check(entrant), HandIn(entrant.code, notes=notes)
+
+    def _install_if_online(self, bot: BotSpec, path: str, work: Path) -> HandIn | None:
+        from arena.building.libraries import IndexUnreachable
+
+        try:
+            return self.install(path, work, bot.command, bot.name)
+        except IndexUnreachable as error:
+            with suppress(UsageError):
+                read_code(Path(path), bot.command, bot.name)
+                return None
+            raise error
+
+    def _check(self, entrant: Entrant) -> Check:
+        level = level_in_force(self.level, strangers([entrant]))
+        return Check(entrant, level, self.limits, self.plan, self.show)

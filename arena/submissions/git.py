@@ -1,0 +1,98 @@
+"""Getting the files of one commit, from a URL as pip writes it."""
+
+import os
+import re
+import subprocess
+import tarfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+from urllib.parse import unquote
+
+from arena.building.work_area import WorkArea
+from arena.errors import ArenaError
+from arena.submissions.archives import Unpacker
+from arena.text import shorten, without_password
+
+_FETCH_SECONDS = 300
+_COMMIT = re.compile("[0-9a-fA-F]{4,64}")
+_PUBLIC_PROTOCOLS = ("https", "http", "git")
+_CREDENTIALS = ("GIT_ASKPASS", "SSH_ASKPASS", "GIT_CONFIG_COUNT", "XDG_CONFIG_HOME", "NETRC")
+
+
+class GitUrl(NamedTuple):
+    url: str
+    revision: str
+    subfolder: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """
+        >>> GitUrl.parse("git+https://example.org/bot.git@1a2b3c#egg=bot&subdirectory=src")
+        GitUrl(url='https://example.org/bot.git', revision='1a2b3c', subfolder='src')
+        """
+        url, _, fragment = text.removeprefix("git+").partition("#")
+        subfolder = re.search("(?:^|&)subdirectory=([^&]*)", fragment)
+        with_revision = re.fullmatch(r"([a-z]+://[^/]*/[^@]*|[^@/]+@[^@]+)@(.+)", url)
+        url, revision = with_revision.groups() if with_revision else (url, "")
+        return cls(url, revision, unquote(subfolder[1]) if subfolder else "")
+
+    @property
+    def is_public(self) -> bool:
+        return self.url.partition("://")[0] in _PUBLIC_PROTOCOLS
+
+
+def export(
+    source: GitUrl, target: Path, area: WorkArea, unpacker: Unpacker, anonymous: bool = False
+) -> None:
+    """Nothing is checked out: the files come through the same bounds as an archive's.
+
+    A URL that a stranger chose is fetched `anonymous`: without the organiser's keys or passwords.
+    """
+    repository = area.new_folder()
+    git = ["git", f"--git-dir={repository}"]
+    protocols = _PUBLIC_PROTOCOLS if anonymous else (*_PUBLIC_PROTOCOLS, "ssh", "file")
+    environment = os.environ | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_ALLOW_PROTOCOL": ":".join(protocols),
+    }
+    if anonymous:
+        git += ["-c", "credential.helper=", "-c", "http.extraHeader="]
+        environment = {key: one for key, one in environment.items() if key not in _CREDENTIALS}
+        environment |= {"HOME": str(repository), "GIT_CONFIG_GLOBAL": os.devnull}
+
+    def run(*words: str) -> None:
+        area.run_trusted([*git, *words], environment, _FETCH_SECONDS)
+
+    def fetch() -> str:
+        wanted = source.revision or "HEAD"
+        with suppress(subprocess.CalledProcessError):
+            run("fetch", "--quiet", "--depth=1", "--", source.url, wanted)
+            return "FETCH_HEAD"
+        # No server is asked for a short commit by name, and a plain web server gives only all.
+        if not _COMMIT.fullmatch(wanted):
+            run("fetch", "--quiet", "--", source.url, wanted)
+            return "FETCH_HEAD"
+        run("fetch", "--quiet", "--tags", "--", source.url, "+refs/heads/*:refs/heads/*")
+        run("rev-parse", "--verify", f"{wanted}^{{commit}}")
+        return wanted
+
+    try:
+        run("init", "--quiet", "--bare")
+        command = [*git, "archive", f"{fetch()}:{source.subfolder}"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as tar:
+            assert tar.stdout
+            unpacker.take_tar(tar.stdout, target)
+    except FileNotFoundError:
+        raise ArenaError("A git URL needs git. Install it, or submit a folder.") from None
+    except subprocess.CalledProcessError as error:
+        what = f"'{shorten(source.revision, 50)}' from it" if source.revision else "it"
+        access = "that the repository is public" if anonymous else "your access"
+        raise ArenaError(
+            f"git could not fetch {what}. Check the URL and {access}.",
+            without_password(error.stderr),
+        ) from None
+    except (tarfile.TarError, ValueError):
+        raise ArenaError(
+            f"The repository has no files at '{source.subfolder}/'. Check the URL."
+        ) from None

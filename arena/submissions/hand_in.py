@@ -1,0 +1,17 @@
+"""A bot that is ready to be checked, and what is known of how it came."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.catalog.code import Code
+
+
+class HandIn(NamedTuple):
+    code: Code
+    own_files: frozenset[str] | None = None
+    """Those under its root that its author wrote, where libraries lie there too."""
+    requirements: str = "its dependencies"
+    """Where its author lists libraries."""
+    notes: tuple[str, ...] = ()
+    left_behind: Path | None = None
+    """A package's source, which may hold files that its wheel lacks."""
