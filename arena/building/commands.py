@@ -1,6 +1,8 @@
 """A manifest's `build`: one confined command that compiles a bot where it lies."""
 
+import glob
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -28,12 +30,20 @@ def compile_in_place(code: Code, area: WorkArea, home: Path) -> Code:
         machine.require_executable(code.root, has_program=bool(code.command))
         _make_executable(root, code.build[0])
         _prepare_files(root)
-        area.run_confined(command, root, {})
+        area.run_confined([command[0], *_expanded(command[1:], root)], root, {})
         _reset_permissions(root)
     if code.command:
         _require_not_stored(code.command[0], home)
         _make_executable(root, code.command[0])
     return replace(code, build=())
+
+
+def _expanded(words: Sequence[str], root: Path) -> Iterator[str]:
+    """As a shell would expand `*.java`, but only among the bot's own files."""
+    for word in words:
+        is_pattern = "*" in word and ".." not in word and not os.path.isabs(word)
+        found = glob.glob(word, root_dir=root, recursive=True) if is_pattern else []
+        yield from sorted(found) or [word]
 
 
 def _require_not_stored(program: str, home: Path) -> None:

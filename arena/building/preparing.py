@@ -10,7 +10,12 @@ from msgspec.structs import replace
 
 from arena.building.commands import compile_in_place
 from arena.building.work_area import WorkArea
-from arena.catalog.adapting import add_editable_libraries, imports_of, make_readable
+from arena.catalog.adapting import (
+    add_editable_libraries,
+    as_package_if_need_be,
+    imports_of,
+    make_readable,
+)
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import SUBMITTED, Code
 from arena.catalog.entrants import BotSpec, Entrant
@@ -68,7 +73,8 @@ class Preparer:
 
     def _at_path(self, code: Code, name: str) -> Code:
         path, snapshots = Path(code.root), self._snapshots
-        draft = snapshots.draft({path.name if path.is_file() else "": path}, bool(code.build))
+        package, code = as_package_if_need_be(code)
+        draft = snapshots.draft({path.name if path.is_file() else package: path}, bool(code.build))
         code = replace(code, root=str(draft))
         imports = imports_of(code)
         make_readable(code, imports)

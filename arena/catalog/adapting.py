@@ -10,8 +10,15 @@ from msgspec.structs import replace
 
 from arena.catalog.code import Code
 from arena.catalog.editable import editable_libraries
-from arena.catalog.scripts import Imports, follow_imports, module_files
+from arena.catalog.scripts import (
+    ALWAYS_THERE,
+    Imports,
+    follow_imports,
+    imported_names,
+    module_files,
+)
 from arena.catalog.snapshots import copy_code
+from arena.locating import locate
 from arena.text import utf16_codec
 
 _SOURCES = re.compile(r"\.(py|[cm]?js|java|[ch](pp|c|xx)?|rs|go|cs|sh|toml)$|^makefile$", re.I)
@@ -23,15 +30,30 @@ def imports_of(code: Code) -> Imports:
     """Of a Python bot, or of a command's Python files."""
     root = Path(code.root)
     folder = root / code.import_dir
-    if code.command:
-        files = [root / word for word in code.command if word.lower().endswith(".py")]
-        inside = [file for file in files if Path(os.path.normpath(file)).is_relative_to(root)]
-        return follow_imports(filter(os.path.isfile, inside), root)
-    if code.entry_is_file:
-        return follow_imports([root / code.entry], folder if code.import_dir else None)
+    if code.command or code.entry_is_file:
+        named = [root / word for word in code.command or [code.entry] if word.lower()[-3:] == ".py"]
+        # These words are a stranger's, and the files are about to be changed.
+        files = [file for file in named if ".." not in file.parts and file.is_relative_to(root)]
+        beside = code.command or code.import_dir
+        return follow_imports(filter(os.path.isfile, files), folder if beside else None)
     module = code.entry.partition(":")[0]
-    importable = all(map(str.isidentifier, module.split(".")))
+    importable = "/" not in module and all(module.split("."))
     return follow_imports(module_files(folder, module) if importable else [], folder)
+
+
+def as_package_if_need_be(code: Code) -> tuple[str, Code]:
+    """If a folder's script expects to be imported as a part of that folder: the name that the
+    folder must have in the copy, and the code as it then is. Otherwise no name."""
+    folder, name = Path(code.root), Path(code.root).name
+    if code.command or code.build or not code.entry.isidentifier():
+        return "", code
+    tops = {one.partition(".")[0] for one in imported_names(folder / f"{code.entry}.py")}
+    has_namesake = (folder / name).exists() or (folder / f"{name}.py").exists()
+    usable = name not in ALWAYS_THERE and name.isprintable() and set(name).isdisjoint(".:")
+    if "" not in tops and not (usable and name in tops and not has_namesake and not locate(name)):
+        return "", code
+    package = name if usable else "bot_folder"
+    return package, replace(code, entry=f"{package}.{code.entry}")
 
 
 def make_readable(code: Code, imports: Imports) -> None:

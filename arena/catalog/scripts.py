@@ -97,6 +97,11 @@ def original_of(paths: Sequence[Path]) -> Path | None:
     return first if stems <= {first.stem} else None
 
 
+def is_a_copy(file: Path) -> bool:
+    original = _COPY_MARK.sub("", file.stem) + file.suffix
+    return original != file.name and (file.parent / original).is_file()
+
+
 def imported_names(file: Path) -> Iterator[str]:
     """Dotted, and with the leading dots of a relative import."""
     for node in ast.walk(parse(file)):

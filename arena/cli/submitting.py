@@ -52,7 +52,8 @@ def submit(sources: tuple[str, ...], style: str, workers: int | None, **given: A
         outcome = "refused" if result.reason else printable(_outcome(result))
         click.echo(f"[{next(numbers)}/{len(sources)}] {result.source} {outcome}", err=True)
         if result.reason:
-            click.echo(textwrap.indent(with_detail(result.reason, result.detail), "    "), err=True)
+            reason = textwrap.fill(printable(result.reason), 76, break_long_words=False)
+            click.echo(textwrap.indent(reason + with_detail("", result.detail), "    "), err=True)
 
     results = api.submit_all(sources, on_result=show, workers=workers, **given)
     click.echo(_as_json(results) if style == "json" else _as_table(results, given["dry_run"]))

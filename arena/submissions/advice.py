@@ -9,6 +9,7 @@ from typing import NamedTuple
 from arena.building.requirements import distribution_for
 from arena.catalog import scripts
 from arena.catalog.adapting import imports_of
+from arena.catalog.editable import editable_libraries
 from arena.submissions.hand_in import HandIn
 from arena.text import gist, listed, shorten
 
@@ -18,6 +19,11 @@ _STARTS_A_PROCESS = re.compile(
     r"multiprocessing|subprocess|futures/process|joblib|os\.fork|child_process|ProcessBuilder"
 )
 _COMPILES_LATE = re.compile(r"^.*(@(numba\.|nb\.|jax\.)?n?jit\b|\bn?jit\(|torch\.compile)", re.M)
+_LAUNCHERS = {
+    **dict.fromkeys(("npm", "npx", "yarn"), '["node", "bot.js"]'),
+    **dict.fromkeys(("mvn", "gradle", "./gradlew"), '["java", "Bot"]'),
+    **dict.fromkeys(("cargo", "go", "make"), '["./bot"], which a `build` line makes'),
+}
 _MENDS = {
     "EOF when reading a line": "Remove input(): nobody is there to answer. Code for trying the "
     'bot by hand goes under `if __name__ == "__main__":`.',
@@ -32,6 +38,12 @@ _MENDS = {
     "that padan-bot.toml has a `build` line.",
     "neither in the bot's folder": "Check `command` in padan-bot.toml, and that the bot's `build` "
     "makes that file.",
+    "Main method not found": "Name the class that has main() in `command` of padan-bot.toml.",
+    "Cannot find module": "Hand in that file, or the node_modules folder, with the bot.",
+    "ERR_MODULE_NOT_FOUND": "Hand in that file, or the node_modules folder, with the bot.",
+    "on <module '__main__'": "Define the pickled class in a module that the bot imports, and "
+    "pickle the object again.",
+    "must define play_card": "Give the class a method of exactly that name.",
     "FileNotFoundError": "Hand in that file in the bot's folder, and open it by a relative path.",
     "socket.py": "A bot has no network. Hand in what it needs as files.",
     "PermissionError": "A bot can read the files that it came with, and write files of other "
@@ -51,15 +63,15 @@ class _Finding(NamedTuple):
     """In place of the error's own words."""
 
 
-def reason_for(title: str, failure: str, hand_in: HandIn) -> str:
-    """`failure` is the bot's own text in part, so it only ever chooses among the bot's files."""
-    error = gist(failure)
+def reason_for(title: str, failure: str, hand_in: HandIn, bot_file: str) -> str:
+    """`failure` and `bot_file` are the bot's own words, so they only choose among its files."""
+    error = gist(failure).removeprefix("crash: ").removeprefix("arena.players.loading.NotABot: ")
     finding = next(_findings(failure, error, hand_in))
-    place = finding.place or _place(failure, hand_in)
+    place = finding.place or _place(failure, hand_in) or _method(failure, hand_in, bot_file)
     cause = (
         shorten(finding.cause or re.sub(r" \(/[^()]*\)$", "", error), 300)
         .removesuffix(" Its last output:")
-        .rstrip(".")
+        .rstrip(".:")
     )
     at = f" at {place}" if place else ""
     return f"It fails the check '{title}'{at}: {cause}. {finding.mend}".rstrip()
@@ -70,6 +82,13 @@ def _findings(failure: str, error: str, hand_in: HandIn) -> Iterator[_Finding]:
     root, kind = Path(hand_in.code.root), failure.partition(":")[0]
     imported = imports_of(hand_in.code).own_files
     own = [file for file in imported if _is_own(str(file.relative_to(root)), hand_in)]
+    if (program := next(iter(hand_in.code.command), "")) in _LAUNCHERS:
+        mend = f"In padan-bot.toml, name the program itself, as in command = {_LAUNCHERS[program]}."
+        yield _Finding(mend, cause=f"{program} starts other processes, and a bot cannot")
+    if "neither in the bot's folder" in failure and (built := _programs(root)):
+        yield _Finding(f"Its programs are {listed(built, 3)}. Name one in `command`.")
+    if "FileNotFoundError" in error and "\\" in error and ":\\" not in error:
+        yield _Finding("Write the path with / and not with \\.")
     if "SyntaxError" in error and re.search("unicode error|encoding|decode|UTF-8", error):
         yield from _not_utf8(own, root)
     for file in own if kind == "crash" else ():
@@ -86,8 +105,7 @@ def _findings(failure: str, error: str, hand_in: HandIn) -> Iterator[_Finding]:
         yield from _compiled_late(own, root)
     if "FileNotFoundError" in error and (lost := _left_out_of_wheel(error, hand_in)):
         yield _Finding(lost)
-    if mend := next((mend for sign, mend in _MENDS.items() if sign in failure), None):
-        yield _Finding(mend)
+    yield from (_Finding(mend) for sign, mend in _MENDS.items() if sign in failure)
     has_line = kind == "crash" and _place(failure, hand_in)
     yield _Finding("Mend that line." if has_line else _MENDS_BY_KIND.get(kind, ""))
 
@@ -96,6 +114,24 @@ def _place(failure: str, hand_in: HandIn) -> str:
     """The innermost line of the bot's own code."""
     frames = [*reversed(_PYTHON_FRAME.findall(failure)), *_OTHER_FRAME.findall(failure)]
     return next((f"{file}, line {line}" for file, line in frames if _is_own(file, hand_in)), "")
+
+
+def _method(failure: str, hand_in: HandIn, bot_file: str) -> str:
+    """For a fault with no traceback: the start of the method that was asked."""
+    if bot_file not in (hand_in.own_files or ()) or "\nrules " not in failure:
+        return ""
+    method = "play_card" if "\nlegal " in failure else "choose_pile"
+    file = Path(hand_in.code.root, bot_file)
+    text = scripts.read_text(file) if file.is_file() else ""
+    if (start := text.rfind(f"def {method}(")) < 0:
+        return bot_file
+    return f"{bot_file}, line {len(text[: start + 1].splitlines())}, in {method}"
+
+
+def _programs(root: Path) -> list[str]:
+    files = [file for file in root.rglob("*") if file.is_file() and file.stat().st_mode & 0o100]
+    names = (f"./{file.relative_to(root)}" for file in files if not file.suffix)
+    return sorted(names, key=len)[:3]
 
 
 def _is_own(file: str, hand_in: HandIn) -> bool:
@@ -136,6 +172,14 @@ def _for_missing_module(module: str, hand_in: HandIn) -> str:
         return f"This machine's Python has no {top}. Remove that import."
     if lost := _left_out_of_wheel(f"'{module.rpartition('.')[2]}.py'", hand_in):
         return lost
+    wanted = f"{module.replace('.', '/')}.py".lower()
+    if alike := [file for file in hand_in.own_files or () if file.lower() == wanted]:
+        return f"Spell it as {alike[0]} is spelt: capitals count on this machine."
+    if editable_libraries([top], with_bots=True):
+        return (
+            f"{top} is an editable project that declares a bot, so no other hand-in gets it. Copy "
+            "what you need of it into the bot's folder."
+        )
     if top == "arena" or (top != module and _is_own(top, hand_in)):
         return "Check the module's name."
     return (

@@ -91,7 +91,9 @@ class Check:
                 "It does not repeat itself under one seed. Draw randomness from the seed, and "
                 "count work in steps and not in time; or submit with --allow-unrepeatable."
             )
-        reason = reason_for(step.title, step.failure, hand_in)
+        reason = reason_for(
+            step.title, step.failure, hand_in, self._python_class.rpartition(":")[0]
+        )
         if not self.plan.chosen and int(step.decision.partition(":")[0]) >= self.plan.games_each:
             reason += " It plays the classic rules; for a contest on those, add --variant classic."
         return reason
@@ -169,7 +171,8 @@ class Check:
         return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
 
     def _plain(self, text: str) -> str:
-        text = without_work_paths(text, Path(self.entrant.code.root))
+        root = Path(self.entrant.code.root)
+        text = without_work_paths(text, root).replace(str(root.parent), "..")
         return _WORKING_FOLDER.sub("", text)
 
 

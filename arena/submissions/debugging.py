@@ -53,7 +53,8 @@ def debug(check: Check, game: RecordedGame, source: str | None) -> None:
             decide: Any = bot.play_card if view.legal else bot.choose_pile
             decide = bot.game_over if view is game.final else decide
             if view is game.views[-1]:
-                print(f"The bot answered {pdb.runcall(decide, view)!r}.")
+                if (answer := pdb.runcall(decide, view)) is not None:  # as it is after `quit`
+                    print(f"The bot answered {answer!r}.")
             else:
                 decide(view)
     except Exception as error:

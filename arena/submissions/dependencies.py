@@ -102,7 +102,7 @@ def install(
             by_name.remove(leave_out(error))
     for wheel in wheels.values():
         wheel.copy_to(root)
-    note = f"Left out, as the bot does not import them and they do not install: {listed(left_out)}."
+    note = f"These do not install here, and were left out: {listed(left_out)}."
     return [note] if left_out else []
 
 

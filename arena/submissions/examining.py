@@ -56,6 +56,8 @@ class Examiner:
 
         if not is_url(source) and not os.path.exists(source):
             raise UsageError(f"{source} does not exist. Check the path.")
+        if not command and os.path.isfile(source) and not Path(source).suffix:
+            raise UsageError(f"{source} is not a .py file. Say how to start it with --command.")
         waiting = partial(self.show, f"{shown(source)}: installing")
         waiting()
         area = WorkArea(work, self.level == "strict", waiting)

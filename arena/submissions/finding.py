@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from arena.building.work_area import WorkArea
@@ -18,10 +18,12 @@ _ARCHIVE_DEPTH = 3
 _NOT_SEARCHED = {"node_modules", "site-packages"}
 _SIDE_WORK = re.compile(
     r"(^|[\W_])(old|older|backups?|bak|archive|previous|versions?|v\d+|drafts?|tests?|examples?"
-    r"|opponents?|baselines?|experiments?|dist|build|starter|template)($|[\W_\d])",
+    r"|notebooks?|opponents?|baselines?|experiments?|dist|build|starter|template)($|[\W_\d])",
     re.IGNORECASE,
 )
 _COURSE_SITE_NAME = re.compile(r".*_(\d+)_assignsubmission_|[^_]+_(?:LATE_)?(\d+)_\d+_.")
+_SOURCE = re.compile(r"(?!test_).*\.(py|ipynb|java|js|cpp|cc|c|rs|go|cs)", re.IGNORECASE)
+_CHOOSES_A_CARD = re.compile(r'def play_card|class \w+\(Bot\)|playCard\(|Card play_card|"legal')
 _JAVA_CLASS = re.compile(r"(\w+\.)+[A-Z]\w*")
 
 
@@ -61,23 +63,22 @@ class Search:
             folder = inside[0]
         return folder
 
-    def other_bots(self, place: Path) -> list[str]:
-        """Those that were passed over, as the hand-in's author would name them."""
-        used = scripts.main_script(place) if self._is_for_scripts(place) else None
-        beside = scripts.bot_scripts(place) if used else []
-        if used and used not in beside:  # it passes on the bot of a file that it imports
-            imported = scripts.follow_imports([used], place).own_files
-            beside = [file for file in beside if file not in imported]
-        beside = [file for file in beside if file != used]
-        return list(map(self._name, [*beside, *self._others]))
+    def other_bots(self, place: Path, used: Sequence[Path]) -> list[str]:
+        """Those that were passed over. `used` are the installed bot's own Python files."""
+        texts = {(file.name, scripts.read_text(file)) for file in used}
+        unused = [
+            file
+            for file in (_attempts_in(place) if place.is_dir() else ())
+            if (file.name, scripts.read_text(file)) not in texts
+            and not any(map(file.is_relative_to, self._others))
+            and (file.suffix.lower() in (".py", ".ipynb") or scripts.is_a_copy(file))
+        ]
+        return list(map(self._name, [*unused, *self._others]))
 
     def folders_around(self, place: Path) -> list[Path]:
         """`place`, and the folders above it that came in the same folder or archive."""
         top = next((one for one in self._archives if place.is_relative_to(one)), self._top)
         return [folder for folder in (place, *place.parents) if folder.is_relative_to(top)]
-
-    def _is_for_scripts(self, place: Path) -> bool:
-        return place.is_dir() and not self._has_command and not self._is_marked(place)
 
     def _is_marked(self, folder: Path) -> bool:
         named = (os.path.exists(folder / mark) for mark in self._marks)
@@ -102,10 +103,17 @@ class Search:
             return folder
         if not inner:
             return None
+        # Another person's work counts even if it could not be entered as it is.
+        others = {one: one for one in folder.iterdir() if one.is_dir()}
+        others |= {one: at for at, one in self._archives.items() if one.parent == folder}
+        failed = [
+            one for one in sorted(others.keys() - inner.keys()) if any(_attempts_in(others[one]))
+        ]
         rivals = [path for path in inner if not _is_side_work(path)] or list(inner)
-        if (chosen := scripts.original_of(rivals)) is None:
+        rivals += [path for path in failed if not _is_side_work(path)]
+        if (chosen := scripts.original_of(rivals)) is None or chosen not in inner:
             raise self._several(rivals)
-        self._others += [path for path in inner if path != chosen]
+        self._others += [path for path in [*inner, *failed] if path != chosen]
         if isinstance(found := inner[chosen], ArenaError):
             raise found
         return found
@@ -175,6 +183,17 @@ def _files_named_by(command: Sequence[str]) -> list[str]:
     classes += words[1:] if command and os.path.basename(command[0]) == "java" else []
     files = [*words, *(name + suffix for name in classes for suffix in (".class", ".java"))]
     return [file for file in files if os.path.normpath(file) != "." and ".." not in file]
+
+
+def _attempts_in(folder: Path) -> Iterator[Path]:
+    """The source files and notebooks that seem to choose a card, whether or not they work."""
+    if folder.name in {*_NOT_SEARCHED, "tests"} or is_private(folder, frozenset()):
+        return
+    for path in sorted(folder.iterdir()):
+        if path.is_dir():
+            yield from _attempts_in(path)
+        elif _SOURCE.fullmatch(path.name) and _CHOOSES_A_CARD.search(scripts.read_text(path)):
+            yield path
 
 
 def _is_side_work(path: Path) -> bool:

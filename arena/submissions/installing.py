@@ -1,5 +1,7 @@
 """From a hand-in to a folder that holds the bot and all that it needs."""
 
+import os
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,6 +29,7 @@ from arena.catalog.snapshots import copy_code, digest_of
 from arena.errors import ArenaError
 from arena.locating import locate
 from arena.sandbox.failures import SandboxFailure, shortage_behind
+from arena.sandbox.policy import library_folders
 from arena.submissions import dependencies, no_bot, sources
 from arena.submissions.archives import Unpacker
 from arena.submissions.finding import Search, declares_a_package
@@ -77,10 +80,7 @@ class Installer:
         top = sources.fetch(source, self.area, unpacker, self.secrets)
         search = Search(top, self.command, self.area, unpacker)
         place = search.place()
-        others = search.other_bots(place)
         self._notes += unpacker.notes
-        if others:
-            self._notes.append(f"It holds another bot that is not used: {listed(others)}.")
         adapting.sources_to_utf8(place if place.is_dir() else place.parent)
         root.mkdir()
         is_wheel = place.suffix == ".whl" and place.is_file()
@@ -88,6 +88,8 @@ class Installer:
             hand_in = self._package(place, root)
         else:
             hand_in = self._loose_files(place, root, search.folders_around(place))
+        if others := search.other_bots(place, adapting.imports_of(hand_in.code).own_files):
+            self._notes.insert(0, f"It holds another bot that is not used: {listed(others)}.")
         msgspec.json.encode(replace(hand_in.code, root=""))  # raises on a name that is not UTF-8
         code = replace(hand_in.code, digest=digest_of(root))
         return hand_in._replace(code=code, notes=tuple(self._notes))
@@ -118,19 +120,22 @@ class Installer:
             copy_code(place, own / place.name)
             where = f"a {_REQUIREMENTS}, and hand in a folder that holds both files"
             return self._with_libraries(replace(code, root=str(own)), root, [], where)
-        package = _package_name(code)
-        copy_code(place, own / package, to_build=bool(code.build))
-        entry = ".".join(filter(None, [package, code.entry]))
+        package, code = adapting.as_package_if_need_be(code)
+        if len(around) > 1 and _uses_files_beside_its_folder(code):
+            copy_code(place.parent, own)
+            code = replace(code, import_dir=place.name)
+        else:
+            copy_code(place, own / package, to_build=bool(code.build))
         is_python = not code.command or code.command[0] in ("python", "python3")
         needed, where, folder = self._requirements(around if is_python else [])
-        code = replace(code, entry=entry, root=str(own))
+        code = replace(code, root=str(own))
         return self._with_libraries(code, root, needed, where, folder)
 
     def _requirements(self, folders: list[Path]) -> tuple[list[Dependency], str, Path | None]:
         """Those of the nearest list, what it is called, and its folder."""
         for folder in folders:
             for file in sorted(folder.iterdir(), reverse=True):
-                if file.name.lower() in (_REQUIREMENTS, f"{_REQUIREMENTS}.txt") and file.is_file():
+                if re.fullmatch(r"(?i)requirements?\.txt(\.txt)?", file.name) and file.is_file():
                     read = RequirementsFile(file, folders[-1])
                     self._notes += read.notes
                     return read.dependencies, file.name, folder
@@ -157,30 +162,35 @@ class Installer:
         self._notes += dependencies.install(needed, root, self.area, folder, may_be_frozen)
         files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
         shutil.copytree(own, root, dirs_exist_ok=True)
-        missing = {name for name in imports.outside if not any(root.glob(f"{name}*"))}
+        missing = {
+            name
+            for name in imports.outside
+            if not any(root.glob(f"{name}[.]*")) and not (root / name).exists()
+        }
         code, editable = adapting.add_editable_libraries(
             replace(code, root=str(root)), missing, self.secrets, with_bots=False
         )
         code = compile_in_place(code, self.area, self.secrets[0])
-        borrowed = [name for name in sorted(missing - _WITH_THE_ARENA) if locate(name)]
         if editable:
             self._notes.append(f"It was given a copy of the editable {listed(editable)}.")
-        if borrowed := [distribution_for(name) for name in borrowed if name not in editable]:
+        places = {name: locate(name) for name in sorted(missing - _WITH_THE_ARENA)}
+        shared = [name for name, at in places.items() if at and str(at.parent) in library_folders()]
+        if shared:
             self._notes.append(
-                f"It imports {listed(borrowed)} from this machine, which another may lack. Add "
-                f"that to {where}."
+                f"It imports {listed(map(distribution_for, shared))} from this machine. Unless "
+                f"the organiser provides that, add it to {where}."
             )
         return HandIn(code, files, where)
 
 
-def _package_name(code: Code) -> str:
-    """The folder's name, if its script expects to be imported as part of it."""
+def _uses_files_beside_its_folder(code: Code) -> bool:
+    """As `src/bot.py` does if it names the `data` that lies beside `src`."""
     folder = Path(code.root)
-    if code.command or code.build or not code.entry.isidentifier():
-        return ""
-    tops = {name.partition(".")[0] for name in scripts.imported_names(folder / f"{code.entry}.py")}
-    usable = folder.name.isidentifier() and folder.name not in scripts.ALWAYS_THERE
-    names_itself = usable and folder.name in tops and not locate(folder.name)
-    if "" in tops or (names_itself and not any(folder.glob(f"{folder.name}*"))):
-        return folder.name if usable else "padan_bot"
-    return ""
+    if code.command or code.build or code.import_dir or not code.entry.isidentifier():
+        return False
+    text = " ".join(map(scripts.read_text, adapting.imports_of(code).own_files))
+    quoted = set(re.findall(r"""["'/]([\w. -]+)(?=["'/])""", text)) - {folder.name, ".", ".."}
+    return any(
+        os.path.exists(folder.parent / name) and not os.path.exists(folder / name)
+        for name in quoted
+    )

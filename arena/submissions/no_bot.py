@@ -22,11 +22,15 @@ def explain(place: Path) -> str:
     by_suffix: dict[str, list[Path]] = {}
     for file in files:
         by_suffix.setdefault(file.suffix.lower(), []).append(file)
+    for name in names.values():
+        if name.lower().endswith((".py.txt", ".toml.txt")):
+            return f"{name} was saved as a text file. Rename it to {name[:-4]}."
     if ".py" not in by_suffix and (source := _other_language(by_suffix)):
         lines = " and ".join(f"`{line}`" for line in _manifest_for(source, folder, by_suffix))
+        where = f"in the folder {folder.name}" if place.is_dir() else "beside it, in one folder"
         return (
-            f"{names[source]} is not Python, so the arena must be told how to start it. Hand in a "
-            f"folder that also holds a file named {MANIFEST}, with {lines}."
+            f"{names[source]} is not Python, so the arena must be told how to start it. Put a "
+            f"file named {MANIFEST} {where}, with {lines}."
         )
     for file, name in names.items():
         if file.suffix.lower() == ".cs":
@@ -41,8 +45,6 @@ def explain(place: Path) -> str:
                 f"{name} is a notebook. Export the notebook as .py (in Jupyter: File, Save and "
                 "Export Notebook As, Executable Script), and hand in that file."
             )
-        if name.lower().endswith((".py.txt", ".toml.txt")):
-            return f"{name} was saved as a text file. Rename it to {name[:-4]}."
     held = f"it has only {listed(names.values(), 4)}" if files else "it has no files"
     return (
         f"Cannot tell which bot {shorten(place.name, 60)} holds: {held}. Hand in a .py file that "

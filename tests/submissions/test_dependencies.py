@@ -237,7 +237,7 @@ def test_a_submission_gets_no_copy_of_an_editable_bot(arena):
     entry = "[padan_arena.bots]\nanswer = answer:Mine"
     install_editable(arena, "answer", {"answer.py": bot_source()}, entry)
     arena.write("thief.py", "from answer import Mine")
-    assert "No module named 'answer'" in arena.submitted("thief.py")["reason"]
+    assert "editable project that declares a bot" in arena.submitted("thief.py")["reason"]
 
 
 def test_a_library_that_only_this_machine_may_have_is_noted(arena):

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import arena as api
-from tests.support.packages import stored, under, zipped
+from tests.support.packages import pyproject, stored, under, wheel, zipped
 from tests.support.workspace import bot_source, needs
 
 SOURCE = bot_source()
@@ -35,6 +35,24 @@ FOUND = {
     "relative imports": (
         {"ace/__init__.py": "X = 1", "ace/bot.py": "from . import X\n" + SOURCE},
         "ace/bot.py",
+        "",
+    ),
+    "a class that is no Bot": (
+        {"example.py": SOURCE, "mine.py": SOURCE.replace("(Bot)", "")},
+        "example.py",
+        "mine.py",
+    ),
+    "work beside a starter package": (
+        {"pyproject.toml": pyproject("ace"), "bot.py": SOURCE, "real/work.py": SOURCE},
+        "bot.py",
+        "real/work.py",
+    ),
+    "data beside its folder": (
+        {
+            "hw/src/bot.py": f"{SOURCE}\nopen(os.path.dirname(__file__) + '/../data/w.txt')",
+            "hw/data/w.txt": "",
+        },
+        "src/bot.py",
         "",
     ),
     "its own package": (
@@ -68,6 +86,8 @@ SEVERAL = {
     "numbered files": {"pupil-1.py": SOURCE, "pupil-2.py": SOURCE},
     "folders": {"one/bot.py": SOURCE, "two/bot.py": SOURCE},
     "a file and a folder": {"one.py": SOURCE, "two/bot.py": SOURCE},
+    "a notebook": {"one/bot.py": SOURCE, "two/bot.ipynb": SOURCE},
+    "Java with no manifest": {"one/bot.py": SOURCE, "two.zip": zipped({"Bot.java": "playCard("})},
     "a file and a zip": {"one.py": SOURCE, "two.zip": ONE},
     "a starter and zips": {"bot.py": SOURCE, "one.zip": ONE, "two.zip": ONE},
     "wrapped": under("week 1", {"one.zip": ONE, "two/src/bot.py": SOURCE}),
@@ -101,9 +121,10 @@ def test_the_commands_show_the_file_the_class_and_the_other_bot(arena):
 def test_a_path_bot_is_found_in_the_same_way(arena):
     wide = ("import aid\n" + SOURCE).encode("utf-16")
     arena.write_all({"a/my bot.py": wide, "a/aid.py": "", "lone.py": SOURCE.encode("utf-16")})
+    arena.write_all({"2-b/bot.py": "from . import aid\n" + SOURCE, "2-b/aid.py": ""})
     for level in ("strict", "none"):
-        games = arena.play(["./a", "lone.py"], out=level, sandbox=level)
-        assert [game["fault"] for game in games] == [None, None]
+        games = arena.play(["./a", "lone.py", "./2-b"], out=level, sandbox=level)
+        assert [game["fault"] for game in games] == [None] * 6
 
 
 @needs("javac")
@@ -118,8 +139,19 @@ def test_a_java_package_folder_is_no_wrapping_folder(arena):
     assert 'command = ["java", "org.club.Padan"]' in reason
     arena.write_all(under("mended", sources))
     arena.write("mended/padan-bot.toml", "\n".join(reason.split("`")[1::2]))
+    arena("check", "mended", "--variant", "{target: 1}")
+    arena.write(
+        "mended/padan-bot.toml", 'build = "javac **/*.java"\ncommand = "java org.club.Padan"'
+    )
     arena("submit", "mended", "--variant", "{target: 1}")
 
     classes = arena.folder / "classes/wrapped"
     subprocess.run(["javac", "-d", classes, *arena.folder.glob("mended/**/*.java")], check=True)
     arena("submit", "classes", "--command", "java -cp . org.club.Padan", "--variant", "{target: 1}")
+
+
+def test_an_entry_point_cannot_lead_to_a_file_outside(arena):
+    outside = arena.write("outside.py", SOURCE.encode("utf-16"))
+    with pytest.raises(api.ArenaError):
+        api.submit(arena.write(*wheel("ace", {}, entry=str(outside))))
+    assert outside.read_bytes() == SOURCE.encode("utf-16")

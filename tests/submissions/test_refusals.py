@@ -43,6 +43,14 @@ REFUSED = {
         {"bot.py": "import bs4\n" + SOURCE},
         ["bot.py, line 1", "add beautifulsoup4 to requirements.txt"],
     ),
+    "capitals": ({"bot.py": "import aid\n" + SOURCE, "Aid.py": ""}, ["as Aid.py is spelt"]),
+    "a backslash": ({"bot.py": "open(r'data\\w')\n" + SOURCE, "data/w": ""}, ["path with /"]),
+    "a file above it": (
+        {"bot.py": f"{SOURCE}\nopen(os.path.abspath(__file__ + '/../../w'))"},
+        ["'../w'"],
+    ),
+    "no answer": ({"bot.py": bot_source("return")}, ["bot.py, line 5, in play_card", "`legal`"]),
+    "a launcher": ({"padan-bot.toml": 'command = "yarn start"'}, ['["node", "bot.js"]']),
     "a module of Windows": ({"bot.py": "import msvcrt\n" + SOURCE}, ["Remove that import"]),
     "a path on its author's machine": (
         {"bot.py": "open('C:/Users/me/weights.txt')\n" + SOURCE},
