@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from arena.api import run as run
     from arena.api import submit as submit
     from arena.api import submit_all as submit_all
+    from arena.api import update as update
     from arena.api import withdraw as withdraw
     from arena.catalog.code import Code as Code
     from arena.catalog.entrants import BotSpec as BotSpec
@@ -29,6 +30,10 @@ if TYPE_CHECKING:
     from arena.context import Context as Context
     from arena.errors import ArenaError as ArenaError
     from arena.errors import UsageError as UsageError
+    from arena.formats.base import Format as Format
+    from arena.formats.base import MatchResult as MatchResult
+    from arena.formats.base import Pairing as Pairing
+    from arena.formats.base import Stage as Stage
     from arena.game import PACK as PACK
     from arena.game import Card as Card
     from arena.game import Deal as Deal
@@ -46,6 +51,10 @@ if TYPE_CHECKING:
     from arena.limits import Limits as Limits
     from arena.log.journal import Replay as Replay
     from arena.log.journal import SetAside as SetAside
+    from arena.log.placings import BracketMatch as BracketMatch
+    from arena.log.placings import GroupResult as GroupResult
+    from arena.log.placings import Placing as Placing
+    from arena.log.placings import StageResult as StageResult
     from arena.log.reading import Bookmark as Bookmark
     from arena.log.reading import GameLog as GameLog
     from arena.log.records import BotRecord as BotRecord
@@ -68,6 +77,7 @@ if TYPE_CHECKING:
     from arena.submissions.checking import CheckResult as CheckResult
     from arena.submissions.checking import CheckStep as CheckStep
     from arena.submissions.submitting import SubmitResult as SubmitResult
+    from arena.tournament.changes import Changes as Changes
 
 _BOT_EXPORTS = {
     "arena.errors": "ArenaError UsageError",
@@ -79,7 +89,11 @@ _BOT_EXPORTS = {
     "arena.ranking.ratings": "Rating",
 }
 _OTHER_EXPORTS = {
-    "arena.api": "bots check compare leaderboard load_config resume run submit submit_all withdraw",
+    "arena.api": "bots check compare leaderboard load_config resume run submit submit_all"
+    " update withdraw",
+    "arena.formats.base": "Format MatchResult Pairing Stage",
+    "arena.log.placings": "BracketMatch GroupResult Placing StageResult",
+    "arena.tournament.changes": "Changes",
     "arena.catalog.code": "Code",
     "arena.catalog.entrants": "BotSpec",
     "arena.config.model": "Config",

@@ -25,8 +25,9 @@ class Progress:
         self._bar: Any = None
         self._wanted, self._done, self._logged = wanted, done, monotonic()
 
-    def expect(self, total: int | None) -> None:
-        """How many games there are in all, as far as is known; with None, show a summary."""
+    def expect(self, more: int | None) -> None:
+        """How many more games are known to come; with None, show a summary."""
+        total = None if more is None else self._done + more
         if self._bar is not None:
             self._bar.total = total
         elif self._wanted and sys.stderr and sys.stderr.isatty():
@@ -38,7 +39,7 @@ class Progress:
                 tqdm(
                     total=total,
                     initial=self._done,
-                    bar_format=_BAR if total else _COUNTER,
+                    bar_format=_COUNTER if total is None else _BAR,
                     leave=False,
                     smoothing=0,
                     miniters=1,

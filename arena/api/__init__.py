@@ -7,6 +7,7 @@ from arena.api.runs import leaderboard as leaderboard
 from arena.api.runs import load_config as load_config
 from arena.api.runs import resume as resume
 from arena.api.runs import run as run
+from arena.api.runs import update as update
 from arena.api.submissions import bots as bots
 from arena.api.submissions import check as check
 from arena.api.submissions import submit as submit

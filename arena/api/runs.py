@@ -6,7 +6,7 @@ NumPy is slow to load, so `Leaderboard` is named through `arena`, which loads it
 import inspect
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -118,9 +118,55 @@ def resume(
 
     context, found = context or Context(), find_run(Path(folder))
     runs.resume(
-        found, runs.RunOptions(checked_workers(workers), scheduler, progress), context, keep_going
+        found, runs.RunOptions(checked_workers(workers), scheduler, progress, keep_going), context
     )
     return _comparison(found) or leaderboard(found, context=context)
+
+
+@checks_arguments
+def update(
+    folder: PathLike,
+    config: Config | PathLike | Mapping[str, Any] | None = None,
+    *,
+    on_changes: Callable[["arena.Changes"], object] | None = None,
+    keep_going: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "arena.Leaderboard":
+    """Read a run's config again, and play what the current field lacks, on new cards.
+
+    Args:
+        folder: the run's folder.
+        config: as for `run`; by default the file that the run was last played from.
+        on_changes: called before any game, with who is new, changed or gone.
+        keep_going, workers, scheduler, progress, context: as for `resume`.
+
+    Returns:
+        The leaderboard of the current field.
+
+    Raises:
+        UsageError: for a mistake in the config, or a change that the run cannot take.
+        ArenaError: as `resume` does.
+    """
+    from arena.tournament import runs
+
+    used, found = context or Context(), find_run(Path(folder))
+
+    def read(last: Config) -> Config:
+        if isinstance(config, Config):
+            return config
+        if config is not None:
+            return read_config(config, used, updating=True)
+        if last.file and os.path.exists(last.file):
+            return read_config(last.file, used, updating=True)
+        cause = f"{last.file} is gone" if last.file else "was no file"
+        raise UsageError(f"The run's config {cause}. Name the one to use with --config.")
+
+    options = runs.RunOptions(checked_workers(workers), scheduler, progress, keep_going)
+    runs.update(found, read, on_changes or bool, options, used)
+    return leaderboard(found, context=used)
 
 
 @checks_arguments
@@ -128,6 +174,7 @@ def leaderboard(
     *folders: PathLike,
     variant: str | None = None,
     system: str = "trueskill",
+    all_versions: bool = False,
     context: Context | None = None,
 ) -> "arena.Leaderboard":
     """Rank the games of one or more runs, finished or not.
@@ -136,6 +183,7 @@ def leaderboard(
         folders: runs' folders or logs; by default the latest under the context's `results`.
         variant: the name of the only variant to count.
         system: `trueskill`, `elo` or a plugin's rating system.
+        all_versions: also rank the versions that an update has replaced or removed.
         context: as for `run`.
 
     Returns:
@@ -152,7 +200,8 @@ def leaderboard(
     paths: list[Path | None] = [*map(Path, folders)] or [None]
     found = tuple(find_run(path, context.results) for path in paths)
     rating_system = context.plugins.rating_system(system)
-    board = Leaderboard.of(read_results(found), rating_system, variant, found)
+    results = read_results(found, all_versions)
+    board = Leaderboard.of(results, rating_system, variant, found, bool(all_versions))
     _ = board.standings  # so that a rating system that fails does so here
     return board
 

@@ -13,7 +13,8 @@ from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import split_command
 from arena.config.document import document_of
-from arena.config.reading import one_bot, read_limits, read_rules_and_limits, read_variant
+from arena.config.reading import one_bot, read_limits, read_rules_and_limits
+from arena.config.variants import read_variant
 from arena.context import Context
 from arena.errors import UsageError
 from arena.game import Rules, Variant

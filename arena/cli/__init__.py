@@ -17,7 +17,7 @@ def main() -> None:
 
 
 for command in (
-    *(runs.run, runs.resume, runs.compare),
+    *(runs.run, runs.resume, runs.update, runs.compare),
     *(views.leaderboard, views.report, views.replay, views.verify),
     *(authors.new, authors.check, submitting.submit),
     *(bots.withdraw, bots.bots, bots.play),

@@ -61,7 +61,7 @@ def play(bot: str, variant: str, open_piles: bool, seed: int | None, **given: An
     from arena.api.submissions import lone_bot
     from arena.cli.person import Person, Quit
     from arena.config.document import document_of
-    from arena.config.reading import read_variant
+    from arena.config.variants import read_variant
     from arena.players.factory import lone_player
     from arena.players.referee import deal_game, referee, start_failure
 

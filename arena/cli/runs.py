@@ -9,8 +9,13 @@ from arena.cli import options
 from arena.text import printable
 
 if TYPE_CHECKING:
+    from arena import Changes
     from arena.ranking.comparison import Comparison
     from arena.ranking.standings import Leaderboard
+
+_keep_going = click.option(
+    "--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit."
+)
 
 
 @click.command()
@@ -29,13 +34,41 @@ def run(config: Path | None, out: Path | None, **pool: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-@click.option("--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit.")
+@_keep_going
 @options.pool
 def resume(folder: Path, **given: Any) -> None:
     """Finish an interrupted run."""
     from arena import api
 
     _show(api.resume(folder, progress=True, **given))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--config", type=options.PATH, metavar="FILE", help="[default: the run's own]")
+@_keep_going
+@options.pool
+def update(folder: Path, **given: Any) -> None:
+    """Take new and changed bots into a run.
+
+    It reads the run's config again, and plays only the games that the current field lacks.
+    """
+    from arena import api
+
+    _show(api.update(folder, on_changes=_show_changes, progress=True, **given))
+
+
+def _show_changes(changes: "Changes") -> None:
+    lists = {"New": changes.new, "Changed": changes.changed, "Gone": changes.gone}
+    for title, names in (lists | {"Changed settings": changes.settings}).items():
+        labels = [changes.versions.get(name, name) if title in lists else name for name in names]
+        shown = (
+            label if label.startswith(name) else f"{name} ({label})"
+            for name, label in zip(names, labels, strict=True)
+        )
+        if names:
+            click.echo(printable(f"{title}: {', '.join(shown)}."))
+    click.echo("" if changes else "Nothing has changed.\n")
 
 
 @click.command()

@@ -1,11 +1,16 @@
 """Commands that read a run."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from arena.cli import options
 from arena.text import count, printable
+
+_all_versions = click.option(
+    "--all-versions", is_flag=True, help="Also rank the versions that an update replaced."
+)
 
 
 @click.command()
@@ -16,9 +21,8 @@ from arena.text import count, printable
 )
 @click.option("--head-to-head", is_flag=True, help="List every match; in CSV, only the matches.")
 @click.option("--system", default="trueskill", show_default=True, help="Or elo, or a plugin's.")
-def leaderboard(
-    folders: tuple[Path, ...], variant: str | None, style: str, head_to_head: bool, system: str
-) -> None:
+@_all_versions
+def leaderboard(folders: tuple[Path, ...], style: str, head_to_head: bool, **given: Any) -> None:
     """Rank the bots of one or more runs.
 
     By default, of the latest run under results/.
@@ -26,19 +30,20 @@ def leaderboard(
     from arena import api
     from arena.report.tables import format_leaderboard
 
-    board = api.leaderboard(*folders, variant=variant, system=system)
+    board = api.leaderboard(*folders, **given)
     click.echo(format_leaderboard(board, style, head_to_head))
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
 @click.option("--out", type=options.PATH, metavar="FILE", help="[default: DIR/report.html]")
-def report(folder: Path | None, out: Path | None) -> None:
+@_all_versions
+def report(folder: Path | None, out: Path | None, all_versions: bool) -> None:
     """Write a run as one HTML page, with replays."""
     from arena import api
     from arena.report.page import report_page, write_page
 
-    board = api.leaderboard(*filter(None, [folder]))
+    board = api.leaderboard(*filter(None, [folder]), all_versions=all_versions)
     run = board.folders[0]
     out = out or (run / "report.html" if run.is_dir() else run.with_name(f"{run.name}.html"))
     write_page(out, report_page(board))

@@ -13,13 +13,15 @@ from arena.errors import UsageError
 from arena.text import count, fold, shorten
 
 
-def read_bots(value: Value, folder: Path, catalog: Catalog) -> tuple[BotSpec, ...]:
+def read_bots(value: Value, folder: Path, catalog: Catalog, updating: bool) -> tuple[BotSpec, ...]:
     bots: dict[str, BotSpec] = {}
     lines: dict[str, int] = {}
     everyone = False
     for item in value.items():
         if not item.is_mapping and fold(item.text()) == ALL_SUBMISSIONS:
             everyone = True
+            continue
+        if updating and _is_withdrawn(item, catalog):
             continue
         bot = read_bot(item, folder, catalog)
         if bot.name in bots:
@@ -48,6 +50,15 @@ def read_bot(item: Value, folder: Path, catalog: Catalog, hand_in: bool = False)
         if item.is_mapping:
             return _described(item, folder, catalog, hand_in)
         return _name_or_path(item.text().strip(), folder, catalog, hand_in)
+
+
+def _is_withdrawn(item: Value, catalog: Catalog) -> bool:
+    fields = item.fields(BotSpec.__struct_fields__) if item.is_mapping else {"bot": item}
+    reference = fields.get("bot", fields.get("name"))
+    if reference is None or fields.keys() & {"path", "command"}:
+        return False
+    name = reference.text().strip()
+    return not catalog.has(name) and catalog.store.was_issued(name)
 
 
 def _name_or_path(text: str, folder: Path, catalog: Catalog, hand_in: bool) -> BotSpec:

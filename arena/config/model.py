@@ -1,9 +1,12 @@
 """A config with every default filled in and every name resolved."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from arena.catalog.entrants import BotSpec
-from arena.game import Rules, Variant
+from arena.formats.base import CLASSIC, Cards, Stage
+from arena.game import Variant
 from arena.limits import Limits
 from arena.sandbox.limits import Level
 
@@ -12,7 +15,8 @@ MAX_WORKERS = 1024
 MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
-CLASSIC = (Variant("classic", Rules()),)
+PLAY_KEYS = [key for key in Stage.__struct_fields__ if key not in ("name", "groups", "advance")]
+"""Those that a config and a stage both have."""
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -32,3 +36,14 @@ class Config(Struct, frozen=True, kw_only=True):
     """None: the cores available."""
     file: str | None = None
     """The file that it was read from, which no bot may see."""
+    cards: Cards = "shared"
+    rounds: int | None = None
+    budget: int | None = None
+    third_place: bool = False
+    schedule_options: dict[str, Any] = {}
+    stages: tuple[Stage, ...] = ()
+
+    @property
+    def all_stages(self) -> tuple[Stage, ...]:
+        """Without `stages`, the one that its own keys describe."""
+        return self.stages or (Stage(**{key: getattr(self, key) for key in PLAY_KEYS}),)

@@ -1,7 +1,7 @@
 """What a config's keys mean. Everything is checked here, before any game."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,25 +13,30 @@ from arena.config import model
 from arena.config.bots import read_bot, read_bots
 from arena.config.document import document_of, read_document
 from arena.config.model import Config
+from arena.config.stages import read_play, variants_played
 from arena.config.values import Value
 from arena.context import Context
 from arena.errors import UsageError
-from arena.game import Rules, Variant, rules
+from arena.game import Variant
 from arena.limits import Limits
 from arena.plugins.manager import Plugins
 from arena.sandbox.limits import Level
-from arena.text import find, suggest
 
 _KEYS = [key for key in Config.__struct_fields__ if key != "file"]
 
 
-def read_config(source: str | os.PathLike[str] | Mapping[str, Any], context: Context) -> Config:
-    """Read a YAML file, or a mapping of the same shape whose paths are relative to here."""
+def read_config(
+    source: str | os.PathLike[str] | Mapping[str, Any], context: Context, updating: bool = False
+) -> Config:
+    """Read a YAML file, or a mapping of the same shape whose paths are relative to here.
+
+    For `updating` a run, a bot that has been withdrawn is passed over, and is no mistake.
+    """
     if isinstance(source, Mapping):
-        return _read(document_of(dict(source)), Path.cwd(), {}, context)
+        return _read(document_of(dict(source)), Path.cwd(), {}, context, updating)
     path = Path(source)
     defaults = {"name": path.stem, "file": str(path.absolute())}
-    return _read(read_document(path), path.absolute().parent, defaults, context)
+    return _read(read_document(path), path.absolute().parent, defaults, context, updating)
 
 
 def read_rules_and_limits(
@@ -43,7 +48,7 @@ def read_rules_and_limits(
     else:
         document = read_document(Path(source))
     fields = document.fields(_KEYS)
-    variants = _variants(fields["variants"], plugins) if "variants" in fields else model.CLASSIC
+    variants = variants_played(fields, plugins)
     return variants, read_limits(fields["limits"]) if "limits" in fields else Limits()
 
 
@@ -62,6 +67,8 @@ def comparison_config(
         names = [f"{names[0]} (A)", f"{names[1]} (B)"]
     bots = [one | {"name": name} for one, name in zip(given, names, strict=True)]
     config = read_config({"name": "compare", **settings, "bots": bots}, context)
+    if config.stages:
+        raise UsageError("A comparison is one match. Leave out the keys of a schedule.")
     if len(config.variants) > 1:
         raise UsageError("A comparison is under one variant. Name only one.")
     return config
@@ -71,33 +78,15 @@ def _as_mapping(bot: object) -> dict[str, Any]:
     return dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
 
 
-def read_variant(value: Value, plugins: Plugins) -> Variant:
-    if not value.is_mapping:
-        with value.blamed():
-            return Variant(*plugins.variant(value.name(MAX_NAME_LENGTH)))
-    fields = value.fields(["name", *Rules.__struct_fields__])
-    name = fields.pop("name").name(MAX_NAME_LENGTH) if "name" in fields else ""
-    options = {key: _rule_option(key, option) for key, option in fields.items()}
-    named = plugins.variants()
-    if known := find(name, named):
-        return Variant(known, replace(named[known], **options))
-    if not options:
-        raise value.error(f"The variant '{name}' sets no option. {suggest(name, named)}")
-    described = ",".join(f"{key}={option}".lower() for key, option in options.items())
-    return Variant(name or described, Rules(**options))
-
-
-def _read(document: Value, folder: Path, settings: dict[str, Any], context: Context) -> Config:
+def _read(
+    document: Value, folder: Path, settings: dict[str, Any], context: Context, updating: bool
+) -> Config:
     fields = document.fields(_KEYS)
     if "bots" not in fields:
         raise document.error("The config names no bots. Add: bots: [greedy, counter]")
-    plugins = context.plugins
-    readers = {
+    readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
-        "bots": lambda value: read_bots(value, folder, context.catalog),
-        "variants": lambda value: _variants(value, plugins),
-        "schedule": lambda value: plugins.schedule(value.text())[0],
-        "games": _games,
+        "bots": lambda value: read_bots(value, folder, context.catalog, updating),
         "seed": lambda value: value.whole_number(0, model.MAX_SEED),
         "limits": read_limits,
         "sandbox": lambda value: value.keyword(get_args(Level)),
@@ -106,28 +95,14 @@ def _read(document: Value, folder: Path, settings: dict[str, Any], context: Cont
     for key, value in fields.items():
         if key in readers:
             with value.blamed():
-                settings[key] = readers[key](value)  # type: ignore[no-untyped-call]
+                settings[key] = readers[key](value)
     names = [bot.name for bot in settings["bots"]]
-    if "challengers" in fields:
-        settings["challengers"] = tuple(
-            item.keyword(names) for item in fields["challengers"].items()
-        )
-        settings.setdefault("schedule", "gauntlet")
-    config = Config(**settings)
-    with fields.get("schedule", document).blamed():
-        plugins.pairings(config.schedule, names, config.challengers)
+    config = Config(**settings, **read_play(document, fields, names, context.plugins))
     if config.sandbox == "none" and (commands := [bot for bot in config.bots if bot.command]):
         raise fields["sandbox"].error(
             f"'{commands[0].name}' is a command, so it needs a process. Use strict or process."
         )
     return config
-
-
-def _games(value: Value) -> int:
-    games = value.whole_number(1, model.MAX_GAMES)
-    if games % 2:
-        raise value.error(f"`games` must be even, since games come in pairs. Use {games + 1}.")
-    return games
 
 
 def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B008
@@ -139,23 +114,3 @@ def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B00
             for key, limit in value.fields(Limits.__struct_fields__).items()
         },
     )
-
-
-def _variants(value: Value, plugins: Plugins) -> tuple[Variant, ...]:
-    variants: dict[str, Variant] = {}
-    for item in value.items():
-        variant = read_variant(item, plugins)
-        if variants.setdefault(variant.name, variant) is not variant:
-            raise item.error(f"Two variants are named '{variant.name}'. Rename or remove one.")
-    if not variants:
-        raise value.error("`variants` is empty. List one, such as classic, or remove the key.")
-    return tuple(variants.values())
-
-
-def _rule_option(key: str, value: Value) -> Any:
-    if key == "trump_change":
-        return value.flag()
-    if span := {"target": rules.TARGETS, "tricks_per_pile": rules.TRICKS_PER_PILE}.get(key):
-        return value.whole_number(span[0], span[-1])
-    keywords = {"pile_lead": rules.PILE_LEADS, "finish": rules.FINISHES, "tie": rules.TIES}
-    return value.keyword(keywords[key])

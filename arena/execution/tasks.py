@@ -1,17 +1,17 @@
-"""The work that a pool is given. Every task starts processes of its own, and ends them."""
+"""The work that a pool is given."""
 
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack
 
 import msgspec
 from msgspec import Struct
 
 from arena.catalog.entrants import Entrant
 from arena.execution.events import BotPrinted, Event, GamePlayed, StartFailed
+from arena.execution.kept_players import KeptPlayers
 from arena.game import Variant
 from arena.limits import Limits
-from arena.players.factory import PlayerFactory
 from arena.players.player import BotPlayer
 from arena.players.referee import play_game, start_failure
 
@@ -28,13 +28,13 @@ class Task(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         return " against ".join(entrant.name for entrant in self.entrants)
 
-    def run(self, factory: PlayerFactory) -> Iterator[Event]:
+    def run(self, source: KeptPlayers) -> Iterator[Event]:
         with ExitStack() as stack:
-            players = [
-                stack.enter_context(closing(factory.player(entrant, self.limits)))
-                for entrant in self.entrants
-            ]
+            players = [stack.enter_context(self._player(source, one)) for one in self.entrants]
             yield from self._events(players)
+
+    def _player(self, source: KeptPlayers, entrant: Entrant) -> AbstractContextManager[BotPlayer]:
+        return source.new(entrant, self.limits)
 
     def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
         raise NotImplementedError
@@ -64,13 +64,22 @@ class Batch(Task, frozen=True, kw_only=True):
     seed: int
     games: tuple[tuple[int, int], ...]
     """Each game's id and pair, in the order that they are played and reported."""
+    versions: tuple[str | None, str | None] = (None, None)
+    keeps_players: bool = False
+    """Whether its processes may have played other batches, and may go on to more."""
 
     def after(self, played: int) -> "Batch":
         """A new task for the games that are left."""
         return msgspec.structs.replace(self, games=self.games[played:], id=next(_ids))
 
+    def _player(self, source: KeptPlayers, entrant: Entrant) -> AbstractContextManager[BotPlayer]:
+        if not self.keeps_players:
+            return source.new(entrant, self.limits)
+        cards = [(self.seed, self.variant.name, pair) for _, pair in self.games]
+        return source.kept(entrant, self.limits, cards)
+
     def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
         for game_id, pair in self.games:
-            record = play_game(game_id, pair, self.variant, self.seed, players)
+            record = play_game(game_id, pair, self.variant, self.seed, players, self.versions)
             yield from self._printed(players)
             yield GamePlayed(self.id, msgspec.json.encode(record) + b"\n")

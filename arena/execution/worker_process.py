@@ -10,8 +10,10 @@ from multiprocessing.connection import Connection
 from time import monotonic
 
 from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
+from arena.execution.kept_players import KeptPlayers
 from arena.execution.tasks import Task
 from arena.players.factory import PlayerFactory
+from arena.sandbox import machine
 from arena.sandbox.failures import ForkServerLost, SandboxFailure, shortage_behind
 from arena.sandbox.limits import Level
 
@@ -45,6 +47,7 @@ class _Outbox:
 
 def serve(fd: int, level: Level, core: int | None) -> None:
     """Until the owner hangs up or dies."""
+    cores = machine.available_cores()
     if core is not None:
         # The referee and its bots take turns, and hand over fastest on one core.
         with suppress(OSError):
@@ -64,10 +67,15 @@ def serve(fd: int, level: Level, core: int | None) -> None:
             outbox.add(_failure(connection.recv(), error))
         return
     gc.freeze()
+    players = KeptPlayers(factory, cores)
     while True:
-        task = tasks.get()
         try:
-            events = task.run(factory)  # named, so that a hang-up does not finalise it
+            task = tasks.get(timeout=_SENDING_SECONDS if players.waiting else None)
+        except queue.Empty:
+            players.end_thawed()
+            continue
+        try:
+            events = task.run(players)  # named, so that a hang-up does not finalise it
             for event in events:
                 outbox.add(event)
             outbox.add(TaskFinished(task.id))

@@ -1,11 +1,12 @@
-"""`journal.jsonl`: each match before it is played, and each failure of the machine."""
+"""`journal.jsonl`: each match before it is played, and all else that happens to a run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,8 +14,9 @@ from msgspec import Meta, Struct
 from arena.errors import ArenaError
 from arena.game import Rules
 from arena.log.files import JOURNAL_FILE, open_log, require_plain
+from arena.log.placings import StageResult
 from arena.log.reading import refuse_newer_format
-from arena.log.records import Count
+from arena.log.records import BotRecord, Count, RunRecord
 from arena.log.writing import append_whole, drop_tail
 from arena.text import shorten
 
@@ -41,6 +43,9 @@ class MatchRecord(Struct, frozen=True, gc=False, tag_field="type", tag="match"):
     first_pair: Count
     batch_pairs: _Positive
     """How many pairs one process of a bot plays. It decides the games of one that keeps state."""
+    own_cards: bool = False
+    """Whether no other match has its cards. Its processes may then go on to other matches."""
+    stage: Count = 0
 
     @property
     def ids(self) -> range:
@@ -78,7 +83,24 @@ class Reopened(Struct, frozen=True, tag_field="type", tag="reopened"):
     match: Count
 
 
-Incident = Replay | SetAside | Reopened
+class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
+    """`arena update` has read the config again. The other fields replace those of `run.json`."""
+
+    first_id: Count
+    """Of the first game that is planned after it."""
+    time: str
+    sandbox: Literal["strict", "process", "none"]
+    config: dict[str, Any]
+    bots: dict[str, BotRecord]
+    left_out: dict[str, str]
+
+    @classmethod
+    def of(cls, run: RunRecord, first_id: int) -> "FieldRecord":
+        config = run.config | {"seed": None}  # that stays in run.json alone
+        return cls(first_id, run.created, run.sandbox, config, run.bots, run.left_out)
+
+
+Incident = Replay | SetAside | Reopened | FieldRecord | StageResult
 _decode = msgspec.json.Decoder(_Round | MatchRecord | Incident).decode
 
 
@@ -90,20 +112,24 @@ class Journal:
     replays: list[Replay] = field(default_factory=list)
     set_aside: dict[int, SetAside] = field(default_factory=dict)
     """By the match's number."""
+    fields: list[FieldRecord] = field(default_factory=list)
+    stages: list[StageResult] = field(default_factory=list)
     whole_bytes: int = 0
     """Its length, without a last line or round that was cut short."""
 
     @property
-    def games(self) -> int:
-        """How many the matches hold, less those set aside."""
-        planned = sum(match.games for matches in self.rounds for match in matches)
-        return planned - sum(entry.unplayed for entry in self.set_aside.values())
+    def matches(self) -> Iterator[MatchRecord]:
+        return chain(*self.rounds)
 
     def note(self, incident: Incident) -> None:
         if isinstance(incident, Replay):
             self.replays.append(incident)
         elif isinstance(incident, SetAside):
             self.set_aside[incident.match] = incident
+        elif isinstance(incident, FieldRecord):
+            self.fields.append(incident)
+        elif isinstance(incident, StageResult):
+            self.stages.append(incident)
         else:
             self.set_aside.pop(incident.match, None)
 
@@ -128,8 +154,9 @@ def read_journal(folder: Path) -> Journal:
                 if not text.endswith(b"\n") and text.count(b'"type"') <= 1:
                     break
                 raise ArenaError(
-                    f"{path}, line {line} is damaged: {shorten(str(error), 200)}. Restore it, or "
-                    "delete the file: `arena resume` can write a schedule's journal again."
+                    f"{path}, line {line} is damaged: {shorten(str(error), 200)}. Restore it. For "
+                    "a schedule that was never updated you may instead delete the file: `arena "
+                    "resume` writes it again."
                 ) from None
             if isinstance(entry, _Round):
                 begun, expected = [], entry.matches

@@ -53,7 +53,7 @@ class DealRecord(Struct, frozen=True, gc=False):
         return cls(as_seat(deal.dealer), deal.trumps, piles, tuple(rounds))
 
 
-class GameRecord(Struct, frozen=True, gc=False):
+class GameRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     """One line of the log. Pairs of values are by seat."""
 
     format: Literal[1]
@@ -67,6 +67,8 @@ class GameRecord(Struct, frozen=True, gc=False):
     winner: Seat | None
     fault: Fault | None
     cpu_ms: tuple[Milliseconds, Milliseconds]
+    versions: tuple[str | None, str | None] | None = None
+    """Such as `mine@2`. None stands for the bot, or both, as `run.json` records it."""
 
 
 class BotRecord(Struct, frozen=True):

@@ -19,14 +19,14 @@ class PlayerFactory:
     def __init__(self, level: Level) -> None:
         self._strict = level == "strict"
         self._host = SharedInterpreter() if level == "none" else Launcher("arena.players.host")
-        self._inspector = Inspector()
+        self.inspector = Inspector()
 
     def player(self, entrant: Entrant, limits: Limits) -> BotPlayer:
         if isinstance(self._host, SharedInterpreter):
             return InProcessPlayer(entrant, limits, self._host)
         if not entrant.code.is_reference:
             machine.require_limits(limits.memory_mb)
-        return RemotePlayer(entrant, limits, self._host, self._inspector, self._strict)
+        return RemotePlayer(entrant, limits, self._host, self.inspector, self._strict)
 
     def close(self) -> None:
         """End every bot's process. Safe from any thread."""

@@ -13,6 +13,9 @@ from arena.sandbox.limits import MB
 
 _TAIL_BYTES = 2000
 
+Cards = tuple[int, str, int]
+"""What decides a game's cards: the seed, the variant's name and the pair."""
+
 
 class Output:
     """What a bot prints: the first megabyte for its author, and the end to explain a crash."""
@@ -79,9 +82,16 @@ class BotPlayer(Player):
         self.clock = Clock(limits)
         self.python_class = ""
         """`FILE:CLASS`, once a Python bot in a process of its own has been built."""
+        self.cards_met: set[Cards] = set()
         self.peak_memory = 0
         self.peak_written = 0.0
         """In bytes, of memory and of its working folder. Known once its process has ended."""
+
+    def meet(self, cards: Cards) -> None:
+        """Before each logged game. A process that met cards again would know the other hand."""
+        if cards in self.cards_met:
+            raise RuntimeError(f"{self.name} would be dealt the cards of pair {cards[2]} again")
+        self.cards_met.add(cards)
 
     def close(self) -> None:
         """End the bot's process, if it has one."""

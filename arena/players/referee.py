@@ -87,8 +87,15 @@ def _raise_excuse(forfeit: Forfeit, player: Player) -> None:
 
 
 def play_game(
-    game_id: int, pair: int, variant: Variant, seed: int, players: Sequence[BotPlayer]
+    game_id: int,
+    pair: int,
+    variant: Variant,
+    seed: int,
+    players: Sequence[BotPlayer],
+    versions: tuple[str | None, str | None] = (None, None),
 ) -> GameRecord:
+    for player in players:
+        player.meet((seed, variant.name, pair))
     state = deal_game(seed, variant, pair)
     before = [player.clock.all_moves_ns for player in players]
     fault = referee(state, players, seed, pair)
@@ -109,4 +116,5 @@ def play_game(
         winner=None if winner is None else as_seat(winner),
         fault=fault,
         cpu_ms=(first, second),
+        versions=versions if any(versions) else None,
     )

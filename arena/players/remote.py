@@ -1,7 +1,7 @@
 """A bot that plays from a process of its own."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic, thread_time
 from typing import Any
 
@@ -31,6 +31,8 @@ from arena.sandbox.toolchains import resolve_command
 
 _USUAL_GAP, _LONGEST_GAP = 0.02, 0.1
 """Seconds between two inspections."""
+_STOPPING_NS = 5_000_000
+"""The CPU time that a process may still use between the signal to stop and stopping."""
 _CARDS: dict[Any, Any] = {str(card): card for card in PACK}
 
 
@@ -40,11 +42,14 @@ class Inspector:
     def __init__(self) -> None:
         self.players: list[RemotePlayer] = []
         self.due = 0.0
+        self.also: Callable[[], object] = bool
+        """Called at each inspection."""
 
     def inspect_all(self) -> None:
         started = thread_time()
         for player in list(self.players):
             player.inspect()
+        self.also()
         # A bot that is costly to inspect must not be able to hold its worker by that.
         self.due = monotonic() + min(max(2 * (thread_time() - started), _USUAL_GAP), _LONGEST_GAP)
 
@@ -66,6 +71,7 @@ class RemotePlayer(BotPlayer):
         self._last_view: View | None = None
         """Of a Python bot's last move in this game, from which it is sent updates."""
         self._next_id = 0
+        self._frozen_at = 0
         self._cpu_mark = 0
         """The bot's CPU time at its last answer."""
         self._asked = False
@@ -129,6 +135,31 @@ class RemotePlayer(BotPlayer):
         finally:
             if self._process:
                 self._process.resume()
+
+    def freeze(self) -> bool:
+        """Stop its process between two matches. False if it has none that is fit to keep."""
+        if self._process:
+            self._process.pause()
+            self.inspect()
+        if process := self._process:
+            self._inspector.players.remove(self)
+            self._frozen_at = process.cpu()
+            self._note_usage(process)
+        return process is not None
+
+    @property
+    def is_frozen(self) -> bool:
+        with suppress(OSError):  # the fork server has ended, and its processes with it
+            return bool(self._process and self._process.cpu() - self._frozen_at < _STOPPING_NS)
+        return False
+
+    def thaw(self) -> bool:
+        """False if anything has happened to its process meanwhile, which is then no fault."""
+        if not (self._process and self.is_frozen) or self._process.has_ended():
+            return False
+        self._inspector.players.append(self)
+        self._process.resume()
+        return True
 
     def broken_limit(self) -> Forfeit | None:
         self.inspect()
@@ -206,7 +237,7 @@ class RemotePlayer(BotPlayer):
 
     def _release(self) -> ConfinedProcess | None:
         process, self._process = self._process, None
-        if process:
+        if self in self._inspector.players:
             self._inspector.players.remove(self)
         return process
 

@@ -39,6 +39,10 @@ class ArenaHooks:
         """Named schedules."""
 
     @hookspec
+    def padan_formats(self) -> Mapping[str, "type[arena.Format]"] | None:
+        """Named formats: schedules that see the results."""
+
+    @hookspec
     def padan_rating_systems(self) -> Mapping[str, RatingSystem] | None:
         """Named rating systems."""
 

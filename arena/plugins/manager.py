@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pluggy
 
+import arena
 from arena.errors import ArenaError, UsageError
 from arena.game import Rules
 from arena.plugins.guarding import guard
@@ -19,6 +20,10 @@ _HOOKS = [name for name in vars(ArenaHooks) if name.startswith("padan_")]
 _OFFERS: dict[str, tuple[str, Callable[[object], bool]]] = {
     "padan_variants": ("variant", lambda offer: isinstance(offer, Rules)),
     "padan_schedules": ("schedule", callable),
+    "padan_formats": (
+        "format",
+        lambda offer: isinstance(offer, type) and hasattr(offer, "next_round"),
+    ),
     "padan_rating_systems": ("rating system", callable),
 }
 """For each hook that offers things by name: what it offers, and how to tell one."""
@@ -75,6 +80,17 @@ class Plugins:
 
     def schedule(self, name: str) -> tuple[str, Schedule]:
         return self._choose("padan_schedules", name)
+
+    def format(self, name: str) -> tuple[str, "type[arena.Format] | None"]:
+        """What a config's `schedule` names: a format, or None for a plain schedule."""
+        # A plugin's schedule keeps its name, even if a format has come to have it too.
+        offers = self._offered("padan_formats") | dict.fromkeys(self._offered("padan_schedules"))
+        if (found := find(name, offers)) is None:
+            raise UsageError(f"There is no schedule '{name}'. {suggest(name, offers)}")
+        return found, offers[found]
+
+    def is_format(self, name: str) -> bool:
+        return name in self._offered("padan_formats").keys() - self._offered("padan_schedules")
 
     def rating_system(self, name: str) -> tuple[str, Any]:
         return self._choose("padan_rating_systems", name)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.errors import ArenaError
 from arena.game import Rules
-from arena.log.journal import Journal, Replay, SetAside, read_journal
-from arena.log.reading import GameLog, read_run
+from arena.log.journal import Replay, SetAside
+from arena.log.placings import StageResult
 from arena.log.records import GameRecord, RunRecord
 from arena.ranking.identities import row_names
+from arena.ranking.stored_games import StoredGames
 from arena.text import count
 
 logger = logging.getLogger(__name__)
@@ -41,6 +41,12 @@ class Results:
     runs: list[RunRecord] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """By name, such as `mine@2`."""
+    stages: list[StageResult] = field(default_factory=list)
+    hidden_games: int = 0
+    """Those of other versions and variants than the current ones."""
+    even_by_design: bool = False
 
 
 class Collector:
@@ -96,39 +102,32 @@ def _conceded(game: GameRecord) -> int:
     return 0 if at_an_end and max(first, second) >= rules.target else rules.tricks_per_deal - played
 
 
-def read_results(folders: Sequence[Path]) -> Results:
-    runs = [read_run(folder) for folder in folders]
+def read_results(folders: Sequence[Path], all_versions: bool = False) -> Results:
+    """Of each run, the games among its current field, unless `all_versions` are wanted."""
+    stored = [StoredGames(folder, all_versions) for folder in folders]
+    runs = [one.season.current if one.season else None for one in stored]
     collector = Collector()
-    replays: list[Replay] = []
-    set_aside: list[SetAside] = []
-    for number, (folder, run, names) in enumerate(zip(folders, runs, row_names(runs), strict=True)):
-        journal, log = _journal(folder), GameLog(folder)
-        collector.add(log, names, last=number == len(folders) - 1)
-        replays += journal.replays
-        set_aside += journal.set_aside.values()
-        if run is None and len(folders) > 1:
-            logger.warning("%s has no run.json, so its bots are matched by name alone.", folder)
-        if log.torn:
-            logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
-        planned = journal.games if journal.rounds else run.games if run else 0
-        if log.games < planned and not (run and run.comparison):
-            logger.warning(
-                "%s has %s of its %s so far.", folder, f"{log.games:,}", count(planned, "game")
-            )
+    labels: dict[str, str] = {}
+    for one, names in zip(stored, row_names(runs), strict=True):
+        collector.add(one, names, last=one is stored[-1])
+        one.warn_of_gaps()
+        if one.season:
+            labels |= one.season.earlier_labels()
+            labels |= {names.get(name, name): label for name, label in one.season.labels.items()}
+        elif len(folders) > 1:
+            logger.warning("%s has no run.json, so its bots are matched by name alone.", one.folder)
     if collector.repeats:
         logger.warning("%s in more than one run, counted once.", count(collector.repeats, "game"))
     results = collector.results()
-    results.runs = [run for run in runs if run]
-    results.replays, results.set_aside = replays, set_aside
+    results.runs, results.labels = [run for run in runs if run], labels
+    results.replays = [replay for one in stored for replay in one.journal.replays]
+    results.set_aside = [match for one in stored for match in one.set_aside]
+    results.hidden_games = sum(one.hidden for one in stored)
+    if len(stored) == 1 and (season := stored[0].season):
+        results.stages = stored[0].journal.stages
+        is_mixed = results.stages or (all_versions and stored[0].journal.fields)
+        results.even_by_design = not is_mixed and season.is_even_by_design()
     return results
-
-
-def _journal(folder: Path) -> Journal:
-    try:
-        return read_journal(folder)
-    except ArenaError as error:  # the games can be ranked without it
-        logger.warning("%s", error)
-        return Journal()
 
 
 def _variant_names(variants: list[tuple[str, Rules]]) -> list[str]:

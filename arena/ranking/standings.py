@@ -1,6 +1,7 @@
 """A leaderboard, computed from logged games alone."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +13,19 @@ from numpy.typing import NDArray
 
 from arena.errors import UsageError
 from arena.log.journal import Replay, SetAside
+from arena.log.placings import Placing, StageResult, final_placings
 from arena.ranking.graph import components
 from arena.ranking.intervals import Estimate, Ratio, ratios
 from arena.ranking.margins import margin_terms
 from arena.ranking.ratings import CheckedSystem, Rating, RatingSystem, Tally
 from arena.ranking.results import NOBODY, Results
-from arena.ranking.strength import elo_difference, separated
+from arena.ranking.strength import Strengths, elo_difference
 from arena.text import find, suggest
 
 logger = logging.getLogger(__name__)
+
+PROVISIONAL_GAMES = 50
+_SAME_RATING = 1e-5
 
 
 class Standing(Struct, frozen=True):
@@ -43,6 +48,12 @@ class Standing(Struct, frozen=True):
     cpu_ms_per_move: float | None
     separated: bool | None
     """Whether the games show it to be stronger than the next bot. None for the last."""
+    version: str | None = None
+    """Such as `mine@2`, for a submission."""
+    provisional: bool = False
+    """Whether it has too few games to be ranked beside bots that have more."""
+    field_score: Estimate | None = None
+    """Its expected win rate against all the others. Only where the games are uneven."""
 
 
 class Match(Struct, frozen=True):
@@ -63,8 +74,15 @@ class Match(Struct, frozen=True):
 class Table:
     """The standings and matches over a set of games."""
 
-    def __init__(self, names: list[str], games: NDArray[Any], system: RatingSystem) -> None:
-        self.games = len(games)
+    def __init__(
+        self,
+        names: list[str],
+        games: NDArray[Any],
+        system: RatingSystem,
+        labels: Mapping[str, str] | None = None,
+        even_by_design: bool = False,
+    ) -> None:
+        self.games, self._labels = len(games), labels or {}
         self._rows, self._system = games, system
         # Bots go by name, so that nothing depends on the order of the log.
         present = sorted(np.union1d(games["bot0"], games["bot1"]), key=names.__getitem__)
@@ -77,6 +95,9 @@ class Table:
         by_seats = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
         self._counts = by_seats + by_seats.transpose(1, 0, 2)[:, :, [1, 0, 2]]
         """By bot and opponent: wins, losses and draws."""
+        self._is_balanced = len(np.unique(self._counts.sum(axis=2)[np.triu_indices(size, 1)])) <= 1
+        self.even = even_by_design or self._is_balanced
+        """Whether all play each other equally often, so that win rates and margins compare."""
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -89,13 +110,32 @@ class Table:
         ]
         rated = self._system(tallies)
         ratings = [Rating(*rated[name]) for name in names]
-        order = sorted(range(len(names)), key=lambda bot: -_cautious(ratings[bot]))
+        ranks = self._ranks(ratings)
+        order = list(ranks)
         points = _points(self._rows["winner"], seat=0)
-        apart = [*separated(self._first, self._second, points, self._rows["cluster"], order), None]
+        strengths = Strengths(self._first, self._second, points, self._rows["cluster"])
         return [
-            self._standing(place + 1, bot, ratings[bot], apart[place])
-            for place, bot in enumerate(order)
+            self._standing(ranks[bot], bot, ratings[bot], apart, strengths)
+            for bot, apart in zip(order, [*strengths.separated(order), None], strict=True)
         ]
+
+    def _ranks(self, ratings: list[Rating]) -> dict[int, int]:
+        """By bot, from the best. On uneven games `rating` would reward having played more."""
+        keys = [_cautious(rating) if self.even else rating.mu for rating in ratings]
+        records = list(map(tuple, self._counts.sum(axis=1).tolist()))
+        equals: dict[tuple[int, ...], list[int]] = {}
+        tiers: list[list[int]] = []
+        for bot in sorted(range(len(keys)), key=lambda bot: -keys[bot]):
+            tier = equals.get(records[bot])
+            # The same record against other opponents is another record.
+            if not tier or not (self._is_balanced or keys[tier[0]] - keys[bot] < _SAME_RATING):
+                tiers.append(tier := [])
+            equals[records[bot]] = tier
+            tier.append(bot)
+        ranks: dict[int, int] = {}
+        for tier in tiers:
+            ranks |= dict.fromkeys(sorted(tier), len(ranks) + 1)
+        return ranks
 
     @property
     def match_count(self) -> int:
@@ -126,7 +166,9 @@ class Table:
         first, second = np.nonzero(self._counts.sum(axis=2))
         return not components(first, second, len(self._names)).any()
 
-    def _standing(self, rank: int, bot: int, rating: Rating, apart: bool | None) -> Standing:
+    def _standing(
+        self, rank: int, bot: int, rating: Rating, apart: bool | None, strengths: Strengths
+    ) -> Standing:
         side = self._side(bot)
         (score,), (margin,) = side.estimates(np.zeros_like(side.opponent), 1)
         wins, losses, draws = self._counts[bot].sum(axis=0).tolist()
@@ -145,6 +187,9 @@ class Table:
             margin=margin.interval(),
             cpu_ms_per_move=side.cpu_ms_per_move(),
             separated=apart,
+            version=self._labels.get(self._names[bot]),
+            provisional=not self.even and wins + losses + draws < PROVISIONAL_GAMES,
+            field_score=None if self.even else strengths.field_score(bot),
         )
 
     def _side(self, bot: int) -> "_Side":
@@ -202,6 +247,16 @@ class Leaderboard:
     """Each time that the machine failed, and games were played again."""
     set_aside: tuple[SetAside, ...] = ()
     """Matches that kept failing, and so were not played to their end."""
+    stages: tuple[StageResult, ...] = ()
+    """The tables and brackets of a Swiss, a knockout or stages, as far as they have ended."""
+    all_versions: bool = False
+    hidden_games: int = 0
+    """Those of earlier versions, which do not count unless `all_versions` are asked for."""
+
+    @property
+    def placings(self) -> list[Placing]:
+        """Empty until the last of the `stages` has ended."""
+        return final_placings(self.stages)
 
     @property
     def games(self) -> int:
@@ -228,17 +283,18 @@ class Leaderboard:
         system: tuple[str, RatingSystem],
         variant: str | None = None,
         folders: tuple[Path, ...] = (),
+        all_versions: bool = False,
     ) -> "Leaderboard":
         games, names = results.games, sorted(results.variants)
         if variant is not None:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
-        tables, rate = {}, CheckedSystem(*system)
+        tables, given = {}, (CheckedSystem(*system), results.labels, results.even_by_design)
         for name in names:
             own = games["variant"] == results.variants.index(name)
-            tables[name] = Table(results.names, games if own.all() else games[own], rate)
-        overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, rate)
+            tables[name] = Table(results.names, games if own.all() else games[own], *given)
+        overall = tables[names[0]] if len(names) == 1 else Table(results.names, games, *given)
         if not overall.connected:
             logger.warning(
                 "Some bots are linked by no chain of games; their ratings do not compare."
@@ -250,4 +306,14 @@ class Leaderboard:
             if name not in results.names
         }
         incidents = tuple(results.replays), tuple(results.set_aside)
-        return cls(overall, tables, system[0], left_out, folders, *incidents)
+        return cls(
+            overall,
+            tables,
+            system[0],
+            left_out,
+            folders,
+            *incidents,
+            tuple(results.stages),
+            all_versions,
+            results.hidden_games,
+        )

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from arena.ranking.graph import Floats, Indices, components, laplacian, name_indices, net
-from arena.ranking.intervals import t_quantile
+from arena.ranking.intervals import Estimate, t_quantile
 from arena.ranking.ratings import Rating, Tally
 
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -28,7 +29,7 @@ def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
         for a, b, won, lost, drawn in tallies
     ]
     first, second, points, games = np.array(rows).T
-    strengths, covariance = _fit(first.astype(int), second.astype(int), points, games, len(index))
+    strengths, covariance = fit(first.astype(int), second.astype(int), points, games, len(index))
     centring = np.eye(len(index)) - 1 / len(index)
     mus = _AVERAGE_ELO + ELO_PER_LOGIT * centring @ strengths
     sigmas = ELO_PER_LOGIT * np.sqrt(np.diag(centring @ covariance @ centring))
@@ -38,35 +39,79 @@ def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
 def separated(
     first: Indices, second: Indices, points: Floats, cluster: Indices, order: Sequence[int]
 ) -> list[bool]:
-    """For each bot in `order` but the last, whether it is stronger than the next, at 95%.
+    """For each bot in `order` but the last, whether it is stronger than the next, at 95%."""
+    return Strengths(first, second, points, cluster).separated(order)
 
-    The arrays are by game. The variance is a sandwich estimate over clusters of the same cards.
-    """
-    size = int(max(first.max(), second.max())) + 1
-    games, won = np.bincount(first * size + second), np.bincount(first * size + second, points)
-    met = np.flatnonzero(games)
-    strengths, covariance = _fit(met // size, met % size, won[met].astype(float), games[met], size)
-    surprise = points - _chance(strengths[first] - strengths[second])
-    cluster = np.searchsorted(np.unique(cluster), cluster)
-    group = components(met // size, met % size, size)
-    played = [
-        np.count_nonzero(np.bincount(cluster[(first == bot) | (second == bot)]))
-        for bot in range(size)
-    ]
-    answers = []
-    for upper, lower in pairwise(order):
-        leverage = covariance[upper] - covariance[lower]
-        influence = np.bincount(cluster, surprise * (leverage[first] - leverage[second]))
-        clusters = int(min(played[upper], played[lower]))
-        if clusters < 2 or group[upper] != group[lower]:
-            answers.append(False)
-            continue
+
+class Strengths:
+    """The arrays are by game. Variances are sandwich estimates over clusters of the same cards."""
+
+    def __init__(self, first: Indices, second: Indices, points: Floats, cluster: Indices) -> None:
+        self._first, self._second = first, second
+        size = int(max(first.max(), second.max())) + 1
+        games, won = (np.bincount(first * size + second, one, size**2) for one in (None, points))
+        met = np.flatnonzero(games)
+        self._values, self._covariance = fit(
+            met // size, met % size, won[met].astype(float), games[met], size
+        )
+        # A clean sweep shows no spread, and neither do the drawn games that anchor the fit.
+        swept = met[_is_sweep(games, won, size)[met]]
+        chance = _chance(self._values[swept // size] - self._values[swept % size])
+        anchor = _chance(self._values)
+        weights = games[swept] * chance * (1 - chance)
+        sweeps = laplacian(swept // size, swept % size, weights, size)
+        self._unseen = sweeps + np.diag(anchor * (1 - anchor))
+        self._surprise = points - _chance(self._values[first] - self._values[second])
+        self._cluster = np.searchsorted(np.unique(cluster), cluster)
+        self._group = components(met // size, met % size, size)
+        self._played = [
+            int(np.count_nonzero(np.bincount(self._cluster[(first == bot) | (second == bot)])))
+            for bot in range(size)
+        ]
+
+    def separated(self, order: Sequence[int]) -> list[bool]:
+        answers = []
+        for upper, lower in pairwise(order):
+            contrast = np.zeros(len(self._values))
+            contrast[[upper, lower]] = 1, -1
+            clusters = min(self._played[upper], self._played[lower])
+            linked = clusters >= 2 and self._group[upper] == self._group[lower]
+            gap = self._values[upper] - self._values[lower]
+            answers.append(bool(linked and gap > self._half_width(contrast, clusters)))
+        return answers
+
+    def field_score(self, bot: int) -> Estimate:
+        """The share of games that it would win if it played every other bot equally often."""
+        others = np.arange(len(self._values)) != bot
+        chances = _chance(self._values[bot] - self._values) * others
+        share = float(chances.sum() / others.sum())
+        if self._played[bot] < 2 or self._group.any() or not 0 < share < 1:
+            return Estimate.of(share)
+        # On the logit scale, where the interval cannot pass 0 or 1.
+        slopes = -chances * (1 - chances) / others.sum() / (share * (1 - share))
+        slopes[bot] = -slopes.sum()
+        leverage = self._covariance @ slopes
+        half = self._half_width(slopes, self._played[bot], leverage @ self._unseen @ leverage)
+        bounds = _chance(math.log(share / (1 - share)) + np.array([-half, half]))
+        return Estimate.of(share, *bounds.tolist())
+
+    def _half_width(self, contrast: Floats, clusters: int, more_variance: Any = 0) -> float:
+        """Of the 95% interval of that combination of the strengths."""
+        leverage = self._covariance @ contrast
+        by_game = self._surprise * (leverage[self._first] - leverage[self._second])
+        influence = np.bincount(self._cluster, by_game)
         robust = influence.var() * len(influence) * clusters / (clusters - 1)
-        modelled = leverage[upper] - leverage[lower]
+        modelled = contrast @ leverage
         variance = (clusters * robust + _MODEL_WEIGHT * modelled) / (clusters + _MODEL_WEIGHT)
-        gap = strengths[upper] - strengths[lower]
-        answers.append(bool(gap > t_quantile(clusters - 1) * math.sqrt(variance)))
-    return answers
+        return t_quantile(clusters - 1) * math.sqrt(variance + more_variance)
+
+
+def _is_sweep(games: Indices, won: Indices, size: int) -> Indices:
+    """By first and second seat, as the arguments are: whether one of the two won every game."""
+    lost = (games - won).reshape(size, size)
+    points = won.reshape(size, size) + lost.T
+    sweeps: Indices = ((points == 0) | (points.T == 0)).ravel()
+    return sweeps
 
 
 def _chance(gap: Floats) -> Floats:
@@ -74,7 +119,7 @@ def _chance(gap: Floats) -> Floats:
     return chance
 
 
-def _fit(
+def fit(
     first: Indices, second: Indices, points: Floats, games: Indices, size: int
 ) -> tuple[Floats, Floats]:
     """Strengths and their covariance. One draw each with an average bot keeps them finite."""

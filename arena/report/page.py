@@ -12,11 +12,12 @@ from markupsafe import Markup
 
 from arena.errors import UsageError
 from arena.game import Rules
-from arena.log.reading import GameLog, read_run
+from arena.log.reading import GameLog
 from arena.log.records import GameRecord
 from arena.log.verifying import sound
 from arena.ranking.standings import Leaderboard, Table
-from arena.report import tables
+from arena.ranking.stored_games import StoredGames
+from arena.report import stages, tables
 from arena.report.replay_steps import frames_of
 from arena.report.selection import Entry, choose_replays
 from arena.report.terminal import variant_text
@@ -29,15 +30,16 @@ _LISTED_GAMES = 120_000
 
 def report_page(board: Leaderboard) -> str:
     (folder,) = board.folders
-    log, run = GameLog(folder), read_run(folder)
+    games = StoredGames(folder, board.all_versions)
+    log, run = games.log, games.season and games.season.current
     entries, rules = [], {}
-    for game in log:
+    for game in games:
         entries.append(Entry.of(game))
         rules[game.variant] = game.rules
     entries.sort()
     wanted = choose_replays(entries, _REPLAY_BYTES)
     chosen = set(wanted)
-    replays = {game.id: _frames(sound(game, log)) for game in log if game.id in chosen}
+    replays = {game.id: _frames(sound(game, log)) for game in games if game.id in chosen}
     listed = [entry for at, entry in enumerate(entries) if at < _LISTED_GAMES or entry.id in chosen]
 
     index = _Index(entries)
@@ -49,6 +51,7 @@ def report_page(board: Leaderboard) -> str:
         "title": run.name if run else folder.name,
         "run": run,
         "board": board,
+        "planned": games.season.planned_games() if games.season else 0,
         "views": board.tables,
         "faults": _fault_summaries(entries, board),
         "data": _script_json(data),
@@ -172,6 +175,6 @@ def _render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals.update(tables=tables, scale=_scale, count=count)
+    environment.globals.update(tables=tables, stages=stages, scale=_scale, count=count)
     environment.filters.update(printable=printable, printable_lines=printable_lines)
     return environment.get_template(template).render(context)

@@ -10,12 +10,12 @@ import msgspec
 
 from arena.ranking.comparison import Comparison
 from arena.ranking.intervals import Estimate
-from arena.ranking.standings import Leaderboard, Match, Standing, Table
-from arena.report import grids
+from arena.ranking.standings import PROVISIONAL_GAMES, Leaderboard, Match, Standing, Table
+from arena.report import grids, stages
 from arena.text import count, gist, printable, shorten
 
 _FEW_MATCHES = 15
-_NOT_SEPARATED = "≈"
+_NOT_SEPARATED, _PROVISIONAL = "≈", "?"
 _SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
 
 
@@ -103,6 +103,44 @@ def incident_notes(board: Leaderboard) -> list[str]:
     return notes
 
 
+def ranking_notes(board: Leaderboard) -> list[str]:
+    """What a reader must know of a table that is no plain round-robin's."""
+    tables = [table for _, table in board.tables]
+    notes = []
+    if not all(table.even for table in tables):
+        notes.append(
+            "The bots did not all meet equally often, so they are ordered by mu, and their margins "
+            "do not compare. vs field = the share of games that a bot would be expected to win "
+            "against all the others."
+        )
+    if any(row.provisional for table in tables for row in table.standings):
+        notes.append(f"{_PROVISIONAL} Provisional: it has under {PROVISIONAL_GAMES} games.")
+    if board.stages:
+        notes.append("This estimates strength from all games. The format decides the placings.")
+    if board.hidden_games:
+        notes.append(
+            f"Not counted: {count(board.hidden_games, 'game')} of versions or variants that no "
+            "longer play. --all-versions shows them."
+        )
+    return notes
+
+
+def rank_text(row: Standing) -> str:
+    marks = _NOT_SEPARATED * (row.separated is False) + _PROVISIONAL * row.provisional
+    return f"{row.rank}{marks}"
+
+
+def name_text(row: Standing) -> str:
+    """With its version, if that is not the first."""
+    name, _, number = (row.version or "").partition("@")
+    return f"{row.name}@{number}" if name == row.name and number != "1" else row.name
+
+
+def share_texts(row: Standing) -> list[str]:
+    """Its win rate only if that compares with the other rows'; and its margin."""
+    return [percent(row.field_score or row.win_rate), margin_text(row.margin)]
+
+
 def _bound(share: float) -> str:
     return "100" if share >= 0.9995 else f"{100 * share:.1f}"
 
@@ -127,9 +165,10 @@ def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterato
         f"Left out: {name} could not start: {shorten(gist(reason), 200)}"
         for name, reason in board.left_out.items()
     ]
-    for note in map(text, [*absences, *incident_notes(board)]):
+    for note in map(text, [*ranking_notes(board), *absences, *incident_notes(board)]):
         notes.append(note if markdown else textwrap.fill(note, grids.WIDTH, subsequent_indent="  "))
     yield ("\n\n" if markdown else "\n").join(notes)
+    yield from stages.sections(board, markdown)
 
 
 def _is_short(table: Table) -> bool:
@@ -137,17 +176,16 @@ def _is_short(table: Table) -> bool:
 
 
 def _standings(table: Table, markdown: bool) -> str:
-    heading = "#", "bot", "rating", "mu", "sigma", "games", "won % (95%)", "margin (95%)"
-    rows = [[*heading, "faults", "ms/move"]]
+    shares = "won % (95%)" if table.even else "vs field % (95%)", "margin (95%)"
+    rows = [["#", "bot", "rating", "mu", "sigma", "games", *shares, "faults", "ms/move"]]
     for row in table.standings:
         rows.append(
             [
-                f"{row.rank}{_NOT_SEPARATED if row.separated is False else ''}",
-                row.name,
+                rank_text(row),
+                name_text(row),
                 *(f"{value:.2f}" for value in (row.rating, row.mu, row.sigma)),
                 f"{row.games:,}",
-                percent(row.win_rate),
-                margin_text(row.margin),
+                *share_texts(row),
                 f"{row.faults:,}",
                 milliseconds(row.cpu_ms_per_move),
             ]
@@ -156,8 +194,9 @@ def _standings(table: Table, markdown: bool) -> str:
         return grids.markdown(rows, left=(0, 1))
     if grids.width(whole := grids.aligned(rows, left=(0, 1))) <= grids.WIDTH:
         return whole
-    # Names matter more than the two parts of the rating.
-    return grids.fitted([row[:3] + row[5:] for row in rows], left=(0, 1), elastic=(1,))
+    # Names matter more than the figures that the order does not go by.
+    kept = 2 if table.even else 3
+    return grids.fitted([[*row[:2], row[kept], *row[5:]] for row in rows], (0, 1), elastic=(1,))
 
 
 def _matches(table: Table, markdown: bool) -> str:
@@ -170,18 +209,24 @@ def _matches(table: Table, markdown: bool) -> str:
 
 def _leaderboard_data(board: Leaderboard) -> dict[str, Any]:
     def data(table: Table) -> dict[str, Any]:
-        return {"standings": table.standings, "matches": table.matches, "games": table.games}
+        rows = {"standings": table.standings, "matches": table.matches}
+        return rows | {"games": table.games, "even": table.even}
 
-    return data(board.overall) | {
-        "variants": {name: data(table) for name, table in board.variants.items()},
-        "system": board.system,
-        "left_out": board.left_out,
-        "replays": len(board.replays),
-        "set_aside": [
-            {key: getattr(match, key) for key in ("players", "variant", "unplayed", "reason")}
-            for match in board.set_aside
-        ],
-    }
+    placings = {"placings": board.placings, "stages": board.stages} if board.stages else {}
+    return (
+        data(board.overall)
+        | placings
+        | {
+            "variants": {name: data(table) for name, table in board.variants.items()},
+            "system": board.system,
+            "left_out": board.left_out,
+            "replays": len(board.replays),
+            "set_aside": [
+                {key: getattr(match, key) for key in ("players", "variant", "unplayed", "reason")}
+                for match in board.set_aside
+            ],
+        }
+    )
 
 
 def _json(data: object) -> str:
@@ -192,7 +237,7 @@ def _json(data: object) -> str:
 
 def _csv(kind: type[msgspec.Struct], rows: list[Any]) -> str:
     """An estimate takes three columns."""
-    estimates = ("win_rate", "score", "margin")
+    estimates = ("win_rate", "score", "margin", "field_score")
     columns = [
         (field, part)
         for field in kind.__struct_fields__

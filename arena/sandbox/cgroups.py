@@ -31,6 +31,18 @@ def tasks_left(proc: Path = _SELF) -> float:
     return min(left)
 
 
+def memory_left(proc: Path = _SELF) -> float:
+    """In bytes, counting as free what only caches files; infinite if there is no quota."""
+    left = [math.inf]
+    for folder in _folders("memory", proc):
+        for names in (("max", "current"), ("limit_in_bytes", "usage_in_bytes")):
+            with suppress(OSError, ValueError):
+                most, used = (int((folder / f"memory.{name}").read_text()) for name in names)
+                cached = re.findall(r"inactive_file (\d+)", (folder / "memory.stat").read_text())
+                left.append(most - used + max(map(int, cached), default=0))
+    return min(left)
+
+
 def _folders(controller: str, proc: Path) -> Iterator[Path]:
     try:
         memberships, mounts = (

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from arena.sandbox import cgroups
+from arena.sandbox import cgroups, usage
 from arena.sandbox.failures import SandboxFailure, shortage, shortage_behind
 from arena.sandbox.limits import (
     FOLDER_BYTES,
@@ -106,6 +106,18 @@ def workers_that_fit(wanted: int) -> int:
             count(workers, "worker"),
         )
     return workers
+
+
+def can_spare(held: int, memory_mb: int, workers: int) -> bool:
+    """Whether one of that many workers may keep frozen processes that hold `held` bytes."""
+    free = min(usage.available_memory(), cgroups.memory_left())
+    free_bytes, free_files = _room(tempfile.gettempdir())
+    return (
+        free >= 2 * memory_mb * MB
+        and held <= (free + held) / (2 * workers)
+        and min(free_bytes / FOLDER_BYTES, free_files / FOLDER_FILES) >= 2 * workers
+        and tasks_left(workers * _TASKS_PER_WORKER) >= workers * _TASKS_PER_WORKER
+    )
 
 
 def tasks_left(enough: int) -> float:

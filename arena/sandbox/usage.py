@@ -92,6 +92,10 @@ if sys.platform == "linux":
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
         return [int(row[4]) * tick_ns for row in rows if row and row[0] in names]
 
+    def available_memory() -> int:
+        found = re.search(rb"MemAvailable:\s*(\d+)", read_proc("/proc/meminfo"))
+        return 1024 * int(found[1]) if found else 0
+
     def _state(folder: str) -> bytes:
         return read_proc(f"{folder}/stat").rpartition(b")")[2].split()[0]
 
@@ -124,6 +128,9 @@ else:
 
     def idle_ns() -> list[int]:
         return []
+
+    def available_memory() -> int:
+        return psutil.virtual_memory().available
 
     def has_ended(pid: int) -> bool:
         try:

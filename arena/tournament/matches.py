@@ -3,18 +3,76 @@
 Nothing here depends on the number of workers.
 """
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.errors import ArenaError
+from arena.execution.kept_players import GAMES_PER_PROCESS
+from arena.formats.base import MatchResult
+from arena.game import Variant
 from arena.log.ids import IdSet
 from arena.log.journal import MatchRecord
 from arena.log.records import GameRecord
-from arena.tournament.formats import MatchResult, Pairing
 
 # Long enough to pay for starting two processes, short enough to share out evenly.
-_FEWEST_PAIRS, _MOST_PAIRS = 25, 250
+_FEWEST_PAIRS, _MOST_PAIRS = 25, GAMES_PER_PROCESS
+
+
+class MatchPlan(NamedTuple):
+    """A match that is yet to get its ids and cards."""
+
+    players: tuple[str, str]
+    variant: Variant
+    games: int
+    own_cards: bool = False
+    """In place of those that the round's matches share."""
+    batch_pairs: int | None = None
+    stage: int = 0
+
+
+@dataclass(slots=True)
+class MatchTally:
+    """A match and its games so far, from the side of its first player."""
+
+    match: MatchRecord
+    played: int = 0
+    wins: int = 0
+    losses: int = 0
+    lead: int = 0
+    asymmetry: int = 0
+    """A checksum, in which the two games of a pair cancel out if they ended alike."""
+
+    @property
+    def unplayed(self) -> int:
+        return self.match.games - self.played
+
+    @property
+    def result(self) -> MatchResult:
+        draws = self.played - self.wins - self.losses
+        record = self.wins, self.losses, draws, self.lead
+        return MatchResult(*self.match.players, *record, mirrored=not self.asymmetry)
+
+    def add(self, game: GameRecord) -> None:
+        seat = game.players.index(self.match.players[0])
+        self.played += 1
+        self.wins += game.winner == seat
+        self.losses += game.winner == 1 - seat
+        lead = game.score[seat] - game.score[1 - seat]
+        if game.fault:  # as bad as a game can end, so that giving up never wins a tie-break
+            per_deal = game.rules.tricks_per_deal
+            worst = max(math.ceil(game.rules.target / per_deal) * per_deal, abs(lead) + per_deal)
+            lead = -worst if game.fault.seat == seat else worst
+        self.lead += lead
+        self.asymmetry += (1 - 2 * seat) * hash((game.pair, *game.score, bool(game.fault)))
+
+    def include(self, other: "MatchTally") -> None:
+        self.played += other.played
+        self.wins += other.wins
+        self.losses += other.losses
+        self.lead += other.lead
+        self.asymmetry += other.asymmetry
 
 
 class BatchPlan(NamedTuple):
@@ -26,53 +84,45 @@ class BatchPlan(NamedTuple):
 
 class Matches:
     def __init__(self, rounds: Iterable[Sequence[MatchRecord]] = ()) -> None:
-        self.rounds: list[list[MatchResult]] = []
-        self.results: list[MatchResult] = []
+        self.rounds: list[list[MatchTally]] = []
+        self.tallies: list[MatchTally] = []
         """By the match's number."""
+        self.dropped: set[int] = set()
+        """The numbers of the matches of versions and variants that no longer play."""
         self.played = IdSet()
         self.games = self.games_played = self._next_pair = 0
         for matches in rounds:
             self.add_round(matches)
 
-    def plan_round(self, pairings: Iterable[Pairing]) -> list[MatchRecord]:
-        """The records of the next round. Raises if any game would be played a second time."""
-        pairings = list(pairings)
-        shared = (pairing.games // 2 for pairing in pairings if not pairing.fresh_cards)
-        next_id, next_pair = self.games, max(self._next_pair, max(shared, default=0))
-        met = set()
+    def plan_round(self, plans: Sequence[MatchPlan]) -> list[MatchRecord]:
+        """The records of the next round, whose cards no round before it has been given."""
+        shared = max((plan.games // 2 for plan in plans if not plan.own_cards), default=0)
+        next_id, next_pair = self.games, self._next_pair + shared
         matches: list[MatchRecord] = []
-        for players, variant, games, fresh_cards, batch_pairs in pairings:
-            if players[0] == players[1] or games < 2 or games % 2:
-                raise ArenaError(
-                    f"A format asked for {games} games of {' against '.join(players)}."
-                )
-            if not fresh_cards:
-                if self.rounds or (meeting := (frozenset(players), variant.name)) in met:
-                    raise ArenaError(
-                        f"A format asked for {' against '.join(players)} on cards that have been "
-                        "dealt before. A second match, or a later round, needs fresh cards."
-                    )
-                met.add(meeting)
-            pairs = games // 2
+        for plan in plans:
+            pairs = plan.games // 2
+            usual_batch = min(max(pairs // 8, _FEWEST_PAIRS), _MOST_PAIRS)
             matches.append(
                 MatchRecord(
-                    number=len(self.results) + len(matches),
-                    players=players,
-                    variant=variant.name,
-                    rules=variant.rules,
-                    games=games,
+                    number=len(self.tallies) + len(matches),
+                    players=plan.players,
+                    variant=plan.variant.name,
+                    rules=plan.variant.rules,
+                    games=plan.games,
                     first_id=next_id,
-                    first_pair=next_pair if fresh_cards else 0,
-                    batch_pairs=batch_pairs or min(max(pairs // 8, _FEWEST_PAIRS), _MOST_PAIRS),
+                    first_pair=next_pair if plan.own_cards else self._next_pair,
+                    batch_pairs=plan.batch_pairs or usual_batch,
+                    own_cards=plan.own_cards,
+                    stage=plan.stage,
                 )
             )
-            next_id += games
-            next_pair += pairs if fresh_cards else 0
+            next_id += plan.games
+            next_pair += pairs if plan.own_cards else 0
         return matches
 
     def add_round(self, matches: Sequence[MatchRecord]) -> None:
-        self.rounds.append([MatchResult(match) for match in matches])
-        self.results += self.rounds[-1]
+        self.rounds.append([MatchTally(match) for match in matches])
+        self.tallies += self.rounds[-1]
         for match in matches:
             self.games += match.games
             self._next_pair = max(self._next_pair, match.first_pair + match.games // 2)
@@ -81,19 +131,26 @@ class Matches:
         """Raises `ValueError` for a game that no match holds."""
         if game.id >= self.games:
             raise ValueError(f"the run's matches have no game {game.id}")
-        number = bisect_right(self.results, game.id, key=lambda result: result.match.first_id) - 1
-        result = self.results[number]
-        match = result.match
+        number = bisect_right(self.tallies, game.id, key=lambda tally: tally.match.first_id) - 1
+        tally = self.tallies[number]
+        match = tally.match
         planned = match.players_of(game.id), match.variant, match.pair_of(game.id)
         if (game.players, game.variant, game.pair) != planned:
             raise ValueError(f"game {game.id} should be {' against '.join(planned[0])}")
-        result.add(game)
+        tally.add(game)
         self.played.add(game.id)
         self.games_played += 1
 
-    def batches(self) -> Iterator[BatchPlan]:
+    def unfinished(self, set_aside: Container[int]) -> list[MatchTally]:
+        return [
+            tally
+            for number, tally in enumerate(self.tallies)
+            if tally.unplayed and number not in self.dropped and number not in set_aside
+        ]
+
+    def batches(self, set_aside: Container[int] = ()) -> Iterator[BatchPlan]:
         """The games not yet played. Matches advance together, so a part is a fair sample."""
-        matches = [result.match for result in self.results if result.unplayed]
+        matches = [tally.match for tally in self.unfinished(set_aside)]
         step = 0
         while matches := [one for one in matches if 2 * step * one.batch_pairs < one.games]:
             for match in matches:

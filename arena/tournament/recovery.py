@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 from arena.log.records import GameRecord
-from arena.tournament.formats import Pairing
+from arena.tournament.matches import MatchPlan
 
 
-def in_logged_order(pairings: Sequence[Pairing], games: Iterable[GameRecord]) -> list[Pairing]:
+def in_logged_order(pairings: Sequence[MatchPlan], games: Iterable[GameRecord]) -> list[MatchPlan]:
     """The pairings, placed so that each logged game keeps its id.
 
     A schedule need not give the same order twice, so the log decides wherever it can.
     Raises `ValueError` if the games do not fit.
     """
     unplaced = {(frozenset(one.players), one.variant.name): one for one in pairings}
-    placed: dict[int, Pairing] = {}
+    placed: dict[int, MatchPlan] = {}
     for game in games:
         number, within = divmod(game.id, pairings[0].games)
         if number not in placed:

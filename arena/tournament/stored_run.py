@@ -1,8 +1,6 @@
 """A run's folder, read back into the state that its runner had."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -13,70 +11,99 @@ from arena.errors import ArenaError, UsageError
 from arena.game import Variant
 from arena.log.journal import Journal, read_journal
 from arena.log.reading import RUN_FILE, GameLog, read_run
-from arena.log.records import DealRecord, GameRecord
+from arena.log.records import DealRecord, GameRecord, RunRecord
+from arena.log.season import Season
 from arena.log.writing import RunWriter
 from arena.players.referee import deal_game
 from arena.plugins.manager import Plugins
 from arena.ranking.comparison import Judge
-from arena.tournament.formats import Format, format_for
+from arena.text import shell_word
 from arena.tournament.matches import Matches
+from arena.tournament.planners import ComparisonPlanner, Planner
 from arena.tournament.recovery import in_logged_order
+from arena.tournament.stages import StagePlanner
 
 
-class RunState(NamedTuple):
-    """What a runner goes on from."""
+class RunState:
+    """What a runner goes on from: the current field, and the matches that `journal` holds."""
 
-    format: Format
-    matches: Matches
-    journal: Journal
+    def __init__(self, run: RunRecord, journal: Journal, plugins: Plugins) -> None:
+        self.run, self.journal, self._plugins = run, journal, plugins
+        self.matches = Matches(journal.rounds)
+        self.follow_journal()
+
+    def follow_journal(self) -> None:
+        """Take up the journal's latest field."""
+        self.season = Season(self.run, self.journal)
+        current = self.season.current
+        config = msgspec.convert(current.config | {"seed": current.seed}, Config)
+        self.config = replace(config, sandbox=current.sandbox)
+        self.playing = {bot.name for bot in config.bots} - current.left_out.keys()
+        self.matches.dropped = {
+            match.number for match in self.journal.matches if not self.season.counts(match)
+        }
+        self.planner: Planner = StagePlanner(self.config, self.playing, self.journal, self._plugins)
+        if current.comparison:
+            question = Judge.of(current, ()).question
+            self.planner = ComparisonPlanner(self.config, self.playing, question)
+
+    def to_reopen(self) -> set[int]:
+        """The matches that were set aside, and can still be given another try."""
+        matches = self.matches
+        return {
+            number
+            for number in self.journal.set_aside.keys() - matches.dropped
+            if self.planner.may_reopen(matches.tallies[number].match, matches)
+        }
+
+    @property
+    def is_complete(self) -> bool:
+        if self.planner.decided:
+            return True
+        if self.matches.unfinished(self.journal.set_aside.keys() - self.to_reopen()):
+            return False
+        return not self.planner.next_step(self.matches)
 
 
 class StoredRun:
-    def __init__(self, folder: Path, plugins: Plugins) -> None:
-        if (run := read_run(folder)) is None:
-            raise UsageError(f"{folder} has no {RUN_FILE}, so what is left to play is not known.")
+    """The run that `log` has locked."""
+
+    def __init__(self, log: RunWriter, plugins: Plugins) -> None:
+        self._log, self._folder = log, log.folder
+        if (run := read_run(log.folder)) is None:
+            raise UsageError(
+                f"{log.folder} has no {RUN_FILE}, so what is left to play is not known."
+            )
         try:
-            config = msgspec.convert(run.config | {"seed": run.seed}, Config)
+            self.state = RunState(run, read_journal(log.folder), plugins)
         except msgspec.ValidationError as error:
-            raise ArenaError(f"{folder / RUN_FILE} is damaged: {error}. Restore it.") from None
-        self._folder, self._run = folder, run
-        self._config = replace(config, sandbox=run.sandbox)
+            raise ArenaError(f"{log.folder / RUN_FILE} is damaged: {error}. Restore it.") from None
         self._last_game: GameRecord | None = None
-        self.playing = {bot.name for bot in config.bots} - run.left_out.keys()
-        question = Judge.of(run, ()).question if run.comparison else None
-        self.format = format_for(config, self.playing, question, plugins)
 
-    @property
-    def state(self) -> RunState:
-        return RunState(self.format, self.matches, self.journal)
+    def is_complete_without_journal(self) -> bool:
+        """That can be told even if its schedule is no longer installed."""
+        state = self.state
+        return (
+            not state.journal.rounds
+            and state.planner.is_one_round
+            and len(self._log.mend()) == state.run.games
+        )
 
-    def load(self, log: RunWriter) -> bool:
-        """Read the journal and the log, which `log` has locked. True if nothing is left to play."""
-        self.journal = read_journal(self._folder)
-        self.matches = Matches(self.journal.rounds)
+    def load(self) -> RunState:
         try:
-            if not self.journal.rounds:
-                if len(log.mend()) == self._run.games:  # even if its schedule is gone
-                    return True
+            if not self.state.journal.rounds:
                 self._recover_first_round()
-            log.mend(self._hear)
+            self._log.mend(self._hear)
         except ValueError as error:
             raise ArenaError(
                 f"The log in {self._folder} does not fit the run's matches: {error}. Restore "
                 "the folder from a backup, or start a new run."
             ) from None
-        rounds = self.matches.rounds
-        # Later rounds were paired without what an earlier one set aside, so that stays unplayed.
-        given_up = {
-            number for number in self.journal.set_aside if number < rounds[-1][0].match.number
-        }
-        if any(one.unplayed and one.match.number not in given_up for one in self.matches.results):
-            return self.format.decided
-        return self.format.decided or not list(self.format.next_round(rounds))
+        return self.state
 
-    def config_to_go_on(self) -> Config:
-        """Raises unless its seed is the one that dealt the logged games."""
-        seed, game = self._config.seed, self._last_game
+    def require_seed(self) -> int:
+        """Raises unless it is the one that dealt the logged games."""
+        seed, game = self.state.config.seed, self._last_game
         if seed is not None and game:
             variant = Variant(game.variant, game.rules)
             dealt = DealRecord.of(deal_game(seed, variant, game.pair).history[0], game.rules)
@@ -86,27 +113,29 @@ class StoredRun:
                 f"{self._folder / RUN_FILE} has lost the run's seed, as it does when a tool such "
                 "as jq rounds large numbers. Restore the file, or start a new run."
             )
-        return self._config
+        return seed
 
     def require_same_code(self, entrants: Sequence[Entrant]) -> None:
-        if changed := [
-            one.name for one in entrants if one.record() != self._run.bots.get(one.name)
-        ]:
+        recorded = self.state.season.current.bots
+        if changed := [one.name for one in entrants if one.record() != recorded.get(one.name)]:
             raise ArenaError(
                 f"The code of {', '.join(changed)} has changed since this run began, so new "
-                "games would not match the old. Restore the code, or start a new run."
+                "games would not match the old. Restore the code, start a new run, or take in "
+                f"the change with `arena update {shell_word(self._folder)}`."
             )
 
     def _recover_first_round(self) -> None:
-        pairings = list(self.format.next_round([]))
-        if sum(pairing.games for pairing in pairings) != self._run.games:
+        matches = self.state.matches
+        plans = self.state.planner.next_step(matches)
+        if not isinstance(plans, list) or sum(one.games for one in plans) != self.state.run.games:
             raise ArenaError(
-                f"The schedule '{self._config.schedule}' has changed. Start a new run."
+                f"The schedule '{self.state.config.schedule}' has changed. Start a new run."
             )
-        placed = in_logged_order(pairings, GameLog(self._folder))
-        self.matches.add_round(self.matches.plan_round(placed))
+        if self.state.planner.is_one_round:
+            plans = in_logged_order(plans, GameLog(self._folder))
+        matches.add_round(matches.plan_round(plans))
 
     def _hear(self, game: GameRecord) -> None:
-        self.matches.add_game(game)
-        self.format.hear(game)
+        self.state.matches.add_game(game)
+        self.state.planner.hear(game)
         self._last_game = game

@@ -110,7 +110,7 @@ MISTAKES = {
     "no space": (TWO + "limits: {move_ms:5}", 2, "Put a space after the colon"),
     "unknown bot": ("bots:\n  - greedy\n  - conter", 3, "Did you mean 'counter'?"),
     "unknown variant": (TWO + "variants: [clasic]", 2, "Did you mean 'classic'?"),
-    "unknown schedule": (TWO + "schedule: swiss", 2, "round-robin, gauntlet"),
+    "unknown schedule": (TWO + "schedule: pyramid", 2, "round-robin, gauntlet"),
     "unknown challenger": (TWO + "challengers: [gredy]", 2, "Did you mean 'greedy'?"),
     "needless challenger": (
         TWO + "challengers: greedy\nschedule: round-robin",

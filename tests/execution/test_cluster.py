@@ -44,6 +44,25 @@ def test_workers_die_and_join_and_the_games_equal_a_local_runs(arena, cluster):
     assert shipped == {bot["digest"] for bot in recorded}
 
 
+def test_every_format_and_an_update_give_the_same_games_as_here(arena, cluster):
+    cluster.worker("first"), cluster.worker("second")
+    bots = ["counter", "greedy", "random", arena.bot("first"), {"name": "twin", "bot": "random"}]
+    stages = [
+        {"schedule": "adaptive", "budget": 80},
+        {"schedule": "swiss", "advance": 3},
+        {"schedule": "knockout"},
+    ]
+    local = arena.play(bots, out="local", games=4, variants=SHORT, stages=stages)
+    arena("run", "config.yaml", "--out", "run", "--scheduler", cluster.address)
+    assert without_times(arena.games()) == without_times(local)
+
+    for out, where in (("here", []), ("there", ["--scheduler", cluster.address])):
+        arena.play(bots[:2], out=out, cards="fresh")
+        arena.config(bots[:4], cards="fresh")
+        arena("update", out, *where)
+    assert without_times(arena.games("there")) == without_times(arena.games("here"))
+
+
 def test_unfit_workers_are_refused_by_name(arena, cluster):
     old = arena.write("old/padan_arena-0.1.dist-info/METADATA", "Name: padan-arena\nVersion: 0.1\n")
     cluster.worker("outdated", PYTHONPATH=str(old.parents[1]))

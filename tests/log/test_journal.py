@@ -10,6 +10,11 @@ MATCHES = [MatchRecord(n, ("a", "é"), "classic", Rules(), 4, 4 * n, 2 * n, 25) 
 SET_ASIDE = SetAside(1, ("a", "é"), "classic", 3, "it died")
 
 
+def planned(journal):
+    unplayed = sum(entry.unplayed for entry in journal.set_aside.values())
+    return sum(match.games for match in journal.matches) - unplayed
+
+
 @pytest.fixture
 def file(tmp_path):
     with closing(JournalWriter(tmp_path, read_journal(tmp_path))) as writer:
@@ -25,9 +30,9 @@ def test_what_is_written_is_read_back(file):
         journal = read_journal(file.parent)
         assert journal.rounds == [MATCHES[:1], MATCHES[1:]]
         assert (journal.replays, journal.set_aside) == ([Replay(1, 5, "it died")], {1: SET_ASIDE})
-        assert journal.games == writer.journal.games == 9
+        assert planned(journal) == planned(writer.journal) == 9
         writer.add(Reopened(1))
-    assert read_journal(file.parent).games == 12
+    assert planned(read_journal(file.parent)) == 12
 
 
 def test_a_round_is_there_whole_or_not_at_all_wherever_the_writer_stopped(file):
@@ -60,7 +65,7 @@ def test_damage_is_named(file, old, new, said):
 def test_a_journal_saved_as_utf_16_is_read_but_not_added_to(file):
     file.write_bytes(saved := file.read_text("utf-8").encode("utf-16"))
     journal = read_journal(file.parent)
-    assert journal.games == 12
+    assert planned(journal) == 12
     with pytest.raises(ArenaError, match="Save it as UTF-8"):
         JournalWriter(file.parent, journal)
     assert file.read_bytes() == saved

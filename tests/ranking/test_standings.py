@@ -157,3 +157,46 @@ def test_two_rule_sets_under_one_name_are_kept_apart(tmp_path):
     other = game | {"rules": game["rules"] | {"target": 10}}
     board = leaderboard(write_log(tmp_path / "a", [game]), write_log(tmp_path / "b", [other]))
     assert list(board.variants) == ["classic#1", "classic#2"]
+
+
+def test_on_uneven_games_a_bot_does_not_rise_by_playing_more(arena):
+    """`few` beats `many`, which has played far more."""
+    games = match([WIN] * 7 + [LOSS] * 3, ("few", "many"))
+    for number in range(4):
+        games += match([WIN] * 60 + [LOSS] * 40, ("many", f"other-{number}"), 100 * (number + 1))
+    board = board_of(arena.folder / "run", games)
+    few, many, *others = board.standings
+    assert (few.name, few.mu > many.mu, few.rating < many.rating) == ("few", True, True)
+    assert few.rating == pytest.approx(few.mu - 3 * few.sigma, abs=1e-5)
+    assert [row.provisional for row in board.standings] == [True] + [False] * 5
+    assert [row.rank for row in others] == [3] * 4
+    assert few.field_score.low < many.field_score.value < few.field_score.value
+    table = arena("leaderboard", "run").stdout
+    assert ("won %" in table, "vs field %" in table, "? Provisional" in table) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_a_clean_sweep_leaves_the_score_against_the_field_in_doubt(tmp_path):
+    games = match([WIN, LOSS] * 20) + match([WIN] * 20, ("a", "c"), 40)
+    assert board_of(tmp_path, games).standings[-1].field_score.high > 0.1
+
+
+def test_equal_records_share_a_rank(tmp_path):
+    scores = {"ab": 3, "ac": 1, "ad": 4, "bc": 3, "bd": 4, "cd": 4}
+    games = [
+        game
+        for at, (players, wins) in enumerate(scores.items())
+        for game in match([WIN] * wins + [LOSS] * (4 - wins), tuple(players), 4 * at)
+    ]
+    standings = board_of(tmp_path, games).standings
+    assert [(row.rank, row.name) for row in standings] == [(1, "a"), (1, "b"), (1, "c"), (4, "d")]
+
+
+def test_an_unfinished_round_robin_is_still_even_by_design(arena):
+    arena.play(["greedy", "random", "counter"], games=4)
+    log = arena.folder / "run/games.jsonl"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:7]))
+    assert arena.json("leaderboard", "run")["even"]

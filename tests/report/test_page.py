@@ -190,3 +190,18 @@ def test_100_000_games_stay_under_10_mb_and_embed_what_matters(arena, visit):
         expect(page.locator(f"#frames-{game}")).to_have_count(1)
     page.uncheck("#embedded")
     expect(page.locator("#shown")).to_contain_text("of 100,000")
+
+
+def test_groups_a_bracket_and_placings(arena, visit):
+    bots = ["counter", "greedy", *({"name": name, "bot": "random"} for name in "abcd")]
+    stages = [{"groups": 2, "advance": 2}, {"schedule": "knockout", "third_place": True}]
+    arena.play(bots, stages=stages, games=6)
+    placings = [one["name"] for one in arena.json("leaderboard", "run")["placings"]]
+    page = visit(arena.folder / arena("report", "run").stdout.strip())
+    expect(page.locator("#placings li")).to_have_text(placings)
+    expect(page.locator(".stage h3")).to_have_text(["semi-final", "final", "third place"])
+    expect(page.locator(".round:last-child .winner bdi")).to_have_text(placings[0])
+    expect(page.locator(".stage td", has_text="advances")).to_have_count(4)
+    expect(page.locator(".standings thead")).not_to_contain_text("Won")
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -2,19 +2,11 @@
 
 import json
 import shutil
-from contextlib import closing
 
 import pytest
 
 import arena as api
-from arena.building.preparing import Preparer
-from arena.execution.local import LocalPool
-from arena.log.journal import JournalWriter, read_journal
-from arena.log.writing import RunWriter
-from arena.progress import Progress
-from arena.tournament.formats import Format, Pairing
-from arena.tournament.matches import Matches
-from arena.tournament.runner import Runner
+from arena.log.journal import read_journal
 from tests.support.workspace import ROOT, SECRET_SEED, SHORT, without_times
 
 SAMPLES = ROOT / "tests/samples"
@@ -68,47 +60,40 @@ def test_a_log_that_does_not_fit_the_journal_is_left_alone(arena):
     assert log.read_text() == edited
 
 
-class WinnerStays(Format):
-    def __init__(self, names):
-        self.names = names
-
+class WinnerStays(api.Format):
     def next_round(self, rounds):
         if len(rounds) == len(self.names) - 1:
             return []
         holder = self.names[0]
         if rounds:
             (last,) = rounds[-1]
-            holder = last.match.players[last.wins[1] > last.wins[0]]
-        players = holder, self.names[len(rounds) + 1]
-        return [Pairing(players, api.Variant("classic", api.Rules()), 10, fresh_cards=True)]
+            holder = last.second if last.losses > last.wins else last.first
+        return [(holder, self.names[len(rounds) + 1])]
 
 
 def test_a_format_hears_results_and_its_matches_are_journalled_before_they_are_played(arena):
-    folder, names = arena.write("run/games.jsonl", "").parent, ["random", "counter", "greedy"]
-    journalled = []
-    with (
-        Preparer(api.Context().catalog, (), "strict") as code,
-        LocalPool("strict", 2) as pool,
-        RunWriter(folder) as log,
-        closing(JournalWriter(folder, read_journal(folder))) as journal,
-    ):
-        Runner(
-            format=WinnerStays(names),
-            matches=Matches(),
-            entrants={name: code.entrant(api.BotSpec(name, name)) for name in names},
-            seed=SECRET_SEED,
-            limits=api.Limits(),
-            pool=pool,
-            log=log,
-            journal=journal,
-            progress=Progress(False),
-            listener=lambda game: journalled.append(read_journal(folder).games),
-        ).play()
+    names, journalled = ["random", "counter", "greedy"], []
+
+    class Plugin:
+        @api.hookimpl
+        def padan_formats(self):
+            return {"winner-stays": WinnerStays}
+
+        @api.hookimpl
+        def padan_game_finished(self, game):
+            journalled.append(sum(one.games for one in read_journal(arena.folder / "run").matches))
+
+    context = api.Context()
+    context.plugins.register(Plugin(), "test")
+    config = {"bots": names, "schedule": "winner-stays", "games": 10, "seed": SECRET_SEED}
+    board = api.run(config, out="run", context=context)
+    assert [placing.name for placing in board.placings] == ["counter", "greedy", "random"]
     assert journalled == [10] * 10 + [20] * 10
     games = arena.games()
     assert [games[0]["players"], games[10]["players"]] == [names[:2], names[1:]]
     assert [game["pair"] for game in games] == [number // 2 for number in range(20)]
     arena("verify", "run")
+    assert arena.json("leaderboard", "run")["placings"][0] == {"place": 1, "name": "counter"}
 
 
 @pytest.mark.parametrize("release", ["1.0", "this"])

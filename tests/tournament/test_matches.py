@@ -1,13 +1,15 @@
-"""Formats, and the ids and cards that their matches get. No process is started."""
+"""Planners, and the ids and cards that their matches get. No process is started."""
 
 import msgspec
 import pytest
 
-from arena import ArenaError, BotSpec, Config, GameRecord, Question, Rules, Variant
+from arena import BotSpec, Config, GameRecord, Question, Rules, Variant
+from arena.log.journal import Journal
 from arena.plugins.manager import Plugins
-from arena.tournament.formats import Pairing, format_for
-from arena.tournament.matches import Matches
+from arena.tournament.matches import Matches, MatchPlan
+from arena.tournament.planners import ComparisonPlanner
 from arena.tournament.recovery import in_logged_order
+from arena.tournament.stages import StagePlanner
 from tests.support.games import result
 
 CLASSIC, LONG = Variant("classic", Rules()), Variant("long", Rules(target=100))
@@ -29,21 +31,23 @@ def with_round(pairings, matches=None):
 
 def test_a_schedule_is_one_round_without_the_bots_left_out():
     settings = config("abcd", schedule="gauntlet", variants=(CLASSIC, LONG), games=4)
-    schedule = format_for(settings, "acd", None, Plugins.installed())
-    matches = with_round(schedule.next_round([]))
-    assert [(*r.match.players, r.match.variant, r.match.first_id) for r in matches.results] == [
+    schedule = StagePlanner(settings, "acd", Journal(), Plugins.installed())
+    matches = with_round(schedule.next_step(Matches()))
+    assert [(*r.match.players, r.match.variant, r.match.first_id) for r in matches.tallies] == [
         ("a", "c", "classic", 0),
         ("a", "c", "long", 4),
         ("a", "d", "classic", 8),
         ("a", "d", "long", 12),
     ]
-    assert not list(schedule.next_round(matches.rounds))
-    assert not list(format_for(settings, "bcd", None, Plugins.installed()).next_round([]))
+    assert not list(schedule.next_step(matches))
+    assert not list(
+        StagePlanner(settings, "bcd", Journal(), Plugins.installed()).next_step(Matches())
+    )
 
 
 def test_a_comparison_is_one_match_that_ends_at_its_verdict():
-    comparison = format_for(config("ab", games=1000), "ab", Question("a", "b"), Plugins())
-    (pairing,) = comparison.next_round([])
+    comparison = ComparisonPlanner(config("ab", games=1000), "ab", Question("a", "b"))
+    (pairing,) = comparison.next_step(Matches())
     assert (pairing.players, pairing.games, comparison.decided) == (("a", "b"), 1000, False)
     for pair in range(20):
         comparison.hear(game(2 * pair, "ab", (60, 24)))
@@ -53,36 +57,37 @@ def test_a_comparison_is_one_match_that_ends_at_its_verdict():
 
 def test_fresh_cards_are_dealt_to_no_other_match():
     first = [
-        Pairing(("a", "b"), CLASSIC, 4, fresh_cards=True),
-        Pairing(("a", "c"), CLASSIC, 6),
-        Pairing(("b", "c"), CLASSIC, 2),
+        MatchPlan(("a", "b"), CLASSIC, 4, own_cards=True),
+        MatchPlan(("a", "c"), CLASSIC, 6),
+        MatchPlan(("b", "c"), CLASSIC, 2),
     ]
-    matches = with_round([Pairing(("a", "b"), CLASSIC, 2, fresh_cards=True)], with_round(first))
-    pairs = [sorted(set(map(r.match.pair_of, r.match.ids))) for r in matches.results]
+    matches = with_round([MatchPlan(("a", "b"), CLASSIC, 2, own_cards=True)], with_round(first))
+    pairs = [sorted(set(map(r.match.pair_of, r.match.ids))) for r in matches.tallies]
     assert pairs == [[3, 4], [0, 1, 2], [0], [5]]
-    assert [game_id for r in matches.results for game_id in r.match.ids] == list(range(14))
+    assert [game_id for r in matches.tallies for game_id in r.match.ids] == list(range(14))
 
 
-@pytest.mark.parametrize(
-    "rounds",
-    [
-        [[Pairing(("a", "b"), CLASSIC, 2), Pairing(("b", "a"), CLASSIC, 2)]],
-        [[Pairing(("a", "b"), CLASSIC, 2)], [Pairing(("a", "c"), CLASSIC, 2)]],
-        [[Pairing(("a", "a"), CLASSIC, 2)]],
-        [[Pairing(("a", "b"), CLASSIC, 3)]],
-    ],
-    ids=["rematch", "later round on old cards", "itself", "half a pair"],
-)
-def test_a_format_cannot_ask_for_an_unfair_match(rounds):
-    matches = Matches()
-    for pairings in rounds[:-1]:
-        with_round(pairings, matches)
-    with pytest.raises(ArenaError, match="A format asked for"):
-        matches.plan_round(rounds[-1])
+def test_a_later_round_shares_cards_that_no_round_has_had():
+    first = with_round([MatchPlan(pair, CLASSIC, 6) for pair in ("ab", "ac")])
+    matches = with_round([MatchPlan(pair, CLASSIC, 4) for pair in ("ab", "bc")], first)
+    assert [tally.match.first_pair for tally in matches.tallies] == [0, 0, 3, 3]
+
+
+def test_a_tally_knows_copies_and_gives_a_forfeit_no_credit():
+    def tally(*games):
+        matches = with_round([MatchPlan(("a", "b"), CLASSIC, 2)])
+        for one in games:
+            matches.add_game(one)
+        return matches.tallies[0].result
+
+    assert tally(game(0, "ab"), game(1, "ba")) == ("a", "b", 1, 1, 0, 0, True)
+    assert tally(game(0, "ab"), game(1, "ba", (55, 41))) == ("a", "b", 1, 1, 0, -2, False)
+    forfeit = {"winner": 1, "fault": {"seat": 0, "kind": "crash", "detail": ""}}
+    assert tally(game(0, "ab", (9, 3), **forfeit)).lead == tally(game(0, "ab", (0, 60))).lead
 
 
 def test_batches_hold_what_is_unplayed_with_one_bot_in_seat_0():
-    matches = with_round([Pairing(pair, CLASSIC, 6, batch_pairs=2) for pair in ("ab", "ac")])
+    matches = with_round([MatchPlan(pair, CLASSIC, 6, batch_pairs=2) for pair in ("ab", "ac")])
     matches.add_game(game(2, "ab"))
     matches.add_game(game(1, "ba"))
     assert [plan.ids for plan in matches.batches()] == [
@@ -95,17 +100,17 @@ def test_batches_hold_what_is_unplayed_with_one_bot_in_seat_0():
         [10],
         [11],
     ]
-    assert (matches.results[0].wins, matches.results[0].tricks) == ([1, 1], [96, 96])
+    assert matches.tallies[0].result[2:6] == (1, 1, 0, 0)
 
 
 @pytest.mark.parametrize("stray", [game(0, "ba"), game(0, "ab", pair=1), game(2, "ab")])
 def test_a_game_of_no_match_is_refused(stray):
     with pytest.raises(ValueError, match=r"game [02]"):
-        with_round([Pairing(("a", "b"), CLASSIC, 2)]).add_game(stray)
+        with_round([MatchPlan(("a", "b"), CLASSIC, 2)]).add_game(stray)
 
 
 def test_without_a_journal_the_log_decides_the_order_of_the_matches():
-    pairings = [Pairing(tuple(pair), CLASSIC, 2) for pair in ("ab", "ac", "bc", "cd")]
+    pairings = [MatchPlan(tuple(pair), CLASSIC, 2) for pair in ("ab", "ac", "bc", "cd")]
     placed = in_logged_order(pairings, [game(1, "bc")])
     assert ["".join(pairing.players) for pairing in placed] == ["cb", "ac", "ab", "cd"]
     with pytest.raises(ValueError, match="logged twice"):

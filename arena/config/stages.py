@@ -1,0 +1,154 @@
+"""The keys of a config that say who plays whom: its own, and those of each of its `stages`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, get_args
+
+from arena.catalog.catalog import MAX_NAME_LENGTH
+from arena.config import model
+from arena.config.values import Value
+from arena.config.variants import read_variants
+from arena.errors import UsageError
+from arena.formats.base import CLASSIC, Cards, Stage
+from arena.formats.groups import split
+from arena.game import Variant
+from arena.plugins.manager import Plugins
+from arena.text import count, listed
+
+_INHERITED = ("games", "variants", "cards")
+_FORMAT_KEYS = {"rounds": "swiss", "budget": "adaptive", "third_place": "knockout"}
+_MOST_STAGES, _MOST_ROUNDS = 20, 1000
+
+
+def read_play(
+    document: Value, fields: dict[str, Value], names: Sequence[str], plugins: Plugins
+) -> dict[str, Any]:
+    """The settings of a `Config` among `fields`."""
+    own = {key: value for key, value in fields.items() if key in model.PLAY_KEYS}
+    settings = _settings(own, names, plugins)
+    if "stages" not in fields:
+        _check(Stage(**settings), document, own, names, plugins)
+        return settings
+    for key in own.keys() - set(_INHERITED):
+        raise own[key].error(f"With `stages`, `{key}` belongs to one of the stages. Move it there.")
+    return settings | {"stages": _stages(fields["stages"], settings, names, plugins)}
+
+
+def variants_played(fields: dict[str, Value], plugins: Plugins) -> tuple[Variant, ...]:
+    """In any stage."""
+    stages = fields["stages"].items() if "stages" in fields else []
+    given = [stage.fields(Stage.__struct_fields__).get("variants") for stage in stages] or [None]
+    values = [value or fields.get("variants") for value in given]
+    lists = [read_variants(value, plugins) if value else CLASSIC for value in values]
+    return tuple(variant for variants in lists for variant in variants)
+
+
+def _settings(fields: dict[str, Value], names: Sequence[str], plugins: Plugins) -> dict[str, Any]:
+    readers: dict[str, Callable[[Value], Any]] = {
+        "name": lambda value: value.name(MAX_NAME_LENGTH),
+        "schedule": lambda value: plugins.format(value.text())[0],
+        "games": _games,
+        "variants": lambda value: read_variants(value, plugins),
+        "cards": lambda value: value.keyword(get_args(Cards)),
+        "challengers": lambda value: tuple(item.keyword(names) for item in value.items()),
+        "rounds": lambda value: value.whole_number(1, _MOST_ROUNDS),
+        "budget": lambda value: value.whole_number(2, model.MAX_GAMES),
+        "third_place": Value.flag,
+        "schedule_options": _options,
+        "groups": lambda value: value.whole_number(1, len(names)),
+        "advance": lambda value: value.whole_number(1, len(names)),
+    }
+    settings = {}
+    for key, value in fields.items():
+        with value.blamed():
+            settings[key] = readers[key](value)
+    if "challengers" in settings:
+        settings.setdefault("schedule", "gauntlet")
+    if kind := plugins.format(settings.get("schedule", "round-robin"))[1]:
+        settings.setdefault("games", kind.default_games)
+    return settings
+
+
+def _stages(
+    value: Value, inherited: dict[str, Any], names: Sequence[str], plugins: Plugins
+) -> tuple[Stage, ...]:
+    if not 0 < len(items := value.items()) <= _MOST_STAGES:
+        raise value.error(f"`stages` needs from 1 to {_MOST_STAGES} entries.")
+    stages: list[Stage] = []
+    playing = list(names)
+    for number, item in enumerate(items, 1):
+        fields = item.fields(Stage.__struct_fields__)
+        own = _settings(fields, names, plugins)
+        if "games" not in fields and "games" in inherited:
+            own.pop("games", None)
+        own.setdefault("name", f"stage {number}")
+        stage = Stage(**inherited | own)
+        if "challengers" in fields and (stages or stage.groups > 1):
+            raise fields["challengers"].error(
+                "Only a first stage without groups can name `challengers`. Remove them."
+            )
+        _require_distinct(stage, stages, item)
+        groups = split(playing, stage.groups)
+        if (smallest := min(map(len, groups))) < 2:
+            raise fields.get("groups", item).error(
+                f"'{stage.name}' has {count(len(playing), 'bot')} for "
+                f"{count(stage.groups, 'group')}, and each needs two. Use fewer `groups`, or let "
+                "more `advance` to it."
+            )
+        for group in groups:
+            _check(stage, item, fields, group, plugins)
+        if stage.advance and item is items[-1]:
+            raise fields["advance"].error("No stage comes after this one. Remove `advance`.")
+        if stage.advance and stage.advance > smallest:
+            raise fields["advance"].error(
+                f"{stage.advance} cannot advance from a group of {smallest}. Lower `advance`."
+            )
+        playing = playing[: stage.advance * stage.groups if stage.advance else None]
+        stages.append(stage)
+    return tuple(stages)
+
+
+def _require_distinct(stage: Stage, earlier: Sequence[Stage], item: Value) -> None:
+    if any(other.name == stage.name for other in earlier):
+        raise item.error(f"Two stages are named '{stage.name}'. Rename one.")
+    rules = {variant.name: variant.rules for other in earlier for variant in other.variants}
+    if clash := [one.name for one in stage.variants if rules.get(one.name, one.rules) != one.rules]:
+        raise item.error(f"{listed(clash)} has other rules in an earlier stage. Rename it here.")
+
+
+def _check(
+    stage: Stage, whole: Value, fields: dict[str, Value], names: Sequence[str], plugins: Plugins
+) -> None:
+    kind = plugins.format(stage.schedule)[1]
+    taken = kind.keys if kind else ("challengers",)
+    for key in fields.keys() & {*_FORMAT_KEYS, "challengers", "schedule_options"} - set(taken):
+        other = _FORMAT_KEYS.get(key, "gauntlet" if key == "challengers" else "")
+        raise fields[key].error(
+            f"The schedule '{stage.schedule}' has no `{key}`. Remove it"
+            + (f", or set `schedule: {other}`." if other else ".")
+        )
+    blamed = [fields[key] for key in (*(taken if kind else ()), "schedule") if key in fields]
+    with next(iter(blamed), whole).blamed():
+        if kind is None:
+            plugins.pairings(stage.schedule, names, stage.challengers)
+            return
+        try:
+            kind(names, stage).check()
+        except UsageError:
+            raise
+        except Exception as error:
+            raise UsageError(
+                f"The schedule '{stage.schedule}' failed: {error!r}. Choose another."
+            ) from None
+
+
+def _games(value: Value) -> int:
+    games = value.whole_number(1, model.MAX_GAMES)
+    if games % 2:
+        raise value.error(f"`games` must be even, since games come in pairs. Use {games + 1}.")
+    return games
+
+
+def _options(value: Value) -> Any:
+    if not value.is_mapping:
+        raise value.error(f"{value.key} must be a mapping, such as {{lives: 2}}.")
+    return value.data()

@@ -1,0 +1,82 @@
+"""Spending a budget of games where the order is most in doubt."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+
+from arena.errors import UsageError
+from arena.formats.base import Format, MatchResult, Pairing, Rounds
+
+GAMES_PER_BOT = 500
+"""The default budget, for each bot in the field."""
+MINIMUM_GAMES = 60
+_ROUND_SHARE = 0.1
+"""A round adds about this share to the games so far. Larger rounds keep more workers busy."""
+
+
+class Adaptive(Format):
+    keys = ("budget",)
+    default_games = 20
+    takes_updates = True
+
+    @property
+    def _budget(self) -> int:
+        return self.stage.budget or GAMES_PER_BOT * len(self.names)
+
+    def check(self) -> None:
+        if self._budget < (least := 2 * len(self.stage.variants) * len(self.names)):
+            raise UsageError(
+                f"A `budget` of {self._budget:,} games cannot rank {len(self.names)} bots. Give "
+                f"at least {least:,}; {GAMES_PER_BOT * len(self.names):,} is usual."
+            )
+
+    def next_round(self, rounds: Rounds) -> Iterable[Pairing]:
+        from arena.formats.doubt import most_telling
+
+        names, variants = self.names, len(self.stage.variants)
+        results = [*self.earlier, *chain(*rounds)]
+        left = self._allowance() - sum(result.games for result in chain(*rounds))
+        if len(names) < 2 or left < 2 * variants:
+            return []
+        if not rounds and (opening := self._opening()):
+            return opening[: left // (2 * variants)]
+        games = _games_by_bot(results)
+        played = games.total() // 2
+        # Short while little is known, since an early choice is often a poor one.
+        step = min(self.stage.games, _even(min(played / len(names) / 2, left) / variants))
+        wanted = max(len(names) // 2, int(_ROUND_SHARE * played / (step * variants)))
+        minimum = min(MINIMUM_GAMES, self._budget // len(names))
+        owed = [minimum - games[name] for name in names]
+        matches = most_telling(names, results, owed, step * variants, self._budget)
+        chosen = Counter(islice(matches, min(wanted, left // (step * variants))))
+        return [Pairing(first, second, times * step) for (first, second), times in chosen.items()]
+
+    def _allowance(self) -> int:
+        """An update may go past the budget, by an even share of it for each new version."""
+        games = _games_by_bot(self.earlier)
+        newcomers = sum(not games[name] for name in self.names)
+        shares = min(self._budget, 2 * self._budget * newcomers // len(self.names))
+        return max(self._budget - games.total() // 2, shares)
+
+    def _opening(self) -> list[Pairing]:
+        """One pair of games against a few opponents, for each bot that has had none."""
+        names, games = self.names, _games_by_bot(self.earlier)
+        # Neighbours come first, so that a chain of games links everyone.
+        pairings = {
+            frozenset(pair): Pairing(*pair, 2)
+            for offset in (1, 1 + len(names) // 5, 1 + 2 * len(names) // 5)
+            for pair in zip(names, names[offset:] + names[:offset], strict=True)
+            if not all(map(games.__getitem__, pair))
+        }
+        return list(pairings.values())
+
+
+def _even(games: float) -> int:
+    return max(2, 2 * int(games / 2))
+
+
+def _games_by_bot(results: Sequence[MatchResult]) -> Counter[str]:
+    games: Counter[str] = Counter()
+    for result in results:
+        games.update({result.first: result.games, result.second: result.games})
+    return games

@@ -1,0 +1,81 @@
+"""Which matches would most reduce doubt about the order. docs/formats.md gives the method."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.formats.base import MatchResult
+from arena.formats.estimates import estimate
+from arena.ranking.graph import Floats, components
+
+SETTLED_Z = 3.0
+"""A gap of this many standard errors is in no doubt."""
+CLOSE_ENOUGH = 0.04
+"""In logits. A gap that is known to this standard error, one point of win rate, is left alone."""
+_TWIN_GAMES = 20
+_FAINT_DOUBT = 1e-9
+"""So that a bot that is owed games has a best opponent even where nothing is in doubt."""
+_PAIR_SHARE = 0.2
+"""Of the budget: all that any two bots get to settle their order, in a field of over three."""
+
+
+def most_telling(
+    names: Sequence[str],
+    results: Sequence[MatchResult],
+    owed: Sequence[int],
+    step: int,
+    budget: int,
+) -> Iterator[tuple[str, str]]:
+    """Matches of `step` games, the best first, for as long as any is worth playing.
+
+    `owed` is how many games each bot must still have, whatever they show. Those come first.
+    """
+    strengths, covariance = estimate(names, results)
+    gaps = strengths[:, None] - strengths
+    variances = np.maximum(_of_gaps(covariance), 1e-12)
+    z_squared = gaps**2 / variances
+    open_pairs = _worth_playing(names, results, budget)
+    in_doubt = (z_squared < SETTLED_Z**2) & (variances > CLOSE_ENOUGH**2) & open_pairs
+    # How fast a gap's chance of ending the wrong way round falls with its variance.
+    weights = in_doubt * np.exp(-z_squared / 2) / variances + _FAINT_DOUBT
+    weighted = covariance @ (np.diag(weights.sum(axis=1)) - weights) @ covariance
+    information, due = step / (2 + 2 * np.cosh(gaps)), np.array(owed)
+    while (needy := due > 0).any() or in_doubt.any():
+        shrinking = information / (1 + information * _of_gaps(covariance))
+        allowed = open_pairs + _FAINT_DOUBT
+        allowed *= needy[:, None] | needy if needy.any() else 1
+        # In single precision, so that the last digits of a sum cannot decide between equals.
+        gains = (allowed * shrinking * _of_gaps(weighted)).astype(np.float32)
+        a, b = sorted(divmod(int(gains.argmax()), len(names)))
+        yield names[a], names[b]
+        due[[a, b]] -= step
+        # Both matrices as they will be after that match, whatever its result.
+        pull, echo = covariance[a] - covariance[b], weighted[a] - weighted[b]
+        share = shrinking[a, b]
+        covariance = covariance - share * np.outer(pull, pull)
+        cross = np.outer(share * pull, echo - share * (echo[a] - echo[b]) / 2 * pull)
+        weighted = weighted - cross - cross.T
+
+
+def _of_gaps(matrix: Floats) -> Floats:
+    """For each two bots, the variance of their difference, if `matrix` is a covariance."""
+    own = np.diag(matrix)
+    gaps: Floats = own[:, None] + own - 2 * matrix
+    return gaps
+
+
+def _worth_playing(
+    names: Sequence[str], results: Sequence[MatchResult], budget: int
+) -> NDArray[np.bool_]:
+    """False for a bot and itself, for twins, and for two that have had their share."""
+    index = {name: at for at, name in enumerate(names)}
+    games, differing = np.zeros((2, len(names), len(names)), int)
+    for result in results:
+        games[index[result.first], index[result.second]] += result.games
+        differing[index[result.first], index[result.second]] += not result.mirrored
+    games, differing = games + games.T, differing + differing.T
+    first, second = np.nonzero((games >= _TWIN_GAMES) & (differing == 0))
+    family = components(first, second, len(names))
+    worth: NDArray[np.bool_] = family[:, None] != family
+    return worth & (games < _PAIR_SHARE * budget) if len(names) > 3 else worth

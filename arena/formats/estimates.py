@@ -1,0 +1,20 @@
+"""Bots' strengths from a format's results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.formats.base import MatchResult
+from arena.ranking.graph import Floats
+from arena.ranking.strength import fit
+
+
+def estimate(names: Sequence[str], results: Sequence[MatchResult]) -> tuple[Floats, Floats]:
+    """In logits and in the order of `names`, with their covariance."""
+    index = {name: at for at, name in enumerate(names)}
+    rows = [
+        (index[one.first], index[one.second], 2 * one.wins + one.draws, one.games)
+        for one in results
+    ]
+    first, second, half_points, games = np.array(rows, int).reshape(-1, 4).T
+    return fit(first, second, half_points / 2, games, len(names))

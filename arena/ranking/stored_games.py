@@ -1,0 +1,61 @@
+"""Reading one run for a leaderboard or a report."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.log.journal import Journal, SetAside, read_journal
+from arena.log.reading import GameLog, read_run
+from arena.log.records import GameRecord
+from arena.log.season import Season, apart_by_version
+from arena.text import count
+
+logger = logging.getLogger(__name__)
+
+
+class StoredGames:
+    """The games of one run that are to be ranked."""
+
+    def __init__(self, folder: Path, all_versions: bool) -> None:
+        self.folder, self._all_versions = folder, all_versions
+        run = read_run(folder)
+        self.journal, self.log = _journal(folder), GameLog(folder)
+        self.season = Season(run, self.journal) if run else None
+        self._shown = 0
+
+    def __iter__(self) -> Iterator[GameRecord]:
+        log, season = self.log, self.season
+        games = season.games(log, self._all_versions) if season else apart_by_version(log)
+        self._shown = 0
+        for game in games:
+            self._shown += 1
+            yield game
+
+    @property
+    def hidden(self) -> int:
+        """How many of the games read do not count."""
+        return self.log.games - self._shown
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        aside, season = self.journal.set_aside, self.season
+        matches = (match for match in self.journal.matches if match.number in aside)
+        return [aside[match.number] for match in matches if not season or season.counts(match)]
+
+    def warn_of_gaps(self) -> None:
+        """Once the games have been read."""
+        log, season = self.log, self.season
+        if log.torn:
+            logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
+        if season and not season.current.comparison and self._shown < season.planned_games():
+            planned = count(season.planned_games(), "game")
+            logger.warning("%s has %s of its %s so far.", self.folder, f"{self._shown:,}", planned)
+
+
+def _journal(folder: Path) -> Journal:
+    try:
+        return read_journal(folder)
+    except ArenaError as error:  # the games can be ranked without it
+        logger.warning("%s", error)
+        return Journal()

@@ -1,0 +1,196 @@
+"""`arena update`."""
+
+import json
+import shutil
+import signal
+
+import pytest
+
+import arena as api
+from tests.support.workspace import ROOT, SHORT, wait_for, without_times
+
+SAMPLES = ROOT / "tests/samples"
+
+
+def submit(arena, name, index=0):
+    api.submit(arena.bot(name, f"return view.legal[{index}]"), variants=[{"target": 1}])
+
+
+def rows(arena, *words):
+    standings = arena.json("leaderboard", "run", *words)["standings"]
+    return {row["name"]: (row["version"], row["games"]) for row in standings}
+
+
+@pytest.fixture
+def season(arena):
+    """A second week: `ann` has changed, `bob` has gone, and `dan` is new."""
+    for name in ("ann", "bob", "cy"):
+        submit(arena, name)
+    arena.first = arena.play(["all-submissions", "bob", "greedy"], games=4, variants=SHORT)
+    submit(arena, "ann", -1)
+    submit(arena, "dan", -1)
+    api.withdraw("bob")
+    return arena
+
+
+def test_only_what_the_field_lacks_is_played_and_on_new_cards(season):
+    said = season("update", "run")
+    assert said.stdout.startswith("New: dan@1.\nChanged: ann@2.\nGone: bob.\n")
+    assert "Warning" not in said.stderr
+    games = season.games()
+    new = games[len(season.first) :]
+    assert games[: len(season.first)] == season.first
+    assert len(new) == 5 * 4
+    assert all({"ann", "dan"} & set(game["players"]) for game in new)
+    hands = [
+        {json.dumps(game["deals"][0]["piles"]) for game in week} for week in (season.first, new)
+    ]
+    assert hands[0].isdisjoint(hands[1])
+    assert {version for game in new for version in game["versions"]} == {
+        *("ann@2", "cy@1", "dan@1", None)
+    }
+    current = {"ann": ("ann@2", 12), "cy": ("cy@1", 12), "dan": ("dan@1", 12), "greedy": (None, 12)}
+    assert rows(season) == current
+    assert season.json("leaderboard", "run")["even"]
+    everyone = rows(season, "--all-versions")
+    assert (everyone["ann@1"], everyone["bob@1"]) == (("ann@1", 12), ("bob@1", 12))
+
+    season("report", "run")
+    page = (season.folder / "run/report.html").read_text()
+    assert ("bob" in page, "ann@2" in page, "24 games" in page) == (False, True, True)
+    season("report", "run", "--all-versions")
+    assert "bob@1" in (season.folder / "run/report.html").read_text()
+    season("verify", "run")
+
+    journal = (season.folder / "run/journal.jsonl").read_bytes()
+    assert season("update", "run").stdout.startswith("Nothing has changed.")
+    assert (season.games(), (season.folder / "run/journal.jsonl").read_bytes()) == (games, journal)
+
+
+def test_the_same_code_again_and_a_return_to_earlier_code_play_only_newcomers(season):
+    season("update", "run")
+    submit(season, "cy")
+    api.withdraw("ann@2")
+    before = season.logged()
+    seen = []
+    api.update("run", on_changes=seen.append)
+    assert (seen[0].changed, season.logged() - before) == (("ann",), 4)
+    assert [rows(season)[name] for name in ("ann", "cy")] == [("ann@1", 12), ("cy@2", 12)]
+
+
+def test_a_log_that_has_lost_its_journal_keeps_versions_apart(season):
+    season("update", "run")
+    (season.folder / "run/journal.jsonl").unlink()
+    assert {"ann", "ann (ann@2)"} <= rows(season).keys()
+
+
+@pytest.mark.parametrize("command", ["update", "resume"])
+def test_an_update_survives_a_kill(arena, command):
+    arena.play(["greedy", "random"], games=200, variants=SHORT)
+    arena.config(["greedy", "random", "counter"], games=200, variants=SHORT)
+    shutil.copytree("run", "whole")
+    arena("update", "whole")
+    updating = arena.start("update", "run")
+    wait_for(lambda: arena.logged() > 220)
+    updating.send_signal(signal.SIGKILL)
+    updating.wait()
+    arena(command, "run")
+    assert without_times(arena.games()) == without_times(arena.games("whole"))
+
+
+def test_an_unfinished_week_is_finished_among_those_who_remain(arena):
+    bot = arena.bot("mine")
+    arena.play(["greedy", "random", bot], games=4, variants=SHORT)
+    log = arena.folder / "run/games.jsonl"
+    log.write_text(log.read_text().splitlines(keepends=True)[0])
+    arena.bot("mine", "return view.legal[-1]")
+    assert "arena update run" in arena("resume", "run", status=1).stderr
+    assert "Warning" not in arena("update", "run").stderr
+    mine = [game for game in arena.games() if "mine" in game["players"]]
+    assert (arena.logged(), {game["pair"] for game in mine}) == (12, {2, 3})
+    assert all(any(version and "#" in version for version in game["versions"]) for game in mine)
+    assert "already complete" in arena("resume", "run").stderr
+
+
+def test_a_run_of_release_1_0(arena):
+    shutil.copytree(SAMPLES / "home-format-1", arena.env["ARENA_HOME"])
+    shutil.copytree(SAMPLES / "tournament-1.0", "run")
+    old = arena.games()
+    assert "--config" in arena("update", "run", status=2).stderr
+    arena.config(["all-submissions", "random", "counter"], games=4, variants=SHORT, seed=None)
+    arena("update", "run", "--config", "config.yaml")
+    assert arena.games() == old
+    submit(arena, "lowball", -1)
+    assert "Changed: lowball@2" in arena("update", "run").stdout
+    assert (arena.games()[:12], arena.logged(), rows(arena)["lowball"]) == (
+        old,
+        20,
+        ("lowball@2", 8),
+    )
+    arena("verify", "run")
+
+
+def test_more_games_other_variants_and_other_limits(arena):
+    bots, other = ["greedy", "random"], {"name": "other", "target": 1}
+    arena.play(bots, games=4, variants=SHORT)
+    arena.config(bots, games=6, variants=[*SHORT, other])
+    assert "Changed settings: games, variants." in arena("update", "run").stdout
+    assert arena.logged() == 12
+    arena.config(bots, games=6, variants=[other], limits={"game_ms": 5000})
+    assert "earlier limits" in arena("update", "run").stderr
+    assert (arena.logged(), rows(arena)["greedy"]) == (12, (None, 6))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        ({}, {"seed": 5}, "another `seed`"),
+        ({}, {"variants": [{"name": "classic", "target": 3}]}, "a name of their own"),
+        ({}, {"schedule": "swiss"}, "field that began it"),
+        ({"schedule": "knockout"}, {"schedule": "knockout", "games": 4}, "field that began it"),
+    ],
+)
+def test_a_change_that_the_run_cannot_take_leaves_it_alone(arena, first, second, said):
+    arena.play(["greedy", "random"], **first)
+    files = {file: file.read_bytes() for file in arena.folder.glob("run/*.json*")}
+    arena.config(["greedy", "random"], **second)
+    assert said in arena("update", "run", status=2).stderr
+    assert {file: file.read_bytes() for file in files} == files
+
+
+def test_a_version_that_cannot_start_is_left_out_until_it_is_mended(arena):
+    arena.play(["greedy", "random", arena.bot("mine")])
+    arena.bot("mine", top="1 / 0")
+    for _ in range(2):
+        assert "Left out: mine" in arena("update", "run").stdout
+        assert (arena.logged(), rows(arena).keys()) == (6, {"greedy", "random"})
+    arena.bot("mine", top="1 / 1")
+    arena("update", "run")
+    assert rows(arena)["mine"] == (None, 4)
+
+
+def test_an_adaptive_season_takes_a_newcomer(arena):
+    settings = {"schedule": "adaptive", "budget": 300, "games": 20, "variants": SHORT}
+    before = len(arena.play(["greedy", "random", "counter"], **settings))
+    arena.config(["greedy", "random", "counter", arena.bot("late")], **settings)
+    arena("update", "run")
+    assert rows(arena)["late"][1] >= 60
+    assert arena.logged() - before <= 150
+    after = arena.logged()
+    arena("update", "run")
+    assert arena.logged() == after
+
+
+def test_a_seed_that_strangers_have_played_under_draws_a_warning(arena):
+    def warned(out, bots, **settings):
+        arena.play(bots, out=out, **settings)
+        return "had the same seed" in arena.last.stderr
+
+    strangers = [arena.bot("mine"), "greedy"]
+    assert not warned("a/first", strangers, seed=None)
+    seed = json.loads((arena.folder / "a/first/run.json").read_text())["seed"]
+    assert not warned("a/own", ["greedy", "random"], seed=seed)
+    assert not warned("a/other", strangers)
+    assert warned("b/elsewhere", strangers, seed=seed)
+    shutil.rmtree(arena.env["ARENA_HOME"])
+    assert warned("a/beside", strangers, seed=seed)
