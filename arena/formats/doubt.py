@@ -1,5 +1,6 @@
 """Which matches would most reduce doubt about the order. docs/formats.md gives the method."""
 
+import random
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,6 +14,9 @@ SETTLED_Z = 3.0
 """A gap of this many standard errors is in no doubt."""
 CLOSE_ENOUGH = 0.04
 """In logits. A gap that is known to this standard error, one point of win rate, is left alone."""
+_RANDOM_SHARE = 0.2
+"""Of the matches. If only bots that look close ever met, all gaps would come out too wide."""
+_RANDOM_GAPS = 0.3, 3.0
 _TWIN_GAMES = 20
 _FAINT_DOUBT = 1e-9
 """So that a bot that is owed games has a best opponent even where nothing is in doubt."""
@@ -41,13 +45,18 @@ def most_telling(
     weights = in_doubt * np.exp(-z_squared / 2) / variances + _FAINT_DOUBT
     weighted = covariance @ (np.diag(weights.sum(axis=1)) - weights) @ covariance
     information, due = step / (2 + 2 * np.cosh(gaps)), np.array(owed)
+    apart = (abs(gaps) > _RANDOM_GAPS[0]) & (abs(gaps) < _RANDOM_GAPS[1])
+    rng, others = random.Random(len(results)), np.argwhere(np.triu(open_pairs & apart))
     while (needy := due > 0).any() or in_doubt.any():
         shrinking = information / (1 + information * _of_gaps(covariance))
-        allowed = open_pairs + _FAINT_DOUBT
-        allowed *= needy[:, None] | needy if needy.any() else 1
-        # In single precision, so that the last digits of a sum cannot decide between equals.
-        gains = (allowed * shrinking * _of_gaps(weighted)).astype(np.float32)
-        a, b = sorted(divmod(int(gains.argmax()), len(names)))
+        if len(others) and not needy.any() and rng.random() < _RANDOM_SHARE:
+            a, b = others[int(rng.random() * len(others))]
+        else:
+            allowed = open_pairs + _FAINT_DOUBT
+            allowed *= needy[:, None] | needy if needy.any() else 1
+            # In single precision, so that the last digits of a sum cannot decide between equals.
+            gains = (allowed * shrinking * _of_gaps(weighted)).astype(np.float32)
+            a, b = sorted(divmod(int(gains.argmax()), len(names)))
         yield names[a], names[b]
         due[[a, b]] -= step
         # Both matrices as they will be after that match, whatever its result.

@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 PROVISIONAL_GAMES = 50
 _SAME_RATING = 1e-5
+_LIGHT_ANCHOR = 0.3
+"""A whole draw for each bot would credit a group that always loses with several wins."""
 
 
 class Standing(Struct, frozen=True):
@@ -113,10 +115,12 @@ class Table:
         ranks = self._ranks(ratings)
         order = list(ranks)
         points = _points(self._rows["winner"], seat=0)
-        strengths = Strengths(self._first, self._second, points, self._rows["cluster"])
+        by_game = self._first, self._second, points, self._rows["cluster"]
+        gaps = [*Strengths(*by_game).separated(order), None]
+        strengths = None if self.even else Strengths(*by_game, draws=_LIGHT_ANCHOR)
         return [
             self._standing(ranks[bot], bot, ratings[bot], apart, strengths)
-            for bot, apart in zip(order, [*strengths.separated(order), None], strict=True)
+            for bot, apart in zip(order, gaps, strict=True)
         ]
 
     def _ranks(self, ratings: list[Rating]) -> dict[int, int]:
@@ -167,7 +171,7 @@ class Table:
         return not components(first, second, len(self._names)).any()
 
     def _standing(
-        self, rank: int, bot: int, rating: Rating, apart: bool | None, strengths: Strengths
+        self, rank: int, bot: int, rating: Rating, apart: bool | None, strengths: Strengths | None
     ) -> Standing:
         side = self._side(bot)
         (score,), (margin,) = side.estimates(np.zeros_like(side.opponent), 1)
@@ -189,7 +193,7 @@ class Table:
             separated=apart,
             version=self._labels.get(self._names[bot]),
             provisional=not self.even and wins + losses + draws < PROVISIONAL_GAMES,
-            field_score=None if self.even else strengths.field_score(bot),
+            field_score=strengths.field_score(bot) if strengths else None,
         )
 
     def _side(self, bot: int) -> "_Side":

@@ -46,13 +46,15 @@ def separated(
 class Strengths:
     """The arrays are by game. Variances are sandwich estimates over clusters of the same cards."""
 
-    def __init__(self, first: Indices, second: Indices, points: Floats, cluster: Indices) -> None:
+    def __init__(
+        self, first: Indices, second: Indices, points: Floats, cluster: Indices, draws: float = 1
+    ) -> None:
         self._first, self._second = first, second
         size = int(max(first.max(), second.max())) + 1
         games, won = (np.bincount(first * size + second, one, size**2) for one in (None, points))
         met = np.flatnonzero(games)
         self._values, self._covariance = fit(
-            met // size, met % size, won[met].astype(float), games[met], size
+            met // size, met % size, won[met].astype(float), games[met], size, draws
         )
         # A clean sweep shows no spread, and neither do the drawn games that anchor the fit.
         swept = met[_is_sweep(games, won, size)[met]]
@@ -60,7 +62,7 @@ class Strengths:
         anchor = _chance(self._values)
         weights = games[swept] * chance * (1 - chance)
         sweeps = laplacian(swept // size, swept % size, weights, size)
-        self._unseen = sweeps + np.diag(anchor * (1 - anchor))
+        self._unseen = sweeps + np.diag(draws * anchor * (1 - anchor))
         self._surprise = points - _chance(self._values[first] - self._values[second])
         self._cluster = np.searchsorted(np.unique(cluster), cluster)
         self._group = components(met // size, met % size, size)
@@ -120,15 +122,15 @@ def _chance(gap: Floats) -> Floats:
 
 
 def fit(
-    first: Indices, second: Indices, points: Floats, games: Indices, size: int
+    first: Indices, second: Indices, points: Floats, games: Indices, size: int, draws: float = 1
 ) -> tuple[Floats, Floats]:
-    """Strengths and their covariance. One draw each with an average bot keeps them finite."""
+    """Strengths and their covariance. `draws` each with an average bot keep them finite."""
     strengths = np.zeros(size)
     for _ in range(200):
         chance, anchor = _chance(strengths[first] - strengths[second]), _chance(strengths)
-        slope = net(first, second, points - games * chance, size) + 0.5 - anchor
+        slope = net(first, second, points - games * chance, size) + draws * (0.5 - anchor)
         curvature = laplacian(first, second, games * chance * (1 - chance), size)
-        curvature += np.diag(anchor * (1 - anchor) + 1e-9)
+        curvature += np.diag(draws * anchor * (1 - anchor) + 1e-9)
         step = np.linalg.solve(curvature, slope)
         strengths += step / max(1, abs(step).max())
         if abs(step).max() < 1e-7:

@@ -135,6 +135,15 @@ def test_the_extension(arena):
     assert [row["rating"] for row in ranked] == [row["wins"] for row in ranked]
 
 
+def test_the_format_and_the_stages(arena):
+    files = {"hill.py": example("python.md", "king_of_the_hill.py")}
+    arena.install("hill", "[padan_arena]\nhill = hill", files)
+    games = arena.play(["counter", "random", "greedy"], schedule="hill", games=4)
+    assert [game["players"] for game in games[::4]] == [["greedy", "random"], ["greedy", "counter"]]
+    arena("run", arena.write("cup.yaml", example("formats.md", "cup.yaml")), "--out", "cup")
+    assert arena.logged("cup") >= 2 * 4 + 2 * 10
+
+
 def test_an_agent_trained_on_the_environment_enters_the_arena(arena):
     pytest.importorskip("pettingzoo")
     arena.write("learner/bot.py", example("research.md", "learner/bot.py"))
