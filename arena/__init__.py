@@ -77,7 +77,7 @@ if TYPE_CHECKING:
     from arena.submissions.checking import CheckResult as CheckResult
     from arena.submissions.checking import CheckStep as CheckStep
     from arena.submissions.submitting import SubmitResult as SubmitResult
-    from arena.tournament.changes import Changes as Changes
+    from arena.tournament.updating import Changes as Changes
 
 _BOT_EXPORTS = {
     "arena.errors": "ArenaError UsageError",
@@ -93,7 +93,7 @@ _OTHER_EXPORTS = {
     " update withdraw",
     "arena.formats.base": "Format MatchResult Pairing Stage",
     "arena.log.placings": "BracketMatch GroupResult Placing StageResult",
-    "arena.tournament.changes": "Changes",
+    "arena.tournament.updating": "Changes",
     "arena.catalog.code": "Code",
     "arena.catalog.entrants": "BotSpec",
     "arena.config.model": "Config",

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import arena
 from arena.api.arguments import checks_arguments
@@ -21,6 +21,9 @@ from arena.errors import UsageError
 from arena.log.reading import GameLog, find_run, read_run
 from arena.ranking.comparison import Comparison, Judge, Question
 from arena.text import suggest
+
+if TYPE_CHECKING:
+    from arena.tournament.playing import RunOptions
 
 PathLike = str | os.PathLike[str]
 
@@ -83,7 +86,7 @@ def run(
     context = context or Context()
     if not isinstance(config, Config):
         config = read_config(DEMONSTRATION if config is None else config, context)
-    options = runs.RunOptions(checked_workers(workers), scheduler, progress)
+    options = _options(workers, scheduler, progress)
     with suppress(RuntimeError):  # the runner mostly waits, so NumPy and the tables can load now
         threading.Thread(target=import_module, args=["arena.report.tables"]).start()
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
@@ -117,9 +120,7 @@ def resume(
     from arena.tournament import runs
 
     context, found = context or Context(), find_run(Path(folder))
-    runs.resume(
-        found, runs.RunOptions(checked_workers(workers), scheduler, progress, keep_going), context
-    )
+    runs.resume(found, _options(workers, scheduler, progress, keep_going), context)
     return _comparison(found) or leaderboard(found, context=context)
 
 
@@ -150,7 +151,7 @@ def update(
         UsageError: for a mistake in the config, or a change that the run cannot take.
         ArenaError: as `resume` does.
     """
-    from arena.tournament import runs
+    from arena.tournament import updating
 
     used, found = context or Context(), find_run(Path(folder))
 
@@ -164,8 +165,8 @@ def update(
         cause = f"{last.file} is gone" if last.file else "was no file"
         raise UsageError(f"The run's config {cause}. Name the one to use with --config.")
 
-    options = runs.RunOptions(checked_workers(workers), scheduler, progress, keep_going)
-    runs.update(found, read, on_changes or bool, options, used)
+    options = _options(workers, scheduler, progress, keep_going)
+    updating.update(found, read, on_changes or bool, options, used)
     return leaderboard(found, context=used)
 
 
@@ -246,7 +247,7 @@ def compare(
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
     except (TypeError, ValueError):
         raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
-    options = runs.RunOptions(checked_workers(workers), scheduler, progress)
+    options = _options(workers, scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
     return comparison
@@ -274,6 +275,14 @@ def _comparison(folder: Path) -> Comparison | None:
     if record is None or record.comparison is None:
         return None
     return Judge.of(record, GameLog(folder)).comparison(str(folder))
+
+
+def _options(
+    workers: int | None, scheduler: str | None, progress: bool, keep_going: bool = False
+) -> "RunOptions":
+    from arena.tournament.playing import RunOptions
+
+    return RunOptions(checked_workers(workers), scheduler, progress, keep_going)
 
 
 def _path(path: PathLike | None) -> Path | None:

@@ -47,7 +47,9 @@ class Adaptive(Format):
         wanted = max(len(names) // 2, int(_ROUND_SHARE * played / (step * variants)))
         minimum = min(MINIMUM_GAMES, self._budget // len(names))
         owed = [minimum - games[name] for name in names]
-        matches = most_telling(names, results, owed, step * variants, self._budget)
+        matches = most_telling(
+            names, results, owed, step * variants, self._budget, left / (left + played)
+        )
         chosen = Counter(islice(matches, min(wanted, left // (step * variants))))
         return [Pairing(first, second, times * step) for (first, second), times in chosen.items()]
 

@@ -17,6 +17,7 @@ CLOSE_ENOUGH = 0.04
 _RANDOM_SHARE = 0.2
 """Of the matches. If only bots that look close ever met, all gaps would come out too wide."""
 _RANDOM_GAPS = 0.3, 3.0
+_LEAST_SHARE_LEFT = 0.2
 _TWIN_GAMES = 20
 _FAINT_DOUBT = 1e-9
 """So that a bot that is owed games has a best opponent even where nothing is in doubt."""
@@ -30,10 +31,12 @@ def most_telling(
     owed: Sequence[int],
     step: int,
     budget: int,
+    share_left: float,
 ) -> Iterator[tuple[str, str]]:
     """Matches of `step` games, the best first, for as long as any is worth playing.
 
     `owed` is how many games each bot must still have, whatever they show. Those come first.
+    `share_left` is that of the budget: the less is left, the fewer gaps can still turn around.
     """
     strengths, covariance = estimate(names, results)
     gaps = strengths[:, None] - strengths
@@ -42,7 +45,10 @@ def most_telling(
     open_pairs = _worth_playing(names, results, budget)
     in_doubt = (z_squared < SETTLED_Z**2) & (variances > CLOSE_ENOUGH**2) & open_pairs
     # How fast a gap's chance of ending the wrong way round falls with its variance.
-    weights = in_doubt * np.exp(-z_squared / 2) / variances + _FAINT_DOUBT
+    weights = (
+        in_doubt * np.exp(-z_squared / (2 * max(share_left, _LEAST_SHARE_LEFT))) / variances
+        + _FAINT_DOUBT
+    )
     weighted = covariance @ (np.diag(weights.sum(axis=1)) - weights) @ covariance
     information, due = step / (2 + 2 * np.cosh(gaps)), np.array(owed)
     apart = (abs(gaps) > _RANDOM_GAPS[0]) & (abs(gaps) < _RANDOM_GAPS[1])

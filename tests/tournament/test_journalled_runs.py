@@ -24,7 +24,10 @@ def keep_lines(arena, count, out="run"):
     log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:count]))
 
 
-@pytest.mark.parametrize("sample", ["tournament-1.0", "comparison-1.0", "journal-format-1"])
+@pytest.mark.parametrize(
+    "sample",
+    ["tournament-1.0", "comparison-1.0", "journal-format-1", "stages-format-1"],
+)
 def test_a_stored_run_opens_and_resumes_to_the_same_games(arena, sample):
     shutil.copytree(SAMPLES / "home-format-1", arena.env["ARENA_HOME"])
     shutil.copytree(SAMPLES / sample, "run")

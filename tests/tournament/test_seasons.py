@@ -194,3 +194,13 @@ def test_a_seed_that_strangers_have_played_under_draws_a_warning(arena):
     assert warned("b/elsewhere", strangers, seed=seed)
     shutil.rmtree(arena.env["ARENA_HOME"])
     assert warned("a/beside", strangers, seed=seed)
+
+
+def test_a_stored_season_opens_and_resumes(arena):
+    shutil.copytree(SAMPLES / "home-format-1", arena.env["ARENA_HOME"])
+    shutil.copytree(SAMPLES / "season-format-1", "run")
+    whole, log = without_times(arena.games()), arena.folder / "run/games.jsonl"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:7]))
+    arena("resume", "run")
+    assert without_times(arena.games()) == whole
+    assert rows(arena) == {"random": (None, 4), "greedy": (None, 4), "lowball": ("lowball@1", 4)}

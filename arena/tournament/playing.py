@@ -1,0 +1,163 @@
+"""What starting, resuming and updating a run share: readying the bots, the pool and the runner."""
+
+import logging
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from arena import __version__
+from arena.building.preparing import Preparer
+from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.config.model import Config
+from arena.context import Context
+from arena.errors import ArenaError
+from arena.execution.local import LocalPool
+from arena.execution.pool import Pool
+from arena.log.journal import FieldRecord, JournalWriter, Reopened
+from arena.log.records import RunRecord
+from arena.log.writing import RunWriter
+from arena.progress import Progress
+from arena.ranking.comparison import Question
+from arena.sandbox import machine
+from arena.sandbox.levels import level_in_force
+from arena.sandbox.limits import Level
+from arena.sandbox.policy import require_hidden
+from arena.text import gist, shell_word
+from arena.tournament.runner import Runner
+from arena.tournament.stored_run import RunState
+
+logger = logging.getLogger(__name__)
+
+_MISSING_MODULE_ADVICE = (
+    "Give a bot of several files as a folder. `arena submit` installs a bot's libraries."
+)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Where the games are played, and what is shown meanwhile."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: bool = False
+    keep_going: bool = False
+    """Whether a bot that no longer starts forfeits, and does not stop the run."""
+
+
+class Field(NamedTuple):
+    entrants: list[Entrant]
+    level: Level
+
+
+@contextmanager
+def prepared(
+    config: Config, bots: Sequence[BotSpec], out: Path, options: RunOptions, context: Context
+) -> Iterator[Field]:
+    hidden = [out, *([Path(config.file)] if config.file else [])]
+    with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as preparer:
+        entrants = [preparer.entrant(bot) for bot in bots]
+        level = config.sandbox
+        if not options.scheduler:  # each of a cluster's workers is asked for itself
+            level = level_in_force(level, strangers(entrants))
+            if level == "strict" and strangers(entrants):
+                require_hidden([*hidden, context.store.home])
+        yield Field(entrants, level)
+
+
+def warn_of_left_out(left_out: dict[str, str]) -> None:
+    for name, reason in left_out.items():
+        logger.warning("%s cannot start and is left out: %s", name, gist(reason))
+    if any("ModuleNotFoundError" in reason for reason in left_out.values()):
+        logger.info(_MISSING_MODULE_ADVICE)
+
+
+def require_starting(failures: dict[str, str], options: RunOptions) -> None:
+    """Of bots that have started before."""
+    for name, reason in failures.items():
+        if not options.keep_going:
+            raise ArenaError(
+                f"{name} no longer starts here. If this machine is the cause, mend that. If the "
+                "bot is, add --keep-going, and it forfeits its games.",
+                reason,
+            )
+        logger.warning("%s no longer starts: %s", name, gist(reason))
+
+
+def play(
+    state: RunState,
+    field: Field,
+    pool: Pool,
+    log: RunWriter,
+    options: RunOptions,
+    context: Context,
+    updated: RunRecord | None = None,
+) -> None:
+    matches, journal = state.matches, state.journal
+    resume_command = f"arena resume {shell_word(log.folder)}"
+    try:
+        with (
+            closing(JournalWriter(log.folder, journal)) as writer,
+            closing(Progress(options.progress, 0 if updated else matches.games_played)) as progress,
+        ):
+            if not journal.rounds:
+                writer.add_round([tally.match for tally in matches.rounds[0]])
+            if updated:
+                writer.add(FieldRecord.of(updated, matches.games))
+                state.follow_journal()
+            for number in sorted(state.to_reopen()):
+                writer.add(Reopened(number))
+            assert state.config.seed is not None
+            Runner(
+                planner=state.planner,
+                matches=matches,
+                entrants={entrant.name: entrant for entrant in field.entrants},
+                versions={name: state.season.logged_version(name) for name in state.playing},
+                seed=state.config.seed,
+                limits=state.config.limits,
+                pool=pool,
+                log=log,
+                journal=writer,
+                progress=progress,
+                listener=context.plugins.game_finished,
+            ).play()
+    except KeyboardInterrupt:
+        logger.warning("Interrupted. To finish the run: %s", resume_command)
+        raise
+    if len(journal.set_aside) == len(matches.tallies):
+        raise ArenaError(f"Every match was set aside. To try them again: {resume_command}")
+
+
+def record_of(
+    config: Config, field: Field, left_out: dict[str, str], question: Question | None
+) -> RunRecord:
+    return RunRecord(
+        name=config.name,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        seed=config.seed,
+        seed_digits=str(config.seed),
+        sandbox=field.level,
+        versions={"padan-arena": __version__, "python": platform.python_version()},
+        config=msgspec.to_builtins(config),
+        bots={entrant.name: entrant.record() for entrant in field.entrants},
+        left_out=left_out,
+        games=0,
+        comparison=msgspec.to_builtins(question),
+    )
+
+
+def pool_for(field: Field, config: Config, options: RunOptions) -> Pool:
+    entrants, level = field
+    if options.scheduler:
+        from arena.execution.cluster import ClusterPool
+
+        return ClusterPool(options.scheduler, level)
+    workers = options.workers or config.workers or machine.available_cores()
+    if level != "none" and strangers(entrants):
+        workers = machine.workers_that_fit(workers)
+    return LocalPool(level, workers)

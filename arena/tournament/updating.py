@@ -1,0 +1,130 @@
+"""Updating a run: what has changed, whether the run can take that, and playing what it lacks."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.catalog.entrants import Entrant
+from arena.config.model import PLAY_KEYS, Config
+from arena.context import Context
+from arena.errors import UsageError
+from arena.execution.trials import try_out
+from arena.log.journal import Journal
+from arena.log.writing import RunWriter
+from arena.text import listed
+from arena.tournament.playing import (
+    RunOptions,
+    play,
+    pool_for,
+    prepared,
+    record_of,
+    require_starting,
+    warn_of_left_out,
+)
+from arena.tournament.stages import StagePlanner
+from arena.tournament.stored_run import RunState, StoredRun
+
+logger = logging.getLogger(__name__)
+
+_SETTINGS = (*PLAY_KEYS, "stages", "limits", "sandbox")
+
+
+class Changes(Struct, frozen=True):
+    """How a run's config differs from the one that it last played. False if in nothing."""
+
+    new: tuple[str, ...]
+    changed: tuple[str, ...]
+    """Bots with other code or options."""
+    gone: tuple[str, ...]
+    settings: tuple[str, ...]
+    """Keys of the config, such as `games`."""
+    versions: Mapping[str, str]
+    """Such as `mine@2`, for each bot that is a submission."""
+
+    def __bool__(self) -> bool:
+        return any((self.new, self.changed, self.gone, self.settings))
+
+
+def update(
+    folder: Path,
+    read: Callable[[Config], Config],
+    on_changes: Callable[[Changes], object],
+    options: RunOptions,
+    context: Context,
+) -> None:
+    """`read` gives the config, from the one that was last played."""
+    with RunWriter(folder) as log:
+        stored = StoredRun(log, context.plugins)
+        if stored.state.run.comparison:
+            raise UsageError(f"{folder} is a comparison, which has no field. Use `arena resume`.")
+        config, state = read(stored.state.config), stored.load()
+        stored.require_seed()
+        with prepared(config, config.bots, folder, options, context) as field:
+            changes = _changes(state, replace(config, sandbox=field.level), field.entrants)
+            on_changes(changes)
+            is_open = _takes_updates(state.config, context) and _takes_updates(config, context)
+            _require_possible(changes, is_open)
+            before = state.season.current
+            # The same code under a new label, or the config in a new place, is worth recording.
+            is_same = (changes.versions, config.file) == (state.season.labels, state.config.file)
+            differs = is_open and bool(changes or not is_same)
+            # The machine may have been why a bot did not start, so that gets another try.
+            if not differs and not (is_open and before.left_out) and state.is_complete:
+                return
+            with pool_for(field, config, options) as pool:
+                failures, printed = try_out(pool, field.entrants, config.limits)
+                started = state.playing - set(changes.changed)
+                require_starting(
+                    {name: failures[name] for name in failures.keys() & started}, options
+                )
+                left_out = {name: why for name, why in failures.items() if name not in started}
+                warn_of_left_out(left_out)
+                for event in printed:
+                    log.keep_output(event.bot, event.output)
+                differs |= is_open and left_out.keys() != before.left_out.keys()
+                now = record_of(config, field, left_out, None) if differs else None
+                play(state, field, pool, log, options, context, now)
+
+
+def _takes_updates(config: Config, context: Context) -> bool:
+    return StagePlanner(config, (), Journal(), context.plugins).takes_updates
+
+
+def _require_possible(changes: Changes, is_open: bool) -> None:
+    if changes and not is_open:
+        raise UsageError(
+            "A Swiss, a knockout or a run of stages is played by the field that began it. Start a "
+            "new run, or finish this one as it was with `arena resume`."
+        )
+    if "limits" in changes.settings:
+        logger.warning("The games that were played under the earlier limits still count.")
+
+
+def _changes(state: RunState, config: Config, entrants: Sequence[Entrant]) -> Changes:
+    """Raises for a change that would make earlier games mean something else."""
+    before, now = state.season.current.bots, {one.name: one.record() for one in entrants}
+    if config.seed not in (None, state.config.seed):
+        raise UsageError(
+            "The config has another `seed` than the run. Remove it, or start a new run. An update "
+            "deals new cards in any case."
+        )
+    rules = {tally.match.variant: tally.match.rules for tally in state.matches.tallies}
+    if clash := [
+        one.name for one in config.variants if rules.get(one.name, one.rules) != one.rules
+    ]:
+        raise UsageError(
+            f"The variant {listed(clash)} has other rules than in the run's games. Give the new "
+            "rules a name of their own."
+        )
+    return Changes(
+        new=tuple(name for name in now if name not in before),
+        changed=tuple(name for name in now if before.get(name, now[name]) != now[name]),
+        gone=tuple(name for name in before if name not in now),
+        settings=tuple(
+            key for key in _SETTINGS if getattr(config, key) != getattr(state.config, key)
+        ),
+        versions={one.name: one.code.label for one in entrants if one.code.number},
+    )
