@@ -92,7 +92,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise ValueError("it is over 1 MB")
-        return tomllib.loads(decode(path.read_bytes()))
+        text = re.sub("\r\n?", "\n", decode(path.read_bytes()))
+        # Text pasted from a web page has no-break spaces where TOML needs plain ones.
+        return tomllib.loads(re.sub("\xa0+(?==)|(?<=[=,])\xa0+", " ", text))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path.name} is not valid TOML: {error}. Mend the file.") from None
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from arena.ranking.graph import Floats, Indices, components, laplacian, name_indices, net
-from arena.ranking.intervals import Estimate, t_quantile
+from arena.ranking.intervals import Estimate, Ratio, t_quantile
 from arena.ranking.ratings import Rating, Tally
 
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -77,9 +76,11 @@ class Strengths:
             contrast = np.zeros(len(self._values))
             contrast[[upper, lower]] = 1, -1
             clusters = min(self._played[upper], self._played[lower])
-            linked = clusters >= 2 and self._group[upper] == self._group[lower]
-            gap = self._values[upper] - self._values[lower]
-            answers.append(bool(linked and gap > self._half_width(contrast, clusters)))
+            if clusters < 2 or self._group[upper] != self._group[lower]:
+                answers.append(False)
+                continue
+            doubt = t_quantile(clusters - 1) * math.sqrt(self._variance(contrast, clusters))
+            answers.append(bool(self._values[upper] - self._values[lower] > doubt))
         return answers
 
     def field_score(self, bot: int) -> Estimate:
@@ -89,23 +90,20 @@ class Strengths:
         share = float(chances.sum() / others.sum())
         if self._played[bot] < 2 or self._group.any() or not 0 < share < 1:
             return Estimate.of(share)
-        # On the logit scale, where the interval cannot pass 0 or 1.
-        slopes = -chances * (1 - chances) / others.sum() / (share * (1 - share))
+        slopes = -chances * (1 - chances) / others.sum()
         slopes[bot] = -slopes.sum()
-        leverage = self._covariance @ slopes
-        half = self._half_width(slopes, self._played[bot], leverage @ self._unseen @ leverage)
-        bounds = _chance(math.log(share / (1 - share)) + np.array([-half, half]))
-        return Estimate.of(share, *bounds.tolist())
+        leverage, clusters = self._covariance @ slopes, self._played[bot]
+        variance = self._variance(slopes, clusters) + float(leverage @ self._unseen @ leverage)
+        return Ratio(share, variance, clusters).proportion()
 
-    def _half_width(self, contrast: Floats, clusters: int, more_variance: Any = 0) -> float:
-        """Of the 95% interval of that combination of the strengths."""
+    def _variance(self, contrast: Floats, clusters: int) -> float:
+        """Of that combination of the strengths."""
         leverage = self._covariance @ contrast
         by_game = self._surprise * (leverage[self._first] - leverage[self._second])
         influence = np.bincount(self._cluster, by_game)
         robust = influence.var() * len(influence) * clusters / (clusters - 1)
         modelled = contrast @ leverage
-        variance = (clusters * robust + _MODEL_WEIGHT * modelled) / (clusters + _MODEL_WEIGHT)
-        return t_quantile(clusters - 1) * math.sqrt(variance + more_variance)
+        return float(clusters * robust + _MODEL_WEIGHT * modelled) / (clusters + _MODEL_WEIGHT)
 
 
 def _is_sweep(games: Indices, won: Indices, size: int) -> Indices:

@@ -79,7 +79,7 @@ def test_cargo_with_a_build_script_and_a_vendored_crate(arena):
 
 def with_build(arena, code):
     """A Python bot that prints the file `made`, which its build is to write."""
-    arena.write("ace/padan-bot.toml", 'build = ["python", "make.py"]')
+    arena.write("ace/padan-bot.toml", 'build\xa0=\xa0["python",\xa0"make.py"]\r')
     arena.write("ace/make.py", f"import os, socket\n{code}")
     arena.bot("ace/bot", top="print(open('made').read())")
     return "./ace"

@@ -181,7 +181,7 @@ def test_on_uneven_games_a_bot_does_not_rise_by_playing_more(arena):
 
 def test_a_clean_sweep_leaves_the_score_against_the_field_in_doubt(tmp_path):
     games = match([WIN, LOSS] * 20) + match([WIN] * 20, ("a", "c"), 40)
-    assert board_of(tmp_path, games).standings[-1].field_score.high > 0.1
+    assert 0.1 < board_of(tmp_path, games).standings[-1].field_score.high < 0.5
 
 
 def test_equal_records_share_a_rank(tmp_path):
