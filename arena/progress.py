@@ -12,7 +12,7 @@ from arena.text import printable
 
 logger = logging.getLogger(__name__)
 
-_BAR = "{percentage:3.0f}% {bar} {n:,}/{total:,} games, {remaining} left"
+_BAR = "{desc}{percentage:3.0f}% {bar} {n:,}/{total:,} games, {remaining} left"
 _COUNTER = "{n:,} games: {desc}"
 _LOG_SECONDS = 10
 
@@ -25,11 +25,21 @@ class Progress:
         self._bar: Any = None
         self._wanted, self._done, self._logged = wanted, done, monotonic()
 
-    def expect(self, more: int | None) -> None:
-        """How many more games are known to come; with None, show a summary."""
-        total = None if more is None else self._done + more
+    def expect(self, more: int | None, title: str = "") -> None:
+        """How many more games are known to come; with None, show a summary.
+
+        With a `title`, the bar is for those games alone.
+        """
+        self._done = 0 if title else self._done
+        total, title = (
+            None if more is None else self._done + more,
+            title and f"{printable(title)}: ",
+        )
         if self._bar is not None:
-            self._bar.total = total
+            self._bar.set_description_str(title, refresh=False)
+            self._bar.initial = self._done
+            self._bar.reset(total)
+            self._bar.n = self._bar.last_print_n = self._done
         elif self._wanted and sys.stderr and sys.stderr.isatty():
             from tqdm import tqdm
             from tqdm.contrib.logging import logging_redirect_tqdm
@@ -37,6 +47,7 @@ class Progress:
             self._stack.enter_context(logging_redirect_tqdm([logging.getLogger("arena")]))
             self._bar = self._stack.enter_context(
                 tqdm(
+                    desc=title,
                     total=total,
                     initial=self._done,
                     bar_format=_COUNTER if total is None else _BAR,

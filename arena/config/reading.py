@@ -13,7 +13,7 @@ from arena.config import model
 from arena.config.bots import read_bot, read_bots
 from arena.config.document import document_of, read_document
 from arena.config.model import Config
-from arena.config.stages import read_play, variants_played
+from arena.config.stages import STAGE_KEYS, read_play, variants_played
 from arena.config.values import Value
 from arena.context import Context
 from arena.errors import UsageError
@@ -81,7 +81,7 @@ def _as_mapping(bot: object) -> dict[str, Any]:
 def _read(
     document: Value, folder: Path, settings: dict[str, Any], context: Context, updating: bool
 ) -> Config:
-    fields = document.fields(_KEYS)
+    fields = document.fields([*_KEYS, *STAGE_KEYS])
     if "bots" not in fields:
         raise document.error("The config names no bots. Add: bots: [greedy, counter]")
     readers: dict[str, Callable[[Value], Any]] = {

@@ -12,8 +12,9 @@ from arena.formats.base import CLASSIC, Cards, Stage
 from arena.formats.groups import split
 from arena.game import Variant
 from arena.plugins.manager import Plugins
-from arena.text import count, listed
+from arena.text import listed
 
+STAGE_KEYS = ("groups", "advance")
 _INHERITED = ("games", "variants", "cards")
 _FORMAT_KEYS = {"rounds": "swiss", "budget": "adaptive", "third_place": "knockout"}
 _MOST_STAGES, _MOST_ROUNDS = 20, 1000
@@ -25,6 +26,11 @@ def read_play(
     """The settings of a `Config` among `fields`."""
     own = {key: value for key, value in fields.items() if key in model.PLAY_KEYS}
     settings = _settings(own, names, plugins)
+    for key in fields.keys() & set(STAGE_KEYS):
+        raise fields[key].error(
+            f"`{key}` belongs to a stage. Write: stages: [{{groups: 2, advance: 2}}, "
+            "{schedule: knockout}]"
+        )
     if "stages" not in fields:
         _check(Stage(**settings), document, own, names, plugins)
         return settings
@@ -37,17 +43,22 @@ def variants_played(fields: dict[str, Value], plugins: Plugins) -> tuple[Variant
     """In any stage."""
     stages = fields["stages"].items() if "stages" in fields else []
     given = [stage.fields(Stage.__struct_fields__).get("variants") for stage in stages] or [None]
-    values = [value or fields.get("variants") for value in given]
-    lists = [read_variants(value, plugins) if value else CLASSIC for value in values]
+    own = read_variants(fields["variants"], plugins) if "variants" in fields else CLASSIC
+    lists = [read_variants(value, plugins, own) if value else own for value in given]
     return tuple(variant for variants in lists for variant in variants)
 
 
-def _settings(fields: dict[str, Value], names: Sequence[str], plugins: Plugins) -> dict[str, Any]:
+def _settings(
+    fields: dict[str, Value],
+    names: Sequence[str],
+    plugins: Plugins,
+    defined: Sequence[Variant] = (),
+) -> dict[str, Any]:
     readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
         "schedule": lambda value: plugins.format(value.text())[0],
         "games": _games,
-        "variants": lambda value: read_variants(value, plugins),
+        "variants": lambda value: read_variants(value, plugins, defined),
         "cards": lambda value: value.keyword(get_args(Cards)),
         "challengers": lambda value: tuple(item.keyword(names) for item in value.items()),
         "rounds": lambda value: value.whole_number(1, _MOST_ROUNDS),
@@ -77,7 +88,7 @@ def _stages(
     playing = list(names)
     for number, item in enumerate(items, 1):
         fields = item.fields(Stage.__struct_fields__)
-        own = _settings(fields, names, plugins)
+        own = _settings(fields, names, plugins, inherited.get("variants", ()))
         if "games" not in fields and "games" in inherited:
             own.pop("games", None)
         own.setdefault("name", f"stage {number}")
@@ -88,11 +99,12 @@ def _stages(
             )
         _require_distinct(stage, stages, item)
         groups = split(playing, stage.groups)
+        if len(playing) < 2:
+            raise item.error(f"Only one bot reaches '{stage.name}'. Let more `advance` to it.")
         if (smallest := min(map(len, groups))) < 2:
-            raise fields.get("groups", item).error(
-                f"'{stage.name}' has {count(len(playing), 'bot')} for "
-                f"{count(stage.groups, 'group')}, and each needs two. Use fewer `groups`, or let "
-                "more `advance` to it."
+            raise fields["groups"].error(
+                f"'{stage.name}' has {len(playing)} bots for {stage.groups} groups, and each "
+                "needs two. Use fewer `groups`."
             )
         for group in groups:
             _check(stage, item, fields, group, plugins)

@@ -1,5 +1,6 @@
 """The `variants` of a config, and a variant named on the command line."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,12 +28,18 @@ def read_variant(value: Value, plugins: Plugins) -> Variant:
     return Variant(name or described, Rules(**options))
 
 
-def read_variants(value: Value, plugins: Plugins) -> tuple[Variant, ...]:
+def read_variants(
+    value: Value, plugins: Plugins, defined: Sequence[Variant] = ()
+) -> tuple[Variant, ...]:
+    """Those that are already `defined` can be named too."""
+    known = {variant.name: variant for variant in defined}
     variants: dict[str, Variant] = {}
     for item in value.items():
-        variant = read_variant(item, plugins)
-        if variants.setdefault(variant.name, variant) is not variant:
+        name = None if item.is_mapping else find(item.text(), known)
+        variant = known[name] if name else read_variant(item, plugins)
+        if variant.name in variants:
             raise item.error(f"Two variants are named '{variant.name}'. Rename or remove one.")
+        variants[variant.name] = variant
     if not variants:
         raise value.error("`variants` is empty. List one, such as classic, or remove the key.")
     return tuple(variants.values())

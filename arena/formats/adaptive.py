@@ -47,28 +47,33 @@ class Adaptive(Format):
         wanted = max(len(names) // 2, int(_ROUND_SHARE * played / (step * variants)))
         minimum = min(MINIMUM_GAMES, self._budget // len(names))
         owed = [minimum - games[name] for name in names]
+        # What an update may spend past the budget is for the new versions alone.
+        served = self._newcomers() if played >= self._budget else names
+        share_left = left / (left + played)
         matches = most_telling(
-            names, results, owed, step * variants, self._budget, left / (left + played)
+            names, results, owed, served, step * variants, self._budget, share_left
         )
         chosen = Counter(islice(matches, min(wanted, left // (step * variants))))
         return [Pairing(first, second, times * step) for (first, second), times in chosen.items()]
 
     def _allowance(self) -> int:
         """An update may go past the budget, by an even share of it for each new version."""
+        shares = min(self._budget, 2 * self._budget * len(self._newcomers()) // len(self.names))
+        return max(self._budget - sum(result.games for result in self.earlier), shares)
+
+    def _newcomers(self) -> set[str]:
         games = _games_by_bot(self.earlier)
-        newcomers = sum(not games[name] for name in self.names)
-        shares = min(self._budget, 2 * self._budget * newcomers // len(self.names))
-        return max(self._budget - games.total() // 2, shares)
+        return {name for name in self.names if not games[name]}
 
     def _opening(self) -> list[Pairing]:
         """One pair of games against a few opponents, for each bot that has had none."""
-        names, games = self.names, _games_by_bot(self.earlier)
+        names, newcomers = self.names, self._newcomers()
         # Neighbours come first, so that a chain of games links everyone.
         pairings = {
             frozenset(pair): Pairing(*pair, 2)
             for offset in (1, 1 + len(names) // 5, 1 + 2 * len(names) // 5)
             for pair in zip(names, names[offset:] + names[:offset], strict=True)
-            if not all(map(games.__getitem__, pair))
+            if not newcomers.isdisjoint(pair)
         }
         return list(pairings.values())
 

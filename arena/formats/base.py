@@ -52,7 +52,7 @@ class MatchResult(NamedTuple):
     losses: int
     draws: int = 0
     lead: int = 0
-    """Its tricks less the other's. A forfeit counts as the loss of every trick of a game."""
+    """Its tricks less the other's. A forfeit counts as worse than any finished game."""
     mirrored: bool = False
     """Whether both games of every pair ended alike, as they do between copies of one program."""
 
@@ -81,15 +81,22 @@ class Format(ABC):
         names: the bots, from the top seed.
         stage: the config's settings.
         earlier: the results among those bots from before the latest `arena update`.
+
+    Attributes:
+        keys: which of `rounds`, `budget`, `third_place`, `challengers` and `schedule_options` a
+            config may give it. It finds them in `stage`.
+        default_games: for a match, if the config does not say.
+        takes_updates: whether `arena update` may change its field. If so, a run of it ends in
+            the leaderboard, and has no placings.
+        tie_breaks: a sentence that is shown with its placings.
     """
 
     keys: ClassVar[tuple[str, ...]] = ()
-    """Which of `rounds`, `budget`, `third_place`, `challengers` and `schedule_options` it takes."""
     default_games: ClassVar[int] = 200
     takes_updates: ClassVar[bool] = False
-    """Whether `arena update` may change its field. If so, the leaderboard gives its placings."""
-    tie_breaks: ClassVar[str] = "Places go by results, then by trick lead, then by seed."
-    """A sentence that is shown with its placings."""
+    tie_breaks: ClassVar[str] = (
+        "Places go by games won, allowing for opponents; then by trick lead."
+    )
 
     def __init__(
         self, names: Sequence[str], stage: Stage, earlier: Sequence[MatchResult] = ()
@@ -133,7 +140,8 @@ def by_strength(names: Sequence[str], results: Sequence[MatchResult]) -> list[Pl
     from arena.formats.estimates import estimate
 
     own = results_by_bot(names, results)
-    strengths = dict(zip(names, estimate(names, results)[0].round(5), strict=True))
+    fitted = estimate(names, results)[0].round(5) if results else [0] * len(names)
+    strengths = dict(zip(names, fitted, strict=True))
     leads = {name: sum(result.lead for result in own[name]) for name in names}
     order = sorted(names, key=lambda name: (-strengths[name], -leads[name]))
     return [

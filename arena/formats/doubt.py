@@ -1,7 +1,7 @@
 """Which matches would most reduce doubt about the order. docs/formats.md gives the method."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,7 @@ def most_telling(
     names: Sequence[str],
     results: Sequence[MatchResult],
     owed: Sequence[int],
+    served: Collection[str],
     step: int,
     budget: int,
     share_left: float,
@@ -36,13 +37,15 @@ def most_telling(
     """Matches of `step` games, the best first, for as long as any is worth playing.
 
     `owed` is how many games each bot must still have, whatever they show. Those come first.
+    Only doubt about one of the bots that are `served` is played for.
     `share_left` is that of the budget: the less is left, the fewer gaps can still turn around.
     """
     strengths, covariance = estimate(names, results)
     gaps = strengths[:, None] - strengths
     variances = np.maximum(_of_gaps(covariance), 1e-12)
     z_squared = gaps**2 / variances
-    open_pairs = _worth_playing(names, results, budget)
+    is_served = np.array([name in served for name in names])
+    open_pairs = _worth_playing(names, results, budget) & (is_served[:, None] | is_served)
     in_doubt = (z_squared < SETTLED_Z**2) & (variances > CLOSE_ENOUGH**2) & open_pairs
     # How fast a gap's chance of ending the wrong way round falls with its variance.
     weights = (

@@ -85,7 +85,7 @@ class Knockout(Format):
         if wins == losses and not lead and extra < EXTRA_PAIRS:
             return Pairing(first, second, 2)
         ahead = wins - losses or lead or seeds[1] - seeds[0]
-        tie_break = "extra pairs" if extra else "" if wins != losses else "trick lead"
+        tie_break = "trick lead" if wins == losses else "extra pairs" if extra else ""
         return BracketMatch(
             title,
             (first, second),

@@ -24,7 +24,7 @@ def net(first: Indices, second: Indices, values: Floats, size: int) -> Floats:
 
 def laplacian(first: Indices, second: Indices, weights: Floats, size: int) -> Floats:
     links = np.bincount(first * size + second, weights, size * size).reshape(size, size)
-    links = links + links.T
+    links = np.add(links, links.T, dtype=float)  # with no edges, the counts are integers
     matrix: Floats = np.diag(links.sum(axis=1)) - links
     return matrix
 

@@ -138,7 +138,9 @@ class Table:
             tier.append(bot)
         ranks: dict[int, int] = {}
         for tier in tiers:
-            ranks |= dict.fromkeys(sorted(tier), len(ranks) + 1)
+            ranks |= dict.fromkeys(
+                sorted(tier, key=lambda bot: (-round(keys[bot], 3), bot)), len(ranks) + 1
+            )
         return ranks
 
     @property

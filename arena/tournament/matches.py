@@ -3,7 +3,6 @@
 Nothing here depends on the number of workers.
 """
 
-import math
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -60,9 +59,8 @@ class MatchTally:
         self.wins += game.winner == seat
         self.losses += game.winner == 1 - seat
         lead = game.score[seat] - game.score[1 - seat]
-        if game.fault:  # as bad as a game can end, so that giving up never wins a tie-break
-            per_deal = game.rules.tricks_per_deal
-            worst = max(math.ceil(game.rules.target / per_deal) * per_deal, abs(lead) + per_deal)
+        if game.fault:  # worse than a game can end, so that giving up never wins a tie-break
+            worst = game.rules.target + game.rules.tricks_per_deal
             lead = -worst if game.fault.seat == seat else worst
         self.lead += lead
         self.asymmetry += (1 - 2 * seat) * hash((game.pair, *game.score, bool(game.fault)))

@@ -26,6 +26,10 @@ class Planner(ABC):
         """For each field, as a plain schedule is."""
         return True
 
+    def title(self, matches: Matches) -> str:
+        """Of the latest round, if there may be several."""
+        return ""
+
     def may_reopen(self, match: MatchRecord, matches: Matches) -> bool:
         """False for a match that was set aside, if something has been decided without it."""
         return True

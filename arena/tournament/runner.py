@@ -74,9 +74,8 @@ class Runner:
 
     def _play_round(self) -> None:
         unfinished = self.matches.unfinished(self.journal.journal.set_aside)
-        self.progress.expect(
-            None if self.planner.summary else sum(one.unplayed for one in unfinished)
-        )
+        more = None if self.planner.summary else sum(one.unplayed for one in unfinished)
+        self.progress.expect(more, self.planner.title(self.matches))
         plans = self._plans()
         while not self.planner.decided:
             while (self.pool.has_room or not self._open) and (plan := next(plans, None)):

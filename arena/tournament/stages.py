@@ -1,5 +1,6 @@
 """Taking a config through its stages: asking each one's format, and seeding the next."""
 
+import traceback
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -46,6 +47,13 @@ class StagePlanner(Planner):
     @property
     def is_one_round(self) -> bool:
         return not (self._config.stages or self._plugins.is_format(self._config.schedule))
+
+    def title(self, matches: Matches) -> str:
+        if self.is_one_round:
+            return ""
+        stage = matches.rounds[-1][0].match.stage
+        number = sum(tallies[0].match.stage == stage for tallies in matches.rounds)
+        return ", ".join(filter(None, [self._config.all_stages[stage].name, f"round {number}"]))
 
     def may_reopen(self, match: MatchRecord, matches: Matches) -> bool:
         in_last_round = match.number >= matches.rounds[-1][0].match.number
@@ -114,15 +122,19 @@ def _failures_of(stage: Stage) -> Iterator[None]:
     except ArenaError:
         raise
     except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = "" if frame.filename == __file__ else f" at {frame.filename}, line {frame.lineno}"
         raise ArenaError(
-            f"The schedule '{stage.schedule}' failed: {error!r}. Mend its plugin. The games so "
-            "far are kept, and `arena resume` goes on from them."
+            f"The schedule '{stage.schedule}' failed{place}: {error!r}. Mend its plugin. The games "
+            "so far are kept, and `arena resume` goes on from them."
         ) from None
 
 
 def _ask(format: Format, rounds: Rounds) -> Iterator[MatchPlan]:
     names, stage = set(format.names), format.stage
     for pairing in format.next_round(rounds) if len(names) > 1 else ():
+        if isinstance(pairing, str):
+            raise ValueError("it gave a name, where a list of pairs is wanted")
         first, second, games = Pairing(*pairing)
         if first == second or not {first, second} <= names:
             raise ValueError(f"it paired {first!r} with {second!r}")

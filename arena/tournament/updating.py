@@ -96,7 +96,7 @@ def _takes_updates(config: Config, context: Context) -> bool:
 def _require_possible(changes: Changes, is_open: bool) -> None:
     if changes and not is_open:
         raise UsageError(
-            "A Swiss, a knockout or a run of stages is played by the field that began it. Start a "
+            "A format that awards placings is played by the field that began it. Start a "
             "new run, or finish this one as it was with `arena resume`."
         )
     if "limits" in changes.settings:

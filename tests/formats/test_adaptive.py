@@ -67,4 +67,4 @@ def test_a_newcomer_gets_its_share_although_the_budget_is_spent():
     earlier = list(chain(*played(Adaptive(bots(6), Stage(budget=1200)), by_chance(skills))))
     assert not games_of(skills, 1200, earlier=earlier)
     games = games_of(skills | {"new": 0.1}, 1200, earlier=earlier)
-    assert 200 < games["new"] <= games["all"] <= 2 * 1200 / 7
+    assert 200 < games["new"] == games["all"] <= 2 * 1200 / 7

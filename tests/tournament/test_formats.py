@@ -23,7 +23,7 @@ FORMATS = {
         "games": 30,
         "stages": [
             {"name": "groups", "groups": 2, "advance": 2},
-            {"name": "playoff", "schedule": "knockout", "variants": [*SHORT, {"target": 1}]},
+            {"name": "playoff", "schedule": "knockout", "variants": ["short", {"target": 1}]},
         ],
     },
     "fresh cards": {"cards": "fresh", "games": 20},
@@ -90,12 +90,13 @@ def test_copies_go_to_extra_pairs_and_then_to_the_higher_seed(arena):
     assert "twin 7–7 (higher seed)" in arena.last.stdout
 
 
-def test_a_bot_that_cannot_start_is_not_seeded(arena):
-    arena.play([arena.bot("broken", top="1 / 0"), "greedy", "random"], schedule="knockout")
-    assert [one["name"] for one in arena.json("leaderboard", "run")["placings"]] == [
-        "greedy",
-        "random",
-    ]
+@pytest.mark.parametrize("schedule", ["round-robin", "swiss", "knockout", "adaptive"])
+def test_a_bot_that_cannot_start_may_leave_a_group_of_one(arena, schedule):
+    stages = [{"schedule": schedule, "groups": 2, "advance": 1}, {"schedule": "knockout"}]
+    bots = [arena.bot("broken", top="1 / 0"), "greedy", "random", "counter"]
+    board = api.run(arena.config(bots, stages=stages, variants=SHORT), out="run")
+    assert [len(group.placings) for group in board.stages[0].groups] == [1, 2]
+    assert sorted(one.name for one in board.placings) == sorted(bots[1:])
 
 
 @pytest.mark.parametrize("schedule", ["swiss", "knockout"])
@@ -122,7 +123,8 @@ def test_names_stay_text_and_tables_fit(arena, schedule):
         ({"stages": []}, "from 1 to 20"),
         ({"stages": [{}], "schedule": "swiss"}, "belongs to one of the stages"),
         ({"stages": [{"groups": 4}]}, "each needs two"),
-        ({"stages": [{"advance": 1}, {}]}, "let more `advance`"),
+        ({"stages": [{"advance": 1}, {}]}, "Let more `advance`"),
+        ({"groups": 2}, "belongs to a stage"),
         ({"stages": [{"advance": 2}]}, "No stage comes after"),
         ({"stages": [{"groups": 2, "advance": 4}, {}]}, "from a group of 3"),
         ({"stages": [{"name": "x"}, {"name": "x"}]}, "Two stages are named"),
@@ -165,7 +167,9 @@ def test_a_format_that_fails_is_named_and_the_run_can_go_on(arena, answer):
     arena.env["PYTHONDONTWRITEBYTECODE"] = "1"
     install(answer)
     config = arena.config(["greedy", "random"], schedule="odd")
-    assert "The schedule 'odd' failed" in arena("run", config, "--out", "run", status=1).stderr
+    said = arena("run", config, "--out", "run", status=1).stderr
+    assert "The schedule 'odd' failed" in said
+    assert ("odd.py, line 5" in said) == (answer == "1 / 0")
     install("[]")
     assert "1  greedy" in arena("resume", "run").stdout
     assert arena.logged() == 2

@@ -83,7 +83,7 @@ def test_a_tally_knows_copies_and_gives_a_forfeit_no_credit():
     assert tally(game(0, "ab"), game(1, "ba")) == ("a", "b", 1, 1, 0, 0, True)
     assert tally(game(0, "ab"), game(1, "ba", (55, 41))) == ("a", "b", 1, 1, 0, -2, False)
     forfeit = {"winner": 1, "fault": {"seat": 0, "kind": "crash", "detail": ""}}
-    assert tally(game(0, "ab", (9, 3), **forfeit)).lead == tally(game(0, "ab", (0, 60))).lead
+    assert {tally(game(0, "ab", one, **forfeit)).lead for one in ((9, 3), (0, 49))} == {-62}
 
 
 def test_batches_hold_what_is_unplayed_with_one_bot_in_seat_0():
