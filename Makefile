@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One more than the cores, since many tests wait for a process.
+TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
 
 .PHONY: run test test-newest lint bench
 
@@ -8,7 +10,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n $(TEST_WORKERS) --dist worksteal
 
 # tarfile's insides change between versions, and conda's Python compiles extensions in its own way.
 test-newest: .venv/installed-dev

@@ -41,7 +41,7 @@ def warn_if_used(seed: int, home: Path, folders_of_runs: Iterable[Path]) -> None
 def remember(seed: int, run: Path, home: Path) -> None:
     """So that a later run is warned, wherever this one is kept and even if it is deleted."""
     with suppress(OSError):
-        (note := _note(seed, home)).parent.mkdir(parents=True, exist_ok=True)
+        (note := _note(seed, home)).parent.mkdir(exist_ok=True)  # a run never creates a store
         note.write_bytes(os.fsencode(run.absolute()))
 
 

@@ -168,9 +168,8 @@ def test_a_runtime_is_told_the_memory_limit(arena, language, file, hoards):
     arena("new", "mine", "--language", language)
     edit(arena.folder / "mine" / file, NOISE[file][0], GARBAGE[file])
     edit(arena.folder / "mine" / file, FIELDS[file][0], FIELDS[file][1] % str(hoards).lower())
-    arena("submit", "mine", *QUICK)
     for memory_mb in (64, 256):
         limits = {"memory_mb": memory_mb, "move_ms": 9000}
-        games = arena.play(["mine", "greedy"], out=str(memory_mb), limits=limits, games=6)
+        games = arena.play(["./mine", "greedy"], out=str(memory_mb), limits=limits, games=6)
         kinds = {game["fault"]["kind"] for game in games if game["fault"]}
         assert kinds == ({"memory"} if hoards else set())

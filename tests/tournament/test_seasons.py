@@ -186,7 +186,8 @@ def test_a_seed_that_strangers_have_played_under_draws_a_warning(arena):
         arena.play(bots, out=out, **settings)
         return "had the same seed" in arena.last.stderr
 
-    strangers = [arena.bot("mine"), "greedy"]
+    submit(arena, "mine")
+    strangers = ["mine.py", "greedy"]
     assert not warned("a/first", strangers, seed=None)
     seed = json.loads((arena.folder / "a/first/run.json").read_text())["seed"]
     assert not warned("a/own", ["greedy", "random"], seed=seed)
