@@ -98,7 +98,9 @@ class ClusterPool(Pool):
 
     def _update_members(self, present: dict[str, Any]) -> None:
         for address in self._members.keys() - present.keys():
-            self._retire(self._members.pop(address), "it left the cluster")
+            # The scheduler may give up on a worker that hangs before this pool does.
+            member = self._members.pop(address)
+            self._lose(member, "has left the cluster", "it left the cluster")
         for address, facts in present.items():
             member = self._members.get(address)
             alive = member is None or facts["last_seen"] != member.last_seen
@@ -109,8 +111,7 @@ class ClusterPool(Pool):
             elif alive:
                 member.last_seen, member.heard = facts["last_seen"], monotonic()
             elif not member.retired and monotonic() - member.heard > SILENT_SECONDS:
-                logger.warning("The worker %s has hung. Its games go elsewhere.", member.name)
-                self._retire(member, f"{member.name} hung")
+                self._lose(member, "has hung", f"{member.name} hung")
         refusals = [member.refusal for member in self._members.values()]
         if refusals and all(refusals):
             raise ArenaError("No worker of the cluster can be used.", "\n".join(refusals))
@@ -162,7 +163,7 @@ class ClusterPool(Pool):
             except (Exception, distributed.CancelledError) as error:
                 if self._client.status != "running":
                     return  # the scheduler is gone, which `_follow_cluster` reports
-                self._retire(member, f"{member.name} failed with {error!r}")
+                self._lose(member, "has failed", f"{member.name} failed with {error!r}")
 
     def _run(self, member: Member, task: Task) -> None:
         events = member.run(task, partial(self._queue.is_running, task))
@@ -173,6 +174,11 @@ class ClusterPool(Pool):
             self._refuse(member, last.reason)
         else:
             self._queue.report(events)
+
+    def _lose(self, member: Member, news: str, reason: str) -> None:
+        if not (member.retired or self._closing.is_set()):
+            logger.warning("The worker %s %s. Its games go elsewhere.", member.name, news)
+        self._retire(member, reason)
 
     def _refuse(self, member: Member, reason: str) -> None:
         if not (member.retired or self._closing.is_set()):
