@@ -99,8 +99,7 @@ class ClusterPool(Pool):
     def _update_members(self, present: dict[str, Any]) -> None:
         for address in self._members.keys() - present.keys():
             # The scheduler may give up on a worker that hangs before this pool does.
-            member = self._members.pop(address)
-            self._lose(member, "has left the cluster", "it left the cluster")
+            self._lose(self._members.pop(address), "has left the cluster", "it left the cluster")
         for address, facts in present.items():
             member = self._members.get(address)
             alive = member is None or facts["last_seen"] != member.last_seen
