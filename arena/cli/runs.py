@@ -59,15 +59,19 @@ def update(folder: Path, **given: Any) -> None:
 
 
 def _show_changes(changes: "Changes") -> None:
-    lists = {"New": changes.new, "Changed": changes.changed, "Gone": changes.gone}
-    for title, names in (lists | {"Changed settings": changes.settings}).items():
-        labels = [changes.versions.get(name, name) if title in lists else name for name in names]
-        shown = (
-            label if label.startswith(name) else f"{name} ({label})"
-            for name, label in zip(names, labels, strict=True)
-        )
-        if names:
-            click.echo(printable(f"{title}: {', '.join(shown)}."))
+    def with_version(name: str) -> str:
+        label = changes.versions.get(name, name)
+        return label if label.startswith(name) else f"{name} ({label})"
+
+    lists = {
+        "New": map(with_version, changes.new),
+        "Changed": map(with_version, changes.changed),
+        "Gone": changes.gone,
+        "Changed settings": changes.settings,
+    }
+    for title, names in lists.items():
+        if text := ", ".join(names):
+            click.echo(printable(f"{title}: {text}."))
     click.echo("" if changes else "Nothing has changed.\n")
 
 

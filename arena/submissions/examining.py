@@ -61,8 +61,9 @@ class Examiner:
         waiting = partial(self.show, f"{shown(source)}: installing")
         waiting()
         area = WorkArea(work, self.level == "strict", waiting)
-        secrets = [self.context.store.home.resolve(), self.context.results.resolve(), work]
-        return Installer(area, secrets, command, wanted).install(source)
+        home = self.context.store.home.resolve()
+        secrets = [home, self.context.results.resolve(), work]
+        return Installer(area, home, secrets, command, wanted).install(source)
 
     @contextmanager
     def check_of(self, name: str, hand_in: HandIn, options: dict[str, Any]) -> Iterator[Check]:

@@ -42,9 +42,10 @@ _WITH_THE_ARENA = scripts.ALWAYS_THERE | {"numpy", "padan_bots", "trueskill", "p
 
 @dataclass
 class Installer:
-    """For one hand-in. `secrets` are never copied, and the first of them is the store."""
+    """For one hand-in. `home` is the store's, and `secrets` are never copied."""
 
     area: WorkArea
+    home: Path
     secrets: list[Path]
     command: Sequence[str] = ()
     wanted: str = ""
@@ -170,7 +171,7 @@ class Installer:
         code, editable = adapting.add_editable_libraries(
             replace(code, root=str(root)), missing, self.secrets, with_bots=False
         )
-        code = compile_in_place(code, self.area, self.secrets[0])
+        code = compile_in_place(code, self.area, self.home)
         if editable:
             self._notes.append(f"It was given a copy of the editable {listed(editable)}.")
         places = {name: locate(name) for name in sorted(missing - _WITH_THE_ARENA)}
