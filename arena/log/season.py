@@ -32,11 +32,6 @@ class Season:
         """Such as `mine@2`, for each of its bots that is a submission."""
         self._variants = _variant_names(self.current)
 
-    @property
-    def first_id(self) -> int:
-        """Of the games that were planned for the current field."""
-        return self._starts[-1]
-
     def counts(self, match: MatchRecord) -> bool:
         at = self._field_of(match.first_id)
         return self._is_played(match.variant, at) and all(
