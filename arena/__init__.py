@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from arena.api import submit_all as submit_all
     from arena.api import update as update
     from arena.api import withdraw as withdraw
+    from arena.api import write_report as write_report
     from arena.catalog.code import Code as Code
     from arena.catalog.entrants import BotSpec as BotSpec
     from arena.config.model import Config as Config
@@ -90,7 +91,7 @@ _BOT_EXPORTS = {
 }
 _OTHER_EXPORTS = {
     "arena.api": "bots check compare leaderboard load_config resume run submit submit_all"
-    " update withdraw",
+    " update withdraw write_report",
     "arena.formats.base": "Format MatchResult Pairing Stage",
     "arena.log.placings": "BracketMatch GroupResult Placing StageResult",
     "arena.tournament.updating": "Changes",

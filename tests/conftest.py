@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.browser import browser, screen, visit  # noqa: F401
 from tests.support.users import workspace_of
 from tests.support.workspace import Workspace
 

@@ -1,5 +1,6 @@
 """The Python API. The commands are built on these functions. See docs/python.md."""
 
+from arena.api.reports import write_report as write_report
 from arena.api.runs import DEMONSTRATION as DEMONSTRATION
 from arena.api.runs import PathLike as PathLike
 from arena.api.runs import compare as compare

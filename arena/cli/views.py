@@ -1,5 +1,6 @@
 """Commands that read a run."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import click
 from arena.cli import options
 from arena.text import count, printable
 
+logger = logging.getLogger(__name__)
+
+_public = click.option("--public", is_flag=True, help="Leave out all that a bot wrote or said.")
 _all_versions = click.option(
     "--all-versions", is_flag=True, help="Also rank the versions that an update replaced."
 )
@@ -35,41 +39,46 @@ def leaderboard(folders: tuple[Path, ...], style: str, head_to_head: bool, **giv
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
+@click.argument("folders", metavar="[DIR]...", nargs=-1, type=options.PATH)
 @click.option("--out", type=options.PATH, metavar="FILE", help="[default: DIR/report.html]")
+@click.option("--folder", type=options.PATH, help="Write static files that hold every game.")
+@_public
 @_all_versions
-def report(folder: Path | None, out: Path | None, all_versions: bool) -> None:
-    """Write a run as one HTML page, with replays."""
+def report(folders: tuple[Path, ...], **given: Any) -> None:
+    """Write one or more runs as a web page, with replays."""
     from arena import api
-    from arena.report.page import report_page, write_page
 
-    board = api.leaderboard(*filter(None, [folder]), all_versions=all_versions)
-    run = board.folders[0]
-    out = out or (run / "report.html" if run.is_dir() else run.with_name(f"{run.name}.html"))
-    write_page(out, report_page(board))
-    click.echo(printable(str(out)))
+    click.echo(printable(str(api.write_report(*folders, **given))))
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.argument("game", type=int)
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write an HTML page instead.")
-def replay(folder: Path, game: int, out: Path | None) -> None:
+@_public
+def replay(folder: Path, game: int, out: Path | None, public: bool) -> None:
     """Show one game, by its id, move by move."""
     from arena.log.reading import GameLog, find_run
     from arena.log.verifying import sound
+    from arena.report import faults
 
     log = GameLog(find_run(folder))
-    record = sound(log.game(game), log)
+    record, audience = sound(log.game(game), log), faults.everyone if public else faults.organiser
     if out:
-        from arena.report.page import game_page, write_page
+        from arena.api.reports import warn_of_bots_text
+        from arena.report.pages import game_page
+        from arena.report.saving import write_page
 
-        write_page(out, game_page(record, log))
+        page = game_page(record, log, audience)
+        write_page(out, page.html)
         click.echo(printable(str(out)))
+        warn_of_bots_text(page)
     else:
         from arena.report.terminal import game_text
 
-        click.echo(game_text(record))
+        click.echo(game_text(record, audience))
+        if record.fault and record.fault.detail and not public:
+            logger.warning("This holds a bot's own message. --public leaves that out.")
 
 
 @click.command()

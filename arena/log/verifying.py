@@ -63,6 +63,18 @@ def replay(game: GameRecord) -> Iterator[tuple[State, Move | None]]:
     _check_ending(game, state)
 
 
+def last_deal(game: GameRecord) -> State:
+    """Where the game's moves stop, without the cost of its earlier deals or their score."""
+    state, record = State(game.rules), game.deals[-1]
+    try:
+        state.start_deal(_deal(record, game.rules))
+        for move in _moves(record, state):
+            state.play(move)
+    except (IllegalMove, BadGame) as error:
+        raise BadGame(f"in deal {len(game.deals)}, {error}") from None
+    return state
+
+
 def _cards(text: str) -> Cards:
     try:
         return parse_cards(text)

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from arena.game import Rules
 from arena.log.journal import Replay, SetAside
 from arena.log.placings import StageResult
-from arena.log.records import GameRecord, RunRecord
+from arena.log.records import FaultKind, GameRecord, RunRecord
 from arena.ranking.identities import row_names
 from arena.ranking.stored_games import StoredGames
 from arena.text import count
@@ -26,9 +26,13 @@ _COLUMNS = {
     **dict.fromkeys(("winner", "fault", "per_pile", "conceded"), "b"),
     "target": "h",
     **dict.fromkeys(("cpu0", "cpu1"), "f"),
+    "run": "h",
+    "id": "q",
+    "kind": "b",
 }
 _pack_row = struct.Struct("=" + "".join(_COLUMNS.values())).pack
 NOBODY = -1
+FAULT_KINDS: tuple[FaultKind, ...] = get_args(FaultKind)
 
 
 @dataclass
@@ -37,7 +41,8 @@ class Results:
     variants: list[str]
     games: NDArray[Any]
     """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`.
-    `conceded` is the tricks left in the deal where a game was forfeited."""
+    `conceded` is the tricks left in the deal where a game was forfeited. `run` counts the runs
+    read from 0, and `kind` is a fault's place in `FAULT_KINDS`."""
     runs: list[RunRecord] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
@@ -46,7 +51,11 @@ class Results:
     stages: list[StageResult] = field(default_factory=list)
     hidden_games: int = 0
     """Those of other versions and variants than the current ones."""
+    planned_games: int = 0
+    """How many will count, once the matches that are planned have been played."""
     even_by_design: bool = False
+    rules: list[Rules] = field(default_factory=list)
+    """Of each of the `variants`."""
 
 
 class Collector:
@@ -55,7 +64,7 @@ class Collector:
         self._bots: dict[str, int] = {}
         self._variants: dict[tuple[str, Rules], int] = {}
         self._earlier: set[tuple[int, ...]] = set()
-        self.repeats = 0
+        self._runs = self.repeats = 0
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
         """Add one run's games, but not those that an earlier run has played."""
@@ -83,12 +92,17 @@ class Collector:
                 _conceded(game),
                 rules.target,
             )
-            self._rows += _pack_row(cluster, variant, bot0, bot1, *ending, *game.cpu_ms)
+            kind = FAULT_KINDS.index(game.fault.kind) if game.fault else NOBODY
+            self._rows += _pack_row(
+                cluster, variant, bot0, bot1, *ending, *game.cpu_ms, self._runs, game.id, kind
+            )
         self._earlier |= keys
+        self._runs += 1
 
     def results(self) -> Results:
         games = np.frombuffer(self._rows, list(_COLUMNS.items()))
-        return Results(list(self._bots), _variant_names(list(self._variants)), games)
+        variants, rules = _variant_names(list(self._variants)), [one for _, one in self._variants]
+        return Results(list(self._bots), variants, games, rules=rules)
 
 
 def _conceded(game: GameRecord) -> int:
@@ -122,6 +136,7 @@ def read_results(folders: Sequence[Path], all_versions: bool = False) -> Results
     results.runs, results.labels = [run for run in runs if run], labels
     results.replays = [replay for one in stored for replay in one.journal.replays]
     results.set_aside = [match for one in stored for match in one.set_aside]
+    results.planned_games = sum(one.planned for one in stored)
     results.hidden_games = sum(one.hidden for one in stored)
     if len(stored) == 1 and (season := stored[0].season):
         results.stages = stored[0].journal.stages

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -258,6 +258,8 @@ class Leaderboard:
     all_versions: bool = False
     hidden_games: int = 0
     """Those of earlier versions, which do not count unless `all_versions` are asked for."""
+    results: Results | None = field(default=None, repr=False, compare=False)
+    """The games that it was worked out from, for pages that list them."""
 
     @property
     def placings(self) -> list[Placing]:
@@ -322,4 +324,5 @@ class Leaderboard:
             tuple(results.stages),
             all_versions,
             results.hidden_games,
+            results,
         )

@@ -38,6 +38,12 @@ class StoredGames:
         return self.log.games - self._shown
 
     @property
+    def planned(self) -> int:
+        """How many games will count. A comparison, or a log on its own, has no such plan."""
+        season = self.season
+        return season.planned_games() if season and not season.current.comparison else self._shown
+
+    @property
     def set_aside(self) -> list[SetAside]:
         aside, season = self.journal.set_aside, self.season
         matches = (match for match in self.journal.matches if match.number in aside)
@@ -45,11 +51,11 @@ class StoredGames:
 
     def warn_of_gaps(self) -> None:
         """Once the games have been read."""
-        log, season = self.log, self.season
+        log = self.log
         if log.torn:
             logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
-        if season and not season.current.comparison and self._shown < season.planned_games():
-            planned = count(season.planned_games(), "game")
+        if self._shown < self.planned:
+            planned = count(self.planned, "game")
             logger.warning("%s has %s of its %s so far.", self.folder, f"{self._shown:,}", planned)
 
 

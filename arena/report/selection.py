@@ -1,89 +1,74 @@
-"""Which games a page of bounded size lists, and which of them it can replay."""
+"""In which order games get room on a page of bounded size. They are rows of `Results.games`."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import Any
 
-from arena.log.records import GameRecord
+import numpy as np
+from numpy.typing import NDArray
 
-_BYTES_PER_TRICK, _BYTES_PER_DEAL = 45, 390
-"""Upper estimates of a replay's size."""
+from arena.ranking.results import FAULT_KINDS, NOBODY
+from arena.report.packing import DEAL_BYTES
 
+Rows = NDArray[Any]
 
-class Entry(NamedTuple):
-    """What is kept of every game."""
-
-    id: int
-    variant: str
-    pair: int
-    players: tuple[str, str]
-    score: tuple[int, int]
-    winner: int | None
-    fault: str
-    replay_bytes: int
-
-    @classmethod
-    def of(cls, game: GameRecord) -> "Entry":
-        size = _BYTES_PER_TRICK * sum(game.score) + _BYTES_PER_DEAL * len(game.deals)
-        size += len(game.fault.detail) * 2 if game.fault else 0
-        kind = game.fault.kind if game.fault else ""
-        return cls(
-            game.id, game.variant, game.pair, game.players, game.score, game.winner, kind, size
-        )
-
-    @property
-    def culprit(self) -> str:
-        """The loser, who in a forfeited game is the bot at fault."""
-        return self.players[self.winner == 0]
-
-    @property
-    def match(self) -> tuple[str, ...]:
-        return self.variant, *sorted(self.players)
+_BYTES_AROUND_A_REPLAY = 20
 
 
-Pair = list[Entry]
+def mirrors_of(games: Rows) -> Rows:
+    """For each game, the row of the one on the same cards with the seats swapped; or `NOBODY`."""
+    low, high = np.minimum(games["bot0"], games["bot1"]), np.maximum(games["bot0"], games["bot1"])
+    order = np.lexsort((games["bot0"], high, low, games["cluster"]))
+    one, other = order[:-1], order[1:]
+    paired = games["cluster"][one] == games["cluster"][other]
+    paired &= (games["bot0"][one] == games["bot1"][other]) & (
+        games["bot1"][one] == games["bot0"][other]
+    )
+    mirrors = np.full(len(games), NOBODY)
+    mirrors[one[paired]], mirrors[other[paired]] = other[paired], one[paired]
+    return mirrors
 
 
-def choose_replays(entries: Iterable[Entry], budget: int) -> list[int]:
-    """Ids in order of priority, in whole pairs. Forfeits, the most lopsided pairs and a sample
-    of every match take turns, so that none of the three crowds out the others."""
-    by_cards: defaultdict[tuple[object, ...], Pair] = defaultdict(list)
-    for entry in sorted(entries):
-        by_cards[entry.match, entry.pair].append(entry)
-    pairs = list(by_cards.values())
-    clean = [pair for pair in pairs if not any(entry.fault for entry in pair)]
-    forfeits = _interleaved((_culprit(pair), pair) for pair in pairs if _culprit(pair))
-    lopsided = sorted(clean, key=_lead, reverse=True)
-    sample = _interleaved((pair[0].match, pair) for pair in clean)
-    chosen: dict[int, None] = {}
-    for pair in _in_turns([forfeits, forfeits, lopsided, sample]):
-        size = sum(entry.replay_bytes for entry in pair)
-        if pair[0].id not in chosen and size <= budget:
-            budget -= size
-            chosen |= dict.fromkeys(entry.id for entry in pair)
-    return list(chosen)
+def losers_of(games: Rows) -> Rows:
+    """In a draw, the bot in seat 0."""
+    return np.where(games["winner"] == 0, games["bot1"], games["bot0"]).astype(np.int64)
 
 
-def _culprit(pair: Pair) -> tuple[str, str] | None:
-    return next(((entry.culprit, entry.fault) for entry in pair if entry.fault), None)
+def fair_order(games: Rows, mirrors: Rows) -> Rows:
+    """First one loss of each bot to each opponent, and one forfeit of each kind. Then the
+    mirrors of those, then a second of each, and so on. Variants take turns, and the pairs lost
+    most heavily come first."""
+    loser = losers_of(games)
+    winner = games["bot0"] + games["bot1"] - loser
+    ending = np.where(games["winner"] == NOBODY, len(FAULT_KINDS), games["kind"]) + 1
+    lead = (games["score0"] - games["score1"]).astype(np.int64)
+    pair_lead = lead - np.where(mirrors == NOBODY, 0, lead[mirrors])
+    losers_lead = np.where(games["winner"] == 0, -pair_lead, pair_lead)
+    of_variant = _numbered([loser, winner, ending, games["variant"]], [losers_lead])
+    turn = 2 * _numbered([loser, winner, ending], [of_variant, losers_lead])
+    turn = np.where(mirrors == NOBODY, turn, np.minimum(turn, turn[mirrors] + 1))
+    # Room may run out in the middle of a turn, so the bots take turns within it too.
+    return np.lexsort((_numbered([turn, loser], [games["kind"] == NOBODY, losers_lead]), turn))
 
 
-def _lead(pair: Pair) -> int:
-    """The trick difference between the two bots over both games."""
-    bot = pair[0].players[0]
-    return abs(sum((e.score[0] - e.score[1]) * (1 if e.players[0] == bot else -1) for e in pair))
+def replay_bytes(games: Rows) -> Rows:
+    """At least the size of each packed game. The first game on some cards pays for them."""
+    tricks, per_pile = games["score0"] + games["score1"], games["per_pile"].astype(np.int64)
+    deals = -(-tricks // (4 * per_pile)) + (games["fault"] != NOBODY)
+    steps = 2 * (deals + tricks + tricks // per_pile) + 3
+    _, firsts, clusters = np.unique(games["cluster"], return_index=True, return_inverse=True)
+    most_deals = np.zeros(len(firsts), np.int64)
+    np.maximum.at(most_deals, clusters, deals)
+    sizes: Rows = steps + _BYTES_AROUND_A_REPLAY
+    sizes[firsts] += DEAL_BYTES * most_deals
+    return sizes
 
 
-def _interleaved(keyed: Iterable[tuple[object, Pair]]) -> Iterator[Pair]:
-    """The first of each key, then the second of each, and so on."""
-    seen: defaultdict[object, int] = defaultdict(int)
-    ranked = []
-    for key, pair in keyed:
-        seen[key] += 1
-        ranked.append((seen[key], pair))
-    return (pair for _, pair in sorted(ranked))
-
-
-def _in_turns(queues: list[Iterable[Pair]]) -> Iterator[Pair]:
-    return filter(None, chain.from_iterable(zip_longest(*queues)))
+def _numbered(groups: list[Rows], by: list[Rows]) -> Rows:
+    """Each row's number from 0, in the order of `by`, among the rows that have its `groups`."""
+    order = np.lexsort([*groups, *by][::-1])
+    starts = np.zeros(len(order), bool)
+    for column in groups:
+        starts[1:] |= column[order[1:]] != column[order[:-1]]
+    places = np.arange(len(order))
+    numbers = np.empty_like(places)
+    numbers[order] = places - np.maximum.accumulate(places * starts)
+    return numbers

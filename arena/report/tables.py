@@ -12,6 +12,7 @@ from arena.ranking.comparison import Comparison
 from arena.ranking.intervals import Estimate
 from arena.ranking.standings import PROVISIONAL_GAMES, Leaderboard, Match, Standing, Table
 from arena.report import grids, stages
+from arena.report.faults import Audience, organiser
 from arena.text import count, gist, printable, shorten
 
 _FEW_MATCHES = 15
@@ -88,11 +89,12 @@ def system_name(board: Leaderboard) -> str:
     return _SYSTEMS.get(board.system, board.system)
 
 
-def incident_notes(board: Leaderboard) -> list[str]:
-    """What the machine's failures did to the run."""
+def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[str]:
+    """What the machine's failures did to the run. A reason may quote either bot."""
     notes = [
         f"Set aside: {' against '.join(match.players)} ({match.variant}), with "
-        f"{count(match.unplayed, 'game')} unplayed: {shorten(match.reason, 200)}."
+        f"{count(match.unplayed, 'game')} unplayed"
+        + (f": {shorten(match.reason, 200)}." if all(map(audience, match.players)) else ".")
         for match in board.set_aside
     ]
     if board.replays:
@@ -113,6 +115,8 @@ def ranking_notes(board: Leaderboard) -> list[str]:
             "do not compare. vs field = the share of games that a bot would be expected to win "
             "against all the others."
         )
+    if any(row.draws for row in board.standings):
+        notes.append("A share of games won counts each draw as half a win.")
     if any(row.provisional for table in tables for row in table.standings):
         notes.append(f"{_PROVISIONAL} Provisional: it has under {PROVISIONAL_GAMES} games.")
     if board.stages:
@@ -134,6 +138,11 @@ def name_text(row: Standing) -> str:
     """With its version, if that is not the first."""
     name, _, number = (row.version or "").partition("@")
     return f"{row.name}@{number}" if name == row.name and number != "1" else row.name
+
+
+def rating_text(row: Standing, table: Table) -> str:
+    """The figure that the table is ordered by."""
+    return f"{row.rating if table.even else row.mu:.1f}"
 
 
 def share_texts(row: Standing) -> list[str]:

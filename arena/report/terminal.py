@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from arena.game import Card, PlayedDeal, Rules, Suit, Trick, View, format_cards
 from arena.log.records import GameRecord
 from arena.log.verifying import replay
+from arena.report.faults import MEANINGS, Audience, fault_place, organiser
 from arena.text import printable, printable_lines, shorten
 
 
@@ -47,7 +48,7 @@ def position_text(view: View) -> str:
     return "\n".join(f"{name:<7}{value}" for name, value in rows.items() if value)
 
 
-def game_text(game: GameRecord) -> str:
+def game_text(game: GameRecord, audience: Audience = organiser) -> str:
     *_, (state, _) = replay(game)
     names = [shorten(printable(name), 24) for name in game.players]
     variant = variant_text(game.variant, game.rules)
@@ -57,9 +58,10 @@ def game_text(game: GameRecord) -> str:
         lines += ["", f"Deal {number}: {names[played.deal.dealer]} deals"]
         lines += _rounds(played, game.rules, names, scores, state.leader)
     lines.append("")
-    if game.fault:
-        lines.append(f"{names[game.fault.seat]} forfeits here ({game.fault.kind}):")
-        lines += [f"  {line}" for line in printable_lines(game.fault.detail).split("\n")]
+    if fault := game.fault:
+        detail = fault.detail if audience(game.players[fault.seat]) else MEANINGS[fault.kind]
+        lines.append(f"{names[fault.seat]} forfeits here ({fault.kind}), {fault_place(game)}:")
+        lines += [f"  {line}" for line in printable_lines(detail).split("\n")]
     result = "Drawn" if game.winner is None else f"{names[game.winner]} wins"
     return "\n".join([*lines, f"{result}. The score is {game.score[0]}–{game.score[1]}."])
 

@@ -26,10 +26,10 @@ def random_walk(rules, seed):
     yield state
 
 
-def played(seed=0, rules=None, **changes):
-    """A log line, as a dict, of a game that follows the rules."""
+def played(seed=0, rules=None, moves=None, **changes):
+    """A log line, as a dict, of a game that follows the rules, or of its first `moves`."""
     rules = rules or Rules()
-    *_, state = random_walk(rules, seed)
+    *_, state = itertools.islice(random_walk(rules, seed), None if moves is None else moves + 1)
     game = {
         "format": 1,
         "id": seed,
@@ -44,6 +44,29 @@ def played(seed=0, rules=None, **changes):
         "cpu_ms": [1.0, 2.0],
     }
     return json.loads(msgspec.json.encode(game)) | changes
+
+
+def forfeited(seed, moves, detail="it broke", kind="crash", rules=None, in_turn=True, **changes):
+    """A game that ends with a fault in place of the move after `moves`."""
+    *_, state = itertools.islice(random_walk(rules or Rules(), seed), moves + 1)
+    seat = state.turn if in_turn else 1 - state.turn
+    fault = {"seat": seat, "kind": kind, "detail": detail}
+    return played(seed, rules, moves, fault=fault, winner=1 - seat) | changes
+
+
+def round_robin(names, games, stock):
+    """Each match has `games` of each variant, which `stock` maps to a list of games to draw on.
+
+    Every pair has a number of its own, as on fresh cards.
+    """
+    ids, rng = itertools.count(), random.Random(1)
+    for variant, own in stock.items():
+        for players in itertools.combinations(names, 2):
+            for game in rng.choices(own, k=games // 2):
+                for seated in (players, players[::-1]):
+                    number = next(ids)
+                    place = {"id": number, "pair": number // 2, "variant": variant}
+                    yield game | place | {"players": list(seated)}
 
 
 _STUB = played(rules=Rules(target=1, tie="draw")) | {"rules": msgspec.to_builtins(Rules())}
@@ -73,4 +96,14 @@ AWKWARD_NAMES = [
     "007",
     "東京の" * 30,
     "../../up",
+]
+LONG_NAMES = [
+    f"{start} {number:02}"
+    for number, start in zip(
+        range(30),
+        itertools.cycle(
+            ["Student with a very long family name", "team_minimax_final_version", "学生"]
+        ),
+        strict=False,
+    )
 ]

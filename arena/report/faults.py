@@ -1,0 +1,53 @@
+"""What is said of a fault: its kind and place to anyone, and its bot's own words to few."""
+
+from collections.abc import Callable
+
+from arena.log.records import FaultKind, GameRecord
+from arena.log.verifying import last_deal
+
+Audience = Callable[[str], bool]
+"""Whether the readers may see what the bot of this name wrote or said."""
+
+MEANINGS: dict[FaultKind, str] = {
+    "timeout": "It took more time than the limits allow.",
+    "memory": "It took more memory or space than the limits allow.",
+    "crash": "It raised an error, or its process ended.",
+    "illegal": "It made a move that the rules do not allow.",
+    "protocol": "It sent something that was no valid reply.",
+}
+"""In the arena's own words, which give nothing of a bot away."""
+
+
+def organiser(bot: str) -> bool:
+    return True
+
+
+def everyone(bot: str) -> bool:
+    return False
+
+
+def fault_place(game: GameRecord) -> str:
+    """Such as "in deal 2, round 1, while choosing a pile". Raises `BadGame`."""
+    assert game.fault
+    state, seat = last_deal(game), game.fault.seat
+    on_the_trick = game.rules.finish == "trick" and max(game.score) >= game.rules.target
+    if on_the_trick or not state.moves:
+        return "after the last trick"
+    if len(game.deals) == 1 and not state.history[-1].picks[seat]:
+        return "at the start" + (", or while choosing its first pile" if state.turn == seat else "")
+    if state.turn != seat:
+        doing = "during the other bot's turn"
+    elif state.choosing:
+        doing = "while choosing a pile"
+    else:
+        doing = "while replying to a lead" if state.led else "while leading"
+    round_number = len(state.tricks) // game.rules.tricks_per_pile + 1
+    return f"in deal {len(game.deals)}, round {round_number}, {doing}"
+
+
+def start_failure_text(name: str, reason: str, audience: Audience) -> str:
+    """Why a bot was left out. A reason begins with the kind of fault, if there was one."""
+    if audience(name):
+        return reason
+    kinds = (kind for kind in MEANINGS if reason.startswith(f"{kind}:"))
+    return next((f"{kind}: {MEANINGS[kind]}" for kind in kinds), "")

@@ -1,0 +1,90 @@
+"""Numbers and games as short text, which web/parts/packing.js reads.
+
+The engine works out who moves and who takes each trick, so a page needs no rules.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from arena.game import PACK, PILE_SIZE, PILES, Card, Deal, Suit
+from arena.log.records import GameRecord
+from arena.log.verifying import replay
+
+_DIGITS = [chr(code) for code in range(ord("#"), ord("~") + 1) if chr(code) not in "<\\"]
+"""Those that neither JSON nor a script element needs escaped."""
+_LAST, _MORE = 70, len(_DIGITS) - 70
+_SUITS = list(Suit)
+_FIRST_CARD = 2 * PILES
+_NEW_DEAL = _FIRST_CARD + 3 * 2 * PILE_SIZE
+_NEW_TRUMP, _PILES_DUE = _NEW_DEAL + 2, _NEW_DEAL + 3
+
+DEAL_BYTES = 1 + len(PACK) // 2
+
+
+@lru_cache(maxsize=2**12)
+def _number(value: int) -> str:
+    rest, last = divmod(value, _LAST)
+    text = _DIGITS[last]
+    while rest:
+        rest, digit = divmod(rest, _MORE)
+        text = _DIGITS[_LAST + digit] + text
+    return text
+
+
+def pack_numbers(values: Iterable[int]) -> str:
+    """None may be negative. One under 70 takes one character.
+
+    >>> pack_numbers([0, 69, 70, 1399])
+    '#jl#~j'
+    """
+    return "".join(map(_number, values))
+
+
+class PackedGame(NamedTuple):
+    cards: str
+    """`DEAL_BYTES` for each deal. Games on the same cards begin alike."""
+    steps: str
+    """A character for each deal, move and change of trump."""
+
+
+def pack_game(game: GameRecord) -> PackedGame:
+    """Raises `BadGame`."""
+    cards: list[int] = []
+    steps: list[int] = []
+    places: dict[Card, int] = {}
+    seat = tricks = trumps = 0
+    for state, move in replay(game):
+        if move is None:
+            assert state.deal
+            cards += _deal_numbers(state.deal)
+            places = {
+                card: at for own in state.deal.piles for pile in own for at, card in enumerate(pile)
+            }
+            steps.append(_NEW_DEAL + state.leader)
+        elif type(move) is int:
+            steps.append(PILES * seat + move)
+        else:
+            assert type(move) is Card
+            taker = state.tricks[-1].winner + 1 if len(state.tricks) > tricks else 0
+            steps.append(_FIRST_CARD + (2 * taker + seat) * PILE_SIZE + places[move])
+            # After the trick, which was played under the trump before.
+            if len(state.trumps) > trumps:
+                steps.append(_NEW_TRUMP)
+        seat, tricks, trumps = state.turn, len(state.tricks), len(state.trumps)
+    if state.choosing and state.moves:  # a forfeit, with no next move to show that a round began
+        steps.append(_PILES_DUE)
+    return PackedGame(pack_numbers(cards), pack_numbers(steps))
+
+
+def _deal_numbers(deal: Deal) -> list[int]:
+    """The dealer with the trumps; then the pile of each card, two cards to a number."""
+    pile_of = [0] * len(PACK)
+    for number, pile in enumerate(deal.piles[0] + deal.piles[1]):
+        for card in pile:
+            pile_of[card.index] = number
+    head = 16 * deal.dealer + 4 * _SUITS.index(deal.trumps[0]) + _SUITS.index(deal.trumps[-1])
+    return [
+        head,
+        *(8 * one + other for one, other in zip(pile_of[::2], pile_of[1::2], strict=True)),
+    ]

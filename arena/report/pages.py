@@ -1,0 +1,110 @@
+"""The report of some runs, and the page of one game. Neither loads anything from a network."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.errors import UsageError
+from arena.log.reading import GameLog
+from arena.log.records import GameRecord
+from arena.ranking.results import Collector
+from arena.ranking.standings import Leaderboard
+from arena.report.board_data import fault_counts, names_data, tables_data
+from arena.report.faults import Audience, start_failure_text
+from arena.report.game_data import GAMES_A_FILE, GameData, script_json
+from arena.report.shown_games import ShownGames
+from arena.report.templates import render
+from arena.text import listed, printable
+
+PAGE_BYTES = 9_900_000
+"""Under 10 MB, with room for the figures that are filled in last."""
+
+
+class Page(NamedTuple):
+    html: str
+    games: int
+    replays: int
+    holds_bots_text: bool
+
+
+class Report:
+    def __init__(self, board: Leaderboard, audience: Audience) -> None:
+        assert board.results
+        self._games = ShownGames(board.results, board.folders)
+        self._game_data = GameData(self._games, audience)
+        runs = board.results.runs
+        self._holds_bots_text = self._game_data.holds_bots_text or any(
+            map(audience, [*board.left_out, *(one.players[0] for one in board.set_aside)])
+        )
+        titles = [run.name for run in runs] or [folder.name for folder in board.folders]
+        self._data = base_data(self._games) | {"tables": tables_data(board)}
+        self._context = {
+            "title": listed(dict.fromkeys(titles), 3),
+            "board": board,
+            "runs": runs,
+            "faults": fault_counts(board),
+            "audience": audience,
+            "holds_bots_text": self._holds_bots_text,
+            "left_out": {
+                name: start_failure_text(name, reason, audience)
+                for name, reason in board.left_out.items()
+            },
+        }
+
+    def page(self) -> Page:
+        """One file, with as many replays as fit."""
+        room = PAGE_BYTES - len(self._html({}).encode())
+        held = self._game_data.embedded(self._games.fair_order, room)
+        html = self._html(held.parts, listed=held.listed, replays=held.replays)
+        return Page(html, len(self._games.rows), held.replays, self._holds_bots_text)
+
+    def index(self, folder: str) -> Page:
+        """The page that loads every game from the `files`, which lie in `folder` beside it."""
+        games = len(self._games.rows)
+        html = self._html({}, folder=folder, gamesAFile=GAMES_A_FILE)
+        return Page(html, games, games, self._holds_bots_text)
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """Scripts, since a page that is opened from a disk may not fetch data."""
+        for name, part in self._game_data.files():
+            yield f"{name}.js", f"partLoaded({script_json(name)},{script_json(part)});\n"
+
+    def _html(self, parts: dict[str, Any], **data: object) -> str:
+        return render("report.html", **self._context, data=self._data | data, parts=parts)
+
+
+def base_data(games: ShownGames) -> dict[str, Any]:
+    """What every page's script is given."""
+    total = len(games.rows)
+    return names_data(games.results) | {
+        "runs": [printable(Path(folder).resolve().name) for folder in games.folders],
+        **dict.fromkeys(("total", "listed", "replays"), total),
+    }
+
+
+def game_page(game: GameRecord, log: GameLog, audience: Audience) -> Page:
+    """With the mirrored game, if it has been played."""
+    collector = Collector()
+    collector.add([game, *_mirror_of(game, log)], {})
+    games = ShownGames(collector.results(), [log.path])
+    game_data = GameData(games, audience)
+    html = render(
+        "game.html",
+        title=f"{game.players[0]} against {game.players[1]}",
+        holds_bots_text=game_data.holds_bots_text,
+        data=base_data(games) | {"only": game.id},
+        parts=game_data.embedded(games.fair_order, 20 * PAGE_BYTES).parts,
+    )
+    return Page(html, len(games.rows), len(games.rows), game_data.holds_bots_text)
+
+
+def _mirror_of(game: GameRecord, log: GameLog) -> list[GameRecord]:
+    def mirrors(one: GameRecord) -> bool:
+        return (one.variant, one.pair, one.players) == (game.variant, game.pair, game.players[::-1])
+
+    try:
+        if mirrors(neighbour := log.game(game.id ^ 1)):  # as in every log that the arena writes
+            return [neighbour]
+    except UsageError:
+        pass
+    return [one for one in log if mirrors(one)][:1]

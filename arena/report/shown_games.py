@@ -1,0 +1,82 @@
+"""The games behind a leaderboard, read again from their logs for what a page shows of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.log.reading import GameLog
+from arena.log.records import GameRecord
+from arena.log.verifying import BadGame
+from arena.ranking.results import NOBODY, Results
+from arena.report.faults import fault_place
+from arena.report.packing import PackedGame, pack_game
+from arena.report.selection import Rows, fair_order, losers_of, mirrors_of
+from arena.text import printable_lines
+
+Part = TypeVar("Part")
+
+_FEW = 2
+"""So few games are quicker to look up than to read the log for."""
+
+
+class Cause(NamedTuple):
+    """Of a forfeit."""
+
+    bot: str
+    place: str
+    detail: str
+
+
+class ShownGames:
+    """A game goes by its row in `rows`, which are in order of run and id. Pages list exactly the
+    games that were ranked, even while a run goes on."""
+
+    def __init__(self, results: Results, folders: Sequence[Path]) -> None:
+        self.results, self.folders = results, folders
+        self.rows = results.games[np.lexsort((results.games["id"], results.games["run"]))]
+        self.mirrors, self.losers = mirrors_of(self.rows), losers_of(self.rows)
+        self._packed: dict[int, PackedGame] = {}
+
+    @cached_property
+    def fair_order(self) -> Rows:
+        return fair_order(self.rows, self.mirrors)
+
+    @cached_property
+    def causes(self) -> dict[int, Cause]:
+        texts: dict[str, str] = {}  # many forfeits have the same
+
+        def cause(game: GameRecord) -> tuple[str, str]:
+            assert game.fault
+            place, detail = fault_place(game), printable_lines(game.fault.detail)
+            return texts.setdefault(place, place), texts.setdefault(detail, detail)
+
+        forfeits = self.read(np.flatnonzero(self.rows["fault"] != NOBODY), cause)
+        return {row: Cause(self.results.names[self.losers[row]], *own) for row, own in forfeits}
+
+    def packed(self, rows: Rows) -> dict[int, PackedGame]:
+        """They are kept, for other pages of the same games."""
+        wanted = rows.tolist()
+        lacking = np.array([row for row in wanted if row not in self._packed], np.int64)
+        self._packed.update(self.read(lacking, pack_game))
+        return {row: self._packed[row] for row in wanted}
+
+    def read(self, rows: Rows, take: Callable[[GameRecord], Part]) -> Iterator[tuple[int, Part]]:
+        """In the order logged."""
+        for run, folder in enumerate(self.folders):
+            own = rows[self.rows["run"][rows] == run]
+            lacking = dict(zip(self.rows["id"][own].tolist(), own.tolist(), strict=True))
+            log = GameLog(folder)
+            for game in map(log.game, list(lacking)) if len(lacking) <= _FEW else log:
+                if game.id in lacking:
+                    try:
+                        yield lacking.pop(game.id), take(game)
+                    except BadGame as error:
+                        raise log.damage(f"game {game.id}: {error}") from None
+                if not lacking:
+                    break
+            if lacking:
+                raise ArenaError(f"{log.path} has lost games since it was ranked. Try again.")

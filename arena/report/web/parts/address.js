@@ -1,0 +1,71 @@
+// The address is the page's only state. Controls change it, and the page is drawn from it.
+const fieldsOf = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+const isGiven = ([, value]) => value !== undefined && value !== null && value !== "";
+const hrefOf = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(isGiven))}`;
+const numberOf = (text, fallback) => (/^\d+$/.test(text) ? +text : text === "last" ? Infinity : fallback);
+
+let address = {};
+const drawing = { draw: null, turn: 0, busy: false, timer: 0 };
+
+// `draw` may wait for data. It is told whether the reader has gone elsewhere meanwhile, and
+// returns the element at which a new visit to this address should begin.
+function followAddress(draw) {
+  drawing.draw = draw;
+  history.scrollRestoration = "manual";
+  const arrive = () => {
+    address = fieldsOf(location.hash);
+    redraw(history.state);
+  };
+  addEventListener("hashchange", arrive);
+  addEventListener("pageshow", (event) => event.persisted && arrive());
+  addEventListener("scroll", () => {
+    clearTimeout(drawing.timer);
+    drawing.timer = setTimeout(rememberPlace, 200);
+  });
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.("a[href^='#']");
+    if (!link || event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    goTo(fieldsOf(link.hash), { moves: true });
+  });
+  arrive();
+}
+
+function goTo(fields, { replace = false, moves = false } = {}) {
+  if (!replace && hrefOf(fields) !== hrefOf(address)) {
+    rememberPlace();
+    history.pushState(null, "", hrefOf(fields));
+  }
+  setAddress(fields);
+  return redraw(moves ? null : { stay: true });
+}
+
+// For a change that has been drawn already, and that Back should pass over.
+function setAddress(fields) {
+  address = fieldsOf(hrefOf(fields));
+  store(history.state);
+}
+
+function rememberPlace() {
+  if (!drawing.busy) store({ scroll: scrollY, focus: document.activeElement?.id });
+}
+
+function store(place) {
+  try {
+    history.replaceState(place, "", hrefOf(address).replace(/^#$/, location.href.split("#")[0]));
+  } catch { /* Safari limits how often the address may change. */ }
+}
+
+async function redraw(place) {
+  const turn = ++drawing.turn;
+  const isStale = () => turn !== drawing.turn;
+  drawing.busy = true;
+  const start = await drawing.draw(isStale);
+  if (isStale()) return;
+  drawing.busy = false;
+  if (place?.stay) return;
+  (place ? byId(place.focus) ?? start : start)?.focus({ preventScroll: true });
+  if (place) scrollTo(0, place.scroll);
+  else if (start && !start.matches("h1")) start.scrollIntoView({ block: start.matches("a") ? "center" : "start" });
+  else scrollTo(0, 0);
+}

@@ -1,0 +1,40 @@
+const byId = (id) => document.getElementById(id);
+const thousands = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+const clamp = (value, most) => Math.max(0, Math.min(value, most));
+
+// Strings become text nodes, so no name or message is ever read as markup.
+function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const nameNode = (name) => element("bdi", {}, name);
+
+// Not `disabled`: that would drop the keyboard's focus.
+const setIdle = (id, idle) => byId(id).setAttribute("aria-disabled", idle);
+
+// A game has `players` and `score` by seat, a `winner` (a seat, or null) and perhaps a `fault`.
+function resultNodes({ players, winner, fault }) {
+  if (fault) return [nameNode(players[1 - winner]), ` forfeits: ${fault.kind}`];
+  return winner === null ? ["Drawn"] : [nameNode(players[winner]), " wins"];
+}
+
+// A record is a bot's `wins`, `losses`, `draws` and `margin` against another.
+const gamesOf = ({ wins, losses, draws }) => wins + losses + draws;
+const shareOf = (record) => (record.wins + record.draws / 2) / gamesOf(record);
+const marginText = ({ margin }) => (margin === null ? "–" : (margin > 0 ? "+" : "") + margin.toFixed(2));
+
+// Halves are rounded away from 50, so that a match's two cells add up to 100.
+function percentOf(record) {
+  const lead = shareOf(record) - 0.5;
+  return 50 + Math.sign(lead) * Math.round(100 * Math.abs(lead) + 1e-9);
+}
+
+function shareColour(record) {
+  const lead = shareOf(record) - 0.5;
+  const colour = `var(--${lead >= 0 ? "above" : "below"}) ${Math.round(Math.abs(lead) * 170)}%`;
+  return `background:color-mix(in srgb,${colour},var(--paper))`;
+}

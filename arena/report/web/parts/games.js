@@ -1,0 +1,85 @@
+// The list of games, with its filters. On a bot's own page it begins with that bot's losses.
+const PAGE_SIZE = 16;
+const gameList = { page: 0, lastPage: 0 };
+const linkId = ({ id, run }) => `open-${run ? `${run}-` : ""}${id}`;
+
+// It keeps the filters, for the way back. A forfeit opens at its fault, and `bot` sits nearest.
+function gameHref(game, bot) {
+  const place = game.fault ? { deal: "last", step: "last" } : {};
+  return hrefOf({ ...address, game: game.id, run: game.run, ...place, near: game.players[1] === bot ? 1 : null });
+}
+
+function gameRow(game, bot) {
+  const label = `${game.hasReplay ? "Replay" : "Open"} game ${game.id}`;
+  const link = element("a", { href: gameHref(game, bot), id: linkId(game), "aria-label": label },
+    `${game.hasReplay ? "▸\u00a0" : ""}${game.id}`);
+  const player = (seat) => element(game.winner === seat ? "b" : "span", {}, nameNode(game.players[seat]));
+  const cause = game.fault ? [`, ${game.fault.place}`, element("small", {}, game.fault.summary)] : [];
+  return element("tr", {},
+    element("td", { class: "text" }, link, game.run ? element("small", {}, nameNode(game.runName)) : ""),
+    element("td", { class: "text words" }, player(0), " – ", player(1)),
+    element("td", {}, game.score.join("–")),
+    element("td", { class: `text words ${game.fault ? "alarm" : "quiet"}` }, ...resultNodes(game), ...cause),
+    element("td", { class: "text words wide quiet" }, nameNode(game.variant)));
+}
+
+// Sets the controls, and returns the filter that they then show.
+function showFilters(source, { entrant, variant, ...given }) {
+  const bot = entrant ?? given.bot;
+  const opponent = given.opponent === bot ? undefined : given.opponent;
+  for (const [id, name] of Object.entries({ bot, opponent })) {
+    if (!byId(id).length) byId(id).append(new Option("any", ""), ...source.bots.map((one) => new Option(one, one)));
+    byId(id).value = name ?? "";
+  }
+  for (const option of byId("opponent").options) option.disabled = option.value === bot;
+  for (const option of byId("outcome").querySelectorAll("[data-needs-bot]")) option.disabled = !bot;
+  byId("outcome").value = given.outcome ?? (entrant ? "lost" : "any");
+  if (byId("outcome").selectedOptions[0]?.disabled ?? true) byId("outcome").value = "any";
+  const isPartial = source.counts.replays < source.counts.total;
+  byId("replays").checked = isPartial && Boolean(given.replays);
+  byId("replays").parentElement.hidden = !isPartial;
+  byId("bot").parentElement.hidden = Boolean(entrant);
+  const outcome = byId("outcome").value;
+  byId("games").textContent = !entrant ? "Games" : outcome === "lost" ? "Its losses" : "Its games";
+  return { variant, bot, opponent, outcome, replays: byId("replays").checked };
+}
+
+function countText({ games, start, listed, played }, { replays }) {
+  const range = `${thousands(start + 1)}–${thousands(start + games.length)} of ${thousands(listed)}`;
+  const held = replays ? "with a replay" : "listed";
+  if (played === listed) return listed ? range : "No such game was played";
+  if (played === null) return listed ? `${range} ${held}` : "This page lists no such game";
+  return `${listed ? range : "None"} ${held}; ${thousands(played)} played`;
+}
+
+function heldText({ total, listed, replays }) {
+  if (replays === total) return ["Every game has its replay."];
+  const unlisted = listed < total ? `, and to list ${thousands(listed)}` : "";
+  return [`This page has room to replay ${thousands(replays)} of the ${counted(total, "game")}${unlisted}. `,
+    "They are shared out so that each bot has losses against each opponent. ",
+    element("code", {}, "arena report --folder"), " writes a report with them all."];
+}
+
+async function drawGames(source, fields, isStale) {
+  const filter = showFilters(source, fields);
+  byId("embeds").replaceChildren(...heldText(source.counts));
+  try {
+    const found = await source.games(filter, numberOf(fields.page, 1) - 1, PAGE_SIZE);
+    if (isStale()) return;
+    Object.assign(gameList, { page: found.start / PAGE_SIZE, lastPage: Math.ceil(found.listed / PAGE_SIZE) - 1 });
+    byId("list").tBodies[0].replaceChildren(...found.games.map((game) => gameRow(game, filter.bot)));
+    byId("shown").textContent = countText(found, filter);
+  } catch (error) {
+    byId("shown").textContent = error.message;
+  }
+  setIdle("earlier", gameList.page === 0);
+  setIdle("later", gameList.page >= gameList.lastPage);
+}
+
+const filterBy = (change) => goTo({ ...address, ...change, page: null });
+const turnTo = (page) => goTo({ ...address, page: clamp(page, gameList.lastPage) + 1 }, { replace: true });
+
+for (const id of ["bot", "opponent", "outcome"]) byId(id).onchange = ({ target }) => filterBy({ [id]: target.value });
+byId("replays").onchange = ({ target }) => filterBy({ replays: target.checked ? 1 : null });
+byId("earlier").onclick = () => turnTo(gameList.page - 1);
+byId("later").onclick = () => turnTo(gameList.page + 1);

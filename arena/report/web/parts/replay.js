@@ -1,0 +1,219 @@
+// Draws the steps that the engine worked out. Nothing here decides who leads, wins or scores.
+const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
+const ALL_OPEN = 2;
+const POSITION_FIELDS = { game: null, run: null, deal: null, step: null, seat: null, near: null };
+const replay = { game: null, deal: 0, step: 0, seat: ALL_OPEN, near: 0 };
+
+const symbolOf = (suit) => `${SUITS[suit][0]}\ufe0e`;
+const rankOf = (card) => card[0].replace("T", "10");
+const lastDeal = () => replay.game.deals.length - 1;
+const lastStep = (deal) => replay.game.deals[deal].steps.length - 1;
+const commandFor = ({ runName, id }) => element("code", {}, `arena replay ${runName} ${id}`);
+
+// `fields` name the position: #game=17&deal=2&step=5&seat=0
+async function showGame(source, fields, isStale = () => false) {
+  let [game, problem] = [null, `This page has no game ${fields.game}. The link may be for another report.`];
+  if (source.counts.listed < source.counts.total) problem = `This page does not list game ${fields.game}: it lacks room for some.`;
+  try {
+    game = await source.game(numberOf(fields.game, -1), numberOf(fields.run, 1));
+  } catch (error) {
+    problem = error.message;
+  }
+  if (isStale()) return null;
+  replay.game = game?.deals ? game : null;
+  const title = game ? [nameNode(game.players[0]), " against ", nameNode(game.players[1])] : [`Game ${fields.game}`];
+  byId("replay-title").replaceChildren(...title);
+  byId("replay-facts").replaceChildren(...(game
+    ? [`Game ${game.id}${game.run ? ` of ${game.runName}` : ""} · ${game.rules} · `, ...resultNodes(game), `, ${game.score.join("–")}`] : []));
+  document.title = `${byId("replay-title").textContent} · Padan Arena`;
+  byId("leave").href = hrefOf({ ...address, ...POSITION_FIELDS });
+  byId("lacking").replaceChildren(...(game ? ["This game was played, but the page does not hold its replay. ", commandFor(game), " shows it."] : [problem]));
+  byId("replay").hidden = false;
+  byId("lacking").hidden = Boolean(replay.game);
+  byId("player").hidden = byId("keys").hidden = !replay.game;
+  if (replay.game) openReplay(fields);
+  else drawFault(game);
+  return byId("replay-title");
+}
+
+function hideGame() {
+  replay.game = null;
+  byId("replay").hidden = true;
+}
+
+function openReplay(fields) {
+  const { deals, players } = replay.game;
+  replay.seat = clamp(numberOf(fields.seat, ALL_OPEN), ALL_OPEN);
+  replay.near = replay.seat === ALL_OPEN ? clamp(numberOf(fields.near, 0), 1) : replay.seat;
+  byId("deal").replaceChildren(...deals.map((_, at) => new Option(`${at + 1} of ${deals.length}`, at)));
+  byId("seen-by").replaceChildren(...players.map((name, seat) => new Option(`${name}'s`, seat)), new Option("all", ALL_OPEN));
+  go(numberOf(fields.deal, 1) - 1, numberOf(fields.step, 0));
+}
+
+function positionFields({ game, deal, step, seat, near }) {
+  const view = seat === ALL_OPEN ? { near: near || null } : { seat };
+  return { ...POSITION_FIELDS, game: game.id, run: game.run, deal: deal + 1, step, ...view };
+}
+
+function go(deal, step) {
+  replay.deal = clamp(deal, lastDeal());
+  replay.step = clamp(step, lastStep(replay.deal));
+  byId("said").replaceChildren();
+  draw(tableNow());
+  setAddress({ ...address, ...positionFields(replay) });
+}
+
+// Where each card lies after the steps so far.
+function tableNow() {
+  const deal = replay.game.deals[replay.deal];
+  const table = { deal, taken: [[], []], inHand: [null, null], played: new Set(), trick: [null, null], step: deal.steps[0] };
+  for (const step of deal.steps.slice(1, replay.step + 1)) {
+    if (table.step.taker >= 0) table.trick = [null, null];
+    if (table.step.round !== step.round) table.inHand = [null, null];
+    if (step.pile !== undefined) table.taken[step.seat].push(table.inHand[step.seat] = step.pile);
+    if (step.card) table.played.add(table.trick[step.seat] = step.card);
+    Object.assign(table, { step, isNewTrump: table.step.trump !== step.trump });
+  }
+  return table;
+}
+
+function cardNode(card, classes = "") {
+  if (!card) return element("span", { class: "card back", role: "img", "aria-label": "hidden card" });
+  const label = `${rankOf(card)} of ${SUITS[card[1]][1]}`;
+  return element("span", { class: `card ${card[1]} ${classes}`, role: "img", "aria-label": label },
+    `${rankOf(card)}\n${symbolOf(card[1])}`);
+}
+
+const isOpen = (seat) => replay.seat === ALL_OPEN || replay.seat === seat;
+
+function seatNodes(table, seat) {
+  const open = isOpen(seat);
+  const own = table.deal.piles[seat];
+  // The other side's choice of pile is secret, so its piles seem to be taken from the left.
+  const positions = [...own.keys()];
+  const order = open ? positions : [...new Set([...table.taken[seat], ...positions])];
+  const piles = order.map((position, at) => {
+    const label = { role: "group", "aria-label": `Pile ${at + 1}` };
+    if (position === table.inHand[seat]) return element("div", { class: "pile taken", ...label }, "in hand");
+    const used = table.taken[seat].includes(position);
+    const spentFirst = [...own[position]].sort((a, b) => table.played.has(b) - table.played.has(a));
+    const cards = (open ? own[position] : spentFirst).map((card) =>
+      (table.played.has(card) ? cardNode(card, "spent") : cardNode(open && card)));
+    return element("div", { class: used ? "pile used" : "pile", ...label }, ...cards);
+  });
+  const hand = (own[table.inHand[seat]] ?? []).filter((card) => !table.played.has(card));
+  return [
+    element("div", { class: "plate" },
+      nameNode(replay.game.players[seat]),
+      table.deal.dealer === seat ? element("span", { class: "badge" }, "dealer") : "",
+      element("span", { class: "score" }, table.step.score[seat])),
+    element("div", { class: "piles" }, ...piles),
+    element("div", { class: "hand", role: "group", "aria-label": "Hand" },
+      ...hand.map((card) => cardNode(open && card))),
+  ];
+}
+
+function captionOf({ step: { seat, pile, card, taker, fault, trump }, trick, isNewTrump }) {
+  const name = (of) => nameNode(replay.game.players[of]);
+  const turned = isNewTrump ? `Trump is now ${SUITS[trump][1]}. ` : "";
+  if (fault) return [turned, name(seat), ` forfeits ${fault.place}: ${fault.kind}.`];
+  if (pile !== undefined) return [turned, name(seat), ` takes ${isOpen(seat) ? `pile ${pile + 1}` : "a pile"}.`];
+  if (!card) return [`Trump is ${SUITS[trump][1]}. `, name(seat), " will lead."];
+  const played = [name(seat), ` ${trick[1 - seat] ? "plays" : "leads"} ${rankOf(card)}${symbolOf(card[1])}`];
+  if (taker < 0) return [...played, "."];
+  return taker === seat ? [...played, " and takes the trick."] : [...played, ". ", name(taker), " takes the trick."];
+}
+
+// A message may name cards that are still hidden, so it waits for its own step.
+function drawFault(game, isReached = true) {
+  byId("forfeit").hidden = !game?.fault;
+  if (!game?.fault) return;
+  const [heading, message, note] = byId("forfeit").children;
+  const { place, summary, hasMessage } = game.fault;
+  const jump = element("button", {}, "Go to the fault");
+  jump.onclick = actions.last;
+  heading.replaceChildren(...resultNodes(game), isReached ? `, ${place}` : "");
+  message.hidden = !isReached;
+  message.textContent = isReached ? game.detail ?? summary : "";
+  note.replaceChildren(...(!isReached ? [jump] : hasMessage && !game.detail ? [commandFor(game), " has the whole message."] : []));
+}
+
+function draw(table) {
+  const { game, deal, step, near } = replay;
+  const atEnd = deal === lastDeal() && step === lastStep(deal);
+  byId("far").replaceChildren(...seatNodes(table, 1 - near));
+  byId("near").replaceChildren(...seatNodes(table, near));
+  byId("trick").replaceChildren(...[1 - near, near].map((seat) => (table.trick[seat]
+    ? cardNode(table.trick[seat], table.step.taker === seat ? "taker" : "")
+    : element("span", { class: "card slot" }))));
+  byId("trump").replaceChildren(cardNode(`2${table.step.trump}`), "Trump");
+  byId("where").textContent = `Deal ${deal + 1}\nRound ${table.step.round}`;
+  byId("caption").replaceChildren(...captionOf(table), ...(atEnd && !game.fault ? [" ", ...resultNodes(game), "."] : []));
+  drawFault(game, atEnd);
+  Object.assign(byId("position"), { max: lastStep(deal), value: step });
+  byId("deal").value = deal;
+  byId("seen-by").value = replay.seat;
+  for (const id of ["first", "back"]) setIdle(id, deal + step === 0);
+  for (const id of ["forward", "last"]) setIdle(id, atEnd);
+  setIdle("mirror", !game.mirror?.hasReplay);
+}
+
+function seeAs(seat) {
+  Object.assign(replay, { seat, near: seat === ALL_OPEN ? replay.near : seat });
+  go(replay.deal, replay.step);
+}
+
+// The bot that is being followed has the other seat there.
+function openMirror() {
+  const { game: { mirror }, seat, near } = replay;
+  if (!mirror?.hasReplay) {
+    byId("said").replaceChildren("This page does not hold the mirrored game. ", ...(mirror ? [commandFor(mirror), " shows it."] : []));
+    return;
+  }
+  const there = { ...replay, game: mirror, step: 0, seat: seat === ALL_OPEN ? seat : 1 - seat, near: 1 - near };
+  goTo({ ...address, ...positionFields(there) });
+}
+
+async function copyLink() {
+  const link = new URL(hrefOf(positionFields(replay)), location.href).href;
+  const field = element("input", { value: link, readonly: "", "aria-label": "The link" });
+  byId("said").replaceChildren(field);
+  field.select();
+  // Only a secure page has `navigator.clipboard`, and a reader may have refused it.
+  const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false) || document.execCommand("copy");
+  if (!copied) return byId("said").prepend("Copy this link: ");
+  byId("said").replaceChildren("The link is copied.");
+  return byId("link").focus();
+}
+
+const actions = {
+  first: () => go(0, 0),
+  last: () => go(Infinity, Infinity),
+  back: () => (replay.step === 0 && replay.deal > 0
+    ? go(replay.deal - 1, Infinity) : go(replay.deal, replay.step - 1)),
+  forward: () => (replay.step === lastStep(replay.deal) && replay.deal < lastDeal()
+    ? go(replay.deal + 1, 0) : go(replay.deal, replay.step + 1)),
+  mirror: openMirror,
+  link: copyLink,
+};
+const keys = {
+  Home: actions.first, End: actions.last, ArrowLeft: actions.back, ArrowRight: actions.forward,
+  "[": () => go(replay.deal - 1, 0),
+  "]": () => go(replay.deal + 1, 0),
+  m: actions.mirror,
+  v: () => seeAs((replay.seat + 1) % 3),
+};
+
+for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+byId("deal").onchange = (event) => go(+event.target.value, 0);
+byId("seen-by").onchange = (event) => seeAs(+event.target.value);
+byId("position").oninput = (event) => go(replay.deal, +event.target.value);
+addEventListener("keydown", (event) => {
+  const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  const shortcut = event.metaKey || (event.key.length > 1 ? event.altKey : event.ctrlKey && !event.altKey);
+  if (event.key === "Escape" && !byId("leave").closest("[hidden]")) byId("leave").click();
+  if (replay.game && action && !shortcut) {
+    event.preventDefault();
+    action();
+  }
+});
