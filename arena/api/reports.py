@@ -57,6 +57,8 @@ def write_report(
     else:
         path, page = _usual_place(board.folders) if out is None else Path(out), report.page()
         saving.write_page(path, page.html)
+    if folder is None and path.stat().st_size >= 10**7:
+        logger.warning("The tables of so many bots and variants make the page larger than 10 MB.")
     if page.replays < page.games:
         logger.info(
             "The page has room for %s of %s games. --folder writes them all.",

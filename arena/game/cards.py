@@ -64,6 +64,7 @@ PACK: Cards = tuple(Card)
 
 _INDEX = attrgetter("index")
 _TEXT = attrgetter("_name_")
+_BY_TEXT = dict(Card.__members__)  # several times faster than calling the enum
 
 
 def beats(card: Card, led: Card, trump: Suit) -> bool:
@@ -86,4 +87,4 @@ def format_cards(cards: Iterable[Card]) -> str:
 
 
 def parse_cards(text: str) -> Cards:
-    return tuple(map(Card, text.split()))
+    return tuple(_BY_TEXT.get(word) or Card(word) for word in text.split())

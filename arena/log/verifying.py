@@ -1,12 +1,24 @@
 """Replaying logged games through the rules."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from arena.game import PACK, PILE_SIZE, Cards, Deal, IllegalMove, Move, Rules, State, parse_cards
+from arena.game import (
+    PACK,
+    PILE_SIZE,
+    Cards,
+    Deal,
+    IllegalMove,
+    Move,
+    Rules,
+    State,
+    Suit,
+    parse_cards,
+)
 from arena.game.cards import in_order
 from arena.log.reading import GameLog
-from arena.log.records import DealRecord, GameRecord
+from arena.log.records import DealRecord, FourPiles, GameRecord
 
 
 class BadGame(ValueError):
@@ -83,15 +95,22 @@ def _cards(text: str) -> Cards:
 
 
 def _deal(record: DealRecord, rules: Rules) -> Deal:
-    piles = [_cards(text) for own in record.piles for text in own]
+    return _deal_of(record.dealer, record.trumps, record.piles, rules.trump_change)
+
+
+@lru_cache(maxsize=4096)  # a pair's games, and often every match, have the same deals
+def _deal_of(
+    dealer: int, trumps: tuple[Suit, ...], texts: tuple[FourPiles, FourPiles], trump_change: bool
+) -> Deal:
+    piles = [_cards(text) for own in texts for text in own]
     if any(len(pile) != PILE_SIZE for pile in piles):
         raise BadGame(f"a pile does not have {PILE_SIZE} cards")
     pack = sum(piles, ())
     if in_order(pack) != PACK:
         raise BadGame("the piles hold a card twice")
-    if not len(record.trumps) == len(set(record.trumps)) == 1 + rules.trump_change:
+    if not len(trumps) == len(set(trumps)) == 1 + trump_change:
         raise BadGame("the trumps do not fit the rules")
-    return Deal.from_pack(record.dealer, record.trumps, pack)
+    return Deal.from_pack(dealer, trumps, pack)
 
 
 def _moves(record: DealRecord, state: State) -> Iterator[Move]:

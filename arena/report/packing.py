@@ -52,39 +52,35 @@ def pack_game(game: GameRecord) -> PackedGame:
     """Raises `BadGame`."""
     cards: list[int] = []
     steps: list[int] = []
-    places: dict[Card, int] = {}
+    places = [0] * len(PACK)
     seat = tricks = trumps = 0
     for state, move in replay(game):
-        if move is None:
-            assert state.deal
-            cards += _deal_numbers(state.deal)
-            places = {
-                card: at for own in state.deal.piles for pile in own for at, card in enumerate(pile)
-            }
-            steps.append(_NEW_DEAL + state.leader)
-        elif type(move) is int:
-            steps.append(PILES * seat + move)
-        else:
-            assert type(move) is Card
+        if type(move) is Card:
             taker = state.tricks[-1].winner + 1 if len(state.tricks) > tricks else 0
-            steps.append(_FIRST_CARD + (2 * taker + seat) * PILE_SIZE + places[move])
+            steps.append(_FIRST_CARD + (2 * taker + seat) * PILE_SIZE + places[move.index])
             # After the trick, which was played under the trump before.
             if len(state.trumps) > trumps:
                 steps.append(_NEW_TRUMP)
+        elif type(move) is int:
+            steps.append(PILES * seat + move)
+        else:
+            assert state.deal
+            cards += _deal_numbers(state.deal, places)
+            steps.append(_NEW_DEAL + state.leader)
         seat, tricks, trumps = state.turn, len(state.tricks), len(state.trumps)
     if state.choosing and state.moves:  # a forfeit, with no next move to show that a round began
         steps.append(_PILES_DUE)
     return PackedGame(pack_numbers(cards), pack_numbers(steps))
 
 
-def _deal_numbers(deal: Deal) -> list[int]:
-    """The dealer with the trumps; then the pile of each card, two cards to a number."""
-    pile_of = [0] * len(PACK)
+def _deal_numbers(deal: Deal, places: list[int]) -> list[int]:
+    """The dealer with the trumps; then the pile of each card, two cards to a number.
+
+    Fills `places` with each card's place in its pile.
+    """
+    piles = [0] * len(PACK)
     for number, pile in enumerate(deal.piles[0] + deal.piles[1]):
-        for card in pile:
-            pile_of[card.index] = number
+        for place, card in enumerate(pile):
+            piles[card.index], places[card.index] = number, place
     head = 16 * deal.dealer + 4 * _SUITS.index(deal.trumps[0]) + _SUITS.index(deal.trumps[-1])
-    return [
-        head,
-        *(8 * one + other for one, other in zip(pile_of[::2], pile_of[1::2], strict=True)),
-    ]
+    return [head, *(8 * one + other for one, other in zip(piles[::2], piles[1::2], strict=True))]

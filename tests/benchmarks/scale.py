@@ -1,12 +1,14 @@
-"""Memory and time at 100,000 games."""
+"""Memory and time at 100,000 games, and the size of reports."""
 
 import itertools
 import json
+import re
 import subprocess
 import sys
 
+from arena import Rules
 from tests.benchmarks.measuring import peak_mb, randoms, seconds, show
-from tests.support.games import write_log
+from tests.support.games import played, round_robin, write_log
 
 BARE = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 
@@ -33,6 +35,22 @@ def main(arena):
     board = min(seconds(arena, "leaderboard", many) for _ in range(3))
     show("leaderboard, 100 bots, of json.loads", f"{board:.1f} s = {board / loads:.2f}", "1.5")
     show("its peak memory", f"{peak_mb(arena, 'leaderboard', many):.0f} MB", "under 300")
-    elapsed = seconds(arena, "report", many)
-    size = (many / "report.html").stat().st_size / 1e6
-    show("report", f"{size:.1f} MB, written in {elapsed:.0f} s", "under 10 MB")
+    report(arena, "report on the same", many)
+    elapsed = seconds(arena, "report", many, "--folder", "site")
+    size = sum(file.stat().st_size for file in (arena.folder / "site").rglob("*.*")) / 1e6
+    show("as a folder", f"{size:.0f} MB, written in {elapsed:.0f} s")
+
+    arena.play(randoms(30), out="class", games=24, cards="fresh", workers=2, sandbox="none")
+    report(arena, "report, 30 bots on fresh cards", arena.folder / "class")
+    stock = [played(seed, Rules(target=1)) for seed in range(100)]
+    games = round_robin([f"bot-{n}" for n in range(300)], 2, dict.fromkeys("abcdefgh", stock))
+    report(arena, "report, 300 bots and 8 variants", write_log(arena.folder / "wide", games))
+
+
+def report(arena, label, run):
+    elapsed, page = seconds(arena, "report", run), (run / "report.html").read_bytes()
+    total, listed, replays = re.search(
+        rb'"total":(\d+),"listed":(\d+),"replays":(\d+)', page
+    ).groups()
+    held = f"lists {int(listed):,} and replays {int(replays):,} of {int(total):,}"
+    show(label, f"{len(page) / 1e6:.1f} MB in {elapsed:.0f} s; {held}", "under 10 MB")
