@@ -16,18 +16,26 @@ if TYPE_CHECKING:
     from arena.api import bots as bots
     from arena.api import check as check
     from arena.api import compare as compare
+    from arena.api import feedback as feedback
+    from arena.api import grades as grades
     from arena.api import leaderboard as leaderboard
     from arena.api import load_config as load_config
     from arena.api import resume as resume
     from arena.api import run as run
+    from arena.api import similar as similar
     from arena.api import submit as submit
     from arena.api import submit_all as submit_all
+    from arena.api import submit_class as submit_class
     from arena.api import update as update
     from arena.api import withdraw as withdraw
     from arena.api import write_report as write_report
     from arena.catalog.code import Code as Code
+    from arena.catalog.code import Provenance as Provenance
     from arena.catalog.entrants import BotSpec as BotSpec
     from arena.config.model import Config as Config
+    from arena.contest.grades import Grade as Grade
+    from arena.contest.similarity import Passage as Passage
+    from arena.contest.similarity import SimilarPair as SimilarPair
     from arena.context import Context as Context
     from arena.errors import ArenaError as ArenaError
     from arena.errors import UsageError as UsageError
@@ -90,12 +98,14 @@ _BOT_EXPORTS = {
     "arena.ranking.ratings": "Rating",
 }
 _OTHER_EXPORTS = {
-    "arena.api": "bots check compare leaderboard load_config resume run submit submit_all"
-    " update withdraw write_report",
+    "arena.api": "bots check compare feedback grades leaderboard load_config resume run similar"
+    " submit submit_all submit_class update withdraw write_report",
+    "arena.contest.grades": "Grade",
+    "arena.contest.similarity": "Passage SimilarPair",
     "arena.formats.base": "Format MatchResult Pairing Stage",
     "arena.log.placings": "BracketMatch GroupResult Placing StageResult",
     "arena.tournament.updating": "Changes",
-    "arena.catalog.code": "Code",
+    "arena.catalog.code": "Code Provenance",
     "arena.catalog.entrants": "BotSpec",
     "arena.config.model": "Config",
     "arena.context": "Context",

@@ -35,6 +35,8 @@ def shorten(text: str, limit: int) -> str:
 
 def gist(detail: str) -> str:
     """The line of a fault's detail that says most: a traceback's exception, or else the first."""
+    if raised := re.findall(r"^  File .*\n(?:  .*\n)*+(\S.*)", detail, re.MULTILINE):
+        return str(raised[-1])
     lines = [line for line in detail.split("\n") if line.strip()] or [""]
     named = [line for line in lines if re.match(r"[\w.]*(Error|Exception|Exit|NotABot)\b", line)]
     return named[-1] if named else lines[0]
@@ -86,6 +88,15 @@ def file_name(name: str) -> str:
 def fold(word: str) -> str:
     """The form in which keywords are compared: `Round_Robin` is `round-robin`."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", word).strip().casefold())
+
+
+def letters(text: str) -> str:
+    """The form in which people's names are compared: no case, accents, spaces or punctuation.
+
+    >>> letters("O'Brien, Zoë")
+    'obrienzoe'
+    """
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def find(word: str, choices: Collection[str]) -> str | None:

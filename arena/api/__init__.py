@@ -1,5 +1,9 @@
 """The Python API. The commands are built on these functions. See docs/python.md."""
 
+from arena.api.classes import feedback as feedback
+from arena.api.classes import grades as grades
+from arena.api.classes import similar as similar
+from arena.api.classes import submit_class as submit_class
 from arena.api.reports import write_report as write_report
 from arena.api.runs import DEMONSTRATION as DEMONSTRATION
 from arena.api.runs import PathLike as PathLike

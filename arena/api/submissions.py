@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple
 
@@ -12,8 +12,9 @@ from arena.building.preparing import Preparer
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import split_command
+from arena.config.contest import Contest
 from arena.config.document import document_of
-from arena.config.reading import one_bot, read_limits, read_rules_and_limits
+from arena.config.reading import one_bot, read_entry_rules, read_limits
 from arena.config.variants import read_variant
 from arena.context import Context
 from arena.errors import UsageError
@@ -26,7 +27,8 @@ from arena.sandbox.limits import Level
 from arena.submissions.check_games import Plan
 from arena.submissions.checking import CheckResult, CheckStep
 from arena.submissions.examining import Examiner
-from arena.submissions.submitting import SubmitResult, Submitter
+from arena.submissions.submitting import Request, SubmitResult, Submitter
+from arena.text import printable
 
 ProcessLevel = Literal["strict", "process"]
 Variants = Iterable[str | Mapping[str, Any] | Rules | Variant]
@@ -80,6 +82,7 @@ def submit(
     source: PathLike,
     *,
     name: str = "",
+    author: str = "",
     by_file: bool = False,
     command: str | Sequence[str] = (),
     allow_unrepeatable: bool = False,
@@ -96,6 +99,7 @@ def submit(
     Args:
         source: a folder, a wheel, an sdist, a zip, a git URL or one .py file.
         name: the name to enter it under, in place of its own.
+        author: whose it is. A name that another author has entered is then refused.
         by_file: name it after its file or folder.
         command: how to start a bot in another language.
         allow_unrepeatable: enter it even if its games do not repeat under one seed.
@@ -112,8 +116,8 @@ def submit(
     """
     with closing(Status(progress)) as status:
         examiner = examiner_for(sandbox, limits, variants, config, context, status)
-        submitter = _submitter(examiner, command, name, by_file, allow_unrepeatable, dry_run)
-        return submitter.submit(os.fspath(source))
+        submitter = _submitter(examiner, command, by_file, allow_unrepeatable, dry_run)
+        return submitter.submit(Request(os.fspath(source), name, printable(author.strip())))
 
 
 @checks_arguments
@@ -145,18 +149,33 @@ def submit_all(
     if (options.get("name") and len(paths) != 1) or options.keys() - known.keys():
         choices = ", ".join(key for key in known if key != "name")
         raise UsageError(f"A batch takes only these options: {choices}.")
-    given, results = known | options, []
+    given = known | options
     with closing(Status(given.pop("progress"))) as status:
         settings = {key: given.pop(key) for key in _EXAMINER_KEYS}
+        name, author = given.pop("name"), printable(given.pop("author").strip())
         submitter = _submitter(examiner_for(**settings, status=status), **given)
-        wanted = min(checked_workers(workers) or machine.available_cores(), len(paths))
-        count = machine.workers_that_fit(wanted) if wanted > 1 else 1
-        with closing(submitter.submit_all(paths, count)) as batch:
-            for result in batch:
-                results.append(result)
-                with status.hidden():
-                    if on_result:
-                        on_result(result)
+        requests = [Request(path, name, author) for path in paths]
+        batch = submitter.submit_all(requests, checks_at_once(workers, len(paths)))
+        return collected(batch, status, on_result)
+
+
+def checks_at_once(workers: int | None, most: int) -> int:
+    wanted = min(checked_workers(workers) or machine.available_cores(), most)
+    return machine.workers_that_fit(wanted) if wanted > 1 else 1
+
+
+def collected(
+    batch: Generator[SubmitResult, None, None],
+    status: Status,
+    on_result: Callable[[SubmitResult], object] | None,
+) -> list[SubmitResult]:
+    results = []
+    with closing(batch):
+        for result in batch:
+            results.append(result)
+            with status.hidden():
+                if on_result:
+                    on_result(result)
     return results
 
 
@@ -165,7 +184,7 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     """Hide a submission from new runs. The runs that used it can still be finished.
 
     Args:
-        name: `mine@2` for one version, or `mine` for all.
+        name: `mine@2` for one version, or `mine` for all. Part of a name will do.
         purge: delete the code too, even of versions that were withdrawn before.
         context: as for `check`.
 
@@ -176,7 +195,9 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
         UsageError: if there is no such submission.
         ArenaError: with `purge`, if a run is playing it now.
     """
-    return [code.label for code in (context or Context()).store.withdraw(name, purge)]
+    context = context or Context()
+    whole = context.catalog.whole_name(name, among=context.store.versions(withdrawn=bool(purge)))
+    return [code.label for code in context.store.withdraw(whole, purge)]
 
 
 @checks_arguments
@@ -233,20 +254,19 @@ def examiner_for(
     status: Status,
 ) -> Examiner:
     context = context or Context()
-    chosen, others = (
-        ((), Limits()) if config is None else read_rules_and_limits(config, context.plugins)
+    chosen, others, contest = (
+        ((), Limits(), Contest()) if config is None else read_entry_rules(config, context.plugins)
     )
     listed = [variants] if isinstance(variants, str | Mapping) else variants
     given = [read_variant(document_of(one), context.plugins) for one in listed]
     plan = Plan([variant.rules for variant in given or chosen])
     checked = read_limits(document_of({} if limits is None else limits), others)
-    return Examiner(context, _level(sandbox), checked, plan, status.show)
+    return Examiner(context, _level(sandbox), checked, plan, status.show, contest)
 
 
 def _submitter(
     examiner: Examiner,
     command: str | Sequence[str],
-    name: str,
     by_file: bool,
     allow_unrepeatable: bool,
     dry_run: bool,
@@ -255,7 +275,6 @@ def _submitter(
     return Submitter(
         examiner=examiner,
         command=split_command(command) if isinstance(command, str) else tuple(command),
-        name=name,
         by_file=by_file,
         allow_unrepeatable=allow_unrepeatable,
         dry_run=dry_run,

@@ -1,5 +1,6 @@
 """The bots that can be named: those that are installed, and those in the store."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from arena.catalog.code import Code
 from arena.catalog.installed import installed_bots, installed_files
 from arena.catalog.store import Store
 from arena.errors import UsageError
-from arena.text import find, shorten, suggest
+from arena.text import find, letters, listed, shorten, suggest
+
+logger = logging.getLogger(__name__)
 
 ALL_SUBMISSIONS = "all-submissions"
 MAX_NAME_LENGTH = 100
@@ -46,6 +49,28 @@ class Catalog:
                 "Uninstall or withdraw one."
             )
         return meanings[0]
+
+    def whole_name(self, part: str, among: Iterable[Code] | None = None) -> str:
+        """The name of the one bot that has `part` in it, or in its author's name or as their id.
+
+        Otherwise `part`, if it is a name already or means nobody. It may end in `@2`.
+        """
+        name, at, number = part.strip().partition("@")
+        if self.has(name) or self.store.was_issued(name) or not (key := letters(name)):
+            return part
+        codes = [*self.installed, *self.latest()] if among is None else list(among)
+        found = {code.name for code in codes if key in letters(code.name)} or {
+            code.name
+            for code in codes
+            if key in letters(code.provenance.author) or name == code.provenance.author_id
+        }
+        if len(found) > 1:
+            choices = listed(sorted(found), 8)
+            raise UsageError(f"'{shorten(name, 100)}' fits {choices}. Give more of the name.")
+        if not found:
+            return part
+        logger.info("'%s' is taken to mean %s.", name, *found)
+        return f"{found.pop()}{at}{number}"
 
     def find_pinned(self, label: str) -> Code:
         """The code that a run was started with, even if it has been withdrawn since."""

@@ -5,6 +5,23 @@ from msgspec import Struct
 REFERENCE, SUBMITTED = "reference", "submitted"
 
 
+class Provenance(Struct, frozen=True, kw_only=True):
+    """Where a submission came from. What is not known is empty."""
+
+    source: str = ""
+    """The path or URL as it was given, or the entry of a class's download."""
+    location: str = ""
+    """The same as an absolute path, or a URL without its revision."""
+    submitted: str = ""
+    """When it was entered, in UTC."""
+    author: str = ""
+    author_id: str = ""
+    late: bool | None = None
+    commit: str = ""
+    fingerprint: str = ""
+    """A hash of what its author wrote, before any build and without its libraries."""
+
+
 class Code(Struct, frozen=True):
     """One bot's code. `arena.bots` lists these."""
 
@@ -33,6 +50,10 @@ class Code(Struct, frozen=True):
     """The command that compiles it, unless that has been done."""
     source_digest: str = ""
     """A hash of its files before a run built it. Two builds of one source may differ."""
+    hides_reference_bots: bool = False
+    """Whether `strict` keeps it from reading them, as in a contest that forbids their use."""
+    provenance: Provenance = Provenance()
+    """For a submission: its `author`, whether it was `late`, its `commit` and so on."""
 
     @property
     def entry_is_file(self) -> bool:

@@ -4,6 +4,7 @@ import fcntl
 import logging
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,7 @@ from typing import Literal
 import msgspec
 import platformdirs
 
-from arena.catalog.code import SUBMITTED, Code
+from arena.catalog.code import SUBMITTED, Code, Provenance
 from arena.catalog.snapshots import digest_of, freeze_access_times
 from arena.errors import ArenaError, UsageError
 from arena.temporary import TemporaryFolder, remove_abandoned, temporary_folders
@@ -23,7 +24,7 @@ from arena.text import file_name, find, suggest
 logger = logging.getLogger(__name__)
 
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
-_LAYOUT = ("entry", "import_dir", "command", "version", "description")
+_LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
 
 
 class _Record(msgspec.Struct, kw_only=True):
@@ -36,6 +37,12 @@ class _Record(msgspec.Struct, kw_only=True):
     submitted: str
     layout: dict[str, object]
     digest: str = ""
+    location: str = ""
+    author: str = ""
+    author_id: str = ""
+    late: bool | None = None
+    commit: str = ""
+    fingerprint: str = ""
 
 
 def default_home() -> Path:
@@ -88,19 +95,31 @@ class Store:
         freeze_access_times(files.rename(draft / "code"))
         layout = {"name": code.entry_name} | {key: getattr(code, key) for key in _LAYOUT}
         digest = code.digest or digest_of(draft / "code")
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        told = msgspec.structs.replace(
+            code.provenance, source=source, submitted=code.provenance.submitted or now
+        )
         with self._lock():
             versions = self._folder / file_name(name)
             record = _Record(
                 name=name,
                 number=_last_number(versions) + 1,
-                source=source,
-                submitted=datetime.now(UTC).isoformat(timespec="seconds"),
                 layout=layout,
                 digest=digest,
+                **msgspec.structs.asdict(told),
             )
             (draft / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(record)))
             versions.mkdir(parents=True, exist_ok=True)
             return _code(record, draft.rename(versions / str(record.number)))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Enter its latest version under `new_name`, and withdraw `name`: labels cannot change."""
+        for code in self.versions(name)[-1:]:
+            with self.staging() as staging:
+                copy = shutil.copytree(code.root, staging.path / "code")
+                moved = msgspec.structs.replace(code, root=str(copy))
+                self.add(new_name, code.provenance.source, moved)
+            self.withdraw(name)
 
     def withdraw(self, label: str, purge: bool = False) -> list[Code]:
         """Hide `name@number`, or every version of `name`; with `purge`, delete them."""
@@ -184,6 +203,7 @@ def _code(record: _Record, place: Path) -> Code:
         withdrawn=(place / _WITHDRAWN).exists(),
         root=str(place / "code"),
         digest=record.digest,
+        provenance=msgspec.convert(record, Provenance, from_attributes=True),
     )
 
 

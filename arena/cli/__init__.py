@@ -3,7 +3,7 @@
 import click
 
 from arena import __version__
-from arena.cli import authors, bots, runs, submitting, views
+from arena.cli import authors, bots, classes, runs, submitting, views
 from arena.cli.group import ArenaGroup
 
 
@@ -20,6 +20,7 @@ for command in (
     *(runs.run, runs.resume, runs.update, runs.compare),
     *(views.leaderboard, views.report, views.replay, views.verify),
     *(authors.new, authors.check, submitting.submit),
+    *(classes.similar, classes.feedback, classes.grades),
     *(bots.withdraw, bots.bots, bots.play),
 ):
     main.add_command(command)

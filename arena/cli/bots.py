@@ -1,7 +1,8 @@
 """Commands about single bots: list them, remove one, play one."""
 
+import json
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,24 +10,59 @@ from arena.cli import options
 from arena.errors import ArenaError
 from arena.text import printable
 
+if TYPE_CHECKING:
+    from arena import Code
+
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Earlier versions of submissions too.")
 @click.option("--withdrawn", is_flag=True, help="Only the versions that are withdrawn.")
-def bots(everything: bool, withdrawn: bool) -> None:
+@options.style
+def bots(everything: bool, withdrawn: bool, style: str) -> None:
     """List the bots that a config can name."""
     from arena import Context, api
-    from arena.report.grids import fitted
 
     context = Context()
-    rows = [["name", "version", "origin", "description"]]
-    for code in api.bots(all=everything, withdrawn=withdrawn, context=context):
-        version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
-        origin = "withdrawn" if code.withdrawn else code.origin
-        rows.append([code.name, version, origin, code.description[:200]])
-    click.echo(fitted(rows, left=range(4), elastic=(1, 2, 3)))
+    codes = api.bots(all=everything, withdrawn=withdrawn, context=context)
+    click.echo(_as_json(codes) if style == "json" else _as_table(codes))
     for code in context.catalog.installed:
         context.catalog.find(code.name)  # raises if two claim the name
+
+
+def _as_table(codes: list["Code"]) -> str:
+    """Names are never shortened, since they are what a reader types next."""
+    from arena.report.grids import fitted
+
+    has_authors = any(code.provenance.author for code in codes)
+    rows = [["name", *["author"] * has_authors, "version", "origin", "description"]]
+    for code in codes:
+        told = code.provenance
+        author = f"{told.author} ({told.author_id})" if told.author_id else told.author
+        version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
+        origin = [
+            "withdrawn" if code.withdrawn else code.origin,
+            "late" * bool(told.late),
+            told.commit[:7],
+        ]
+        rows.append(
+            [
+                code.name,
+                *[author] * has_authors,
+                version,
+                " ".join(filter(None, origin)),
+                code.description[:200],
+            ]
+        )
+    columns = range(len(rows[0]))
+    return fitted(rows, left=columns, elastic=(columns[-3], columns[-1]))
+
+
+def _as_json(codes: list["Code"]) -> str:
+    from msgspec.structs import asdict
+
+    keys = ("name", "label", "version", "origin", "description", "withdrawn")
+    rows = [{key: getattr(code, key) for key in keys} | asdict(code.provenance) for code in codes]
+    return json.dumps({"bots": rows}, indent=2)
 
 
 @click.command()

@@ -70,6 +70,7 @@ def bot_options(flag: str, whose: str) -> Callable[[Command], Command]:
 
 
 out = click.option("--out", type=PATH, metavar="DIR", help="A new folder. [default: in results/]")
+roster = click.option("--roster", type=PATH, metavar="FILE", help="A CSV file of the students.")
 style = click.option("--format", "style", type=choice("table", "json"), default="table")
 variant = click.option(
     "--variant",

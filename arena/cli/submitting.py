@@ -3,6 +3,7 @@
 import itertools
 import json
 import textwrap
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,6 +21,10 @@ _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--class", "is_class", is_flag=True, help="SOURCE is a whole class's download.")
+@options.roster
+@click.option("--allow-reference-code", is_flag=True, help="Let a class load the reference bots.")
+@click.option("--author", default="", metavar="NAME", help="Whose it is.")
 @click.option("--name", default="", help="Enter it under this name, not its own.")
 @click.option("--by-file", is_flag=True, help="Name each bot after its file or folder.")
 @options.command_line
@@ -30,18 +35,33 @@ _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
 @options.style
 @options.sandbox()
 @options.limits
-def submit(sources: tuple[str, ...], style: str, workers: int | None, **given: Any) -> None:
+def submit(
+    sources: tuple[str, ...], is_class: bool, style: str, workers: int | None, **given: Any
+) -> None:
     """Install, check and enter bots.
 
-    A SOURCE is a folder, a zip, a tar archive, a wheel, a git URL or one .py file.
+    A SOURCE is a folder, a zip, a tar archive, a wheel, a git URL or one .py file. With --class it
+    is Moodle's or Canvas's download, or a folder with an entry for each student.
     """
     from arena import api
 
-    if given["name"] and len(sources) > 1:
+    given |= {
+        "limits": options.pop_limits(given),
+        "command": given["command"] or "",
+        "progress": True,
+    }
+    del given["allow_unrepeatable" if is_class else "allow_reference_code"]  # it goes unsaid there
+    for key in ("name", "author", "by_file", "command") if is_class else ("roster",):
+        if given.pop(key):
+            flag = f"--{key.replace('_', '-')}"
+            raise UsageError(f"{flag} {'does not go with' if is_class else 'needs'} --class.")
+    if is_class and len(sources) > 1:
+        raise UsageError(
+            "--class takes one download or folder. Name the folder, and not its entries."
+        )
+    if len(sources) > 1 and given["name"]:
         raise UsageError("--name is for one source. For a batch, use --by-file.")
-    limits = options.pop_limits(given)
-    given |= {"limits": limits, "command": given["command"] or "", "progress": True}
-    if len(sources) == 1 and style == "table":
+    if len(sources) == 1 and style == "table" and not is_class:
         result = api.submit(sources[0], **given)
         for line in [*_remarks(result), f"{result.source} {_outcome(result)}"]:
             click.echo(printable(line))
@@ -49,22 +69,31 @@ def submit(sources: tuple[str, ...], style: str, workers: int | None, **given: A
     numbers = itertools.count(1)
 
     def show(result: "SubmitResult") -> None:
+        if is_class:  # a refusal's details are for the student's feedback
+            click.echo(printable(f"[{next(numbers)}] {result.author}: {result.status}"), err=True)
+            return
         outcome = "refused" if result.reason else printable(_outcome(result))
         click.echo(f"[{next(numbers)}/{len(sources)}] {result.source} {outcome}", err=True)
         if result.reason:
             reason = textwrap.fill(printable(result.reason), 76, break_long_words=False)
             click.echo(textwrap.indent(reason + with_detail("", result.detail), "    "), err=True)
 
-    results = api.submit_all(sources, on_result=show, workers=workers, **given)
-    click.echo(_as_json(results) if style == "json" else _as_table(results, given["dry_run"]))
+    given |= {"on_result": show, "workers": workers}
+    results = (
+        api.submit_class(sources[0], **given) if is_class else api.submit_all(sources, **given)
+    )
+    click.echo(
+        _as_json(results) if style == "json" else _as_table(results, is_class, given["dry_run"])
+    )
     if any(result.status == "refused" for result in results):
         raise click.exceptions.Exit(1)
 
 
 def _outcome(result: "SubmitResult") -> str:
-    if result.status == "refused":
-        return f"refused: {result.reason}"
-    return f"{result.status} as {result.label or result.name}"
+    status = f"{result.status}{' (late)' if result.late else ''}"
+    if result.reason:
+        return f"{status}: {result.reason}"
+    return f"{status} as {result.label or result.name}"
 
 
 def _remarks(result: "SubmitResult") -> list[str]:
@@ -78,18 +107,25 @@ def _as_json(results: list["SubmitResult"]) -> str:
     return json.dumps({"submissions": msgspec.to_builtins(results)}, indent=2)
 
 
-def _as_table(results: list["SubmitResult"], dry_run: bool) -> str:
+def _as_table(results: list["SubmitResult"], is_class: bool, dry_run: bool) -> str:
     from arena.report.grids import aligned
 
-    rows = [["source", "result"]]
+    rows = [["student" if is_class else "source", "result"]]
+    authors = Counter(result.author for result in results)
     for result in results:
         used = f" ({result.class_name} in {result.file})" if result.file else ""
         texts = [_outcome(result) + ("" if result.reason else used), *result.notes]
         lines = [line for text in texts for line in _wrapped(text, _RESULT_COLUMNS)]
-        source = _wrapped(result.source, _SOURCE_COLUMNS)
+        has_namesake = authors[result.author] > 1 and result.author_id
+        student = f"{result.author} ({result.author_id})" if has_namesake else result.author
+        source = _wrapped(student if is_class else result.source, _SOURCE_COLUMNS)
         rows += map(list, itertools.zip_longest(source, lines, fillvalue=""))
-    refused = sum(result.status == "refused" for result in results)
-    count = f"{len(results) - refused} {'passed' if dry_run else 'entered'}, {refused} refused."
+    counts = Counter({"passed" if dry_run else "entered": 0, "unchanged": 0, "refused": 0})
+    counts.update(result.status for result in results)
+    count = (
+        ", ".join(f"{n} {status}" for status, n in counts.items() if n or status != "unchanged")
+        + "."
+    )
     return f"{aligned(rows, left=(0, 1))}\n\n{count}"
 
 

@@ -11,6 +11,7 @@ from arena.catalog.catalog import MAX_NAME_LENGTH
 from arena.catalog.entrants import BotSpec
 from arena.config import model
 from arena.config.bots import read_bot, read_bots
+from arena.config.contest import Contest, read_contest
 from arena.config.document import document_of, read_document
 from arena.config.model import Config
 from arena.config.stages import STAGE_KEYS, read_play, variants_played
@@ -22,7 +23,7 @@ from arena.limits import Limits
 from arena.plugins.manager import Plugins
 from arena.sandbox.limits import Level
 
-_KEYS = [key for key in Config.__struct_fields__ if key != "file"]
+_KEYS = [key for key in Config.__struct_fields__ if key != "file"] + ["contest"]
 
 
 def read_config(
@@ -39,29 +40,30 @@ def read_config(
     return _read(read_document(path), path.absolute().parent, defaults, context, updating)
 
 
-def read_rules_and_limits(
+def read_entry_rules(
     source: str | os.PathLike[str] | Mapping[str, Any], plugins: Plugins
-) -> tuple[tuple[Variant, ...], Limits]:
-    """The rest is not looked at: the config's bots may be yet to be submitted."""
+) -> tuple[tuple[Variant, ...], Limits, Contest]:
+    """What a hand-in is held to. The config's bots are not looked at: they may be yet to come."""
     if isinstance(source, Mapping):
         document = document_of(dict(source))
     else:
         document = read_document(Path(source))
     fields = document.fields(_KEYS)
     variants = variants_played(fields, plugins)
-    return variants, read_limits(fields["limits"]) if "limits" in fields else Limits()
+    limits = read_limits(fields["limits"]) if "limits" in fields else Limits()
+    return variants, limits, read_contest(fields["contest"]) if "contest" in fields else Contest()
 
 
 def one_bot(bot: object, context: Context, hand_in: bool = False) -> BotSpec:
     """A name, a path or a mapping, as under `bots` in a config."""
-    return read_bot(document_of(_as_mapping(bot)), Path.cwd(), context.catalog, hand_in)
+    return read_bot(document_of(_as_mapping(bot, context)), Path.cwd(), context.catalog, hand_in)
 
 
 def comparison_config(
     bot: object, opponent: object, settings: Mapping[str, Any], context: Context
 ) -> Config:
     """One match. The two may be versions of one bot, and then get names that tell them apart."""
-    given = [_as_mapping(bot), _as_mapping(opponent)]
+    given = [_as_mapping(bot, context), _as_mapping(opponent, context)]
     names = [one_bot(one, context).name for one in given]
     if names[0] == names[1]:
         names = [f"{names[0]} (A)", f"{names[1]} (B)"]
@@ -74,8 +76,15 @@ def comparison_config(
     return config
 
 
-def _as_mapping(bot: object) -> dict[str, Any]:
-    return dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
+def _as_mapping(bot: object, context: Context) -> dict[str, Any]:
+    """Part of a name will do here. In a config it might come to mean another bot."""
+    mapping = dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
+    name = mapping.get("bot")
+    if isinstance(name, str) and not (
+        "/" in name or name.lower().endswith(".py") or os.path.exists(name)
+    ):
+        mapping["bot"] = context.catalog.whole_name(name)
+    return mapping
 
 
 def _read(
@@ -96,6 +105,8 @@ def _read(
         if key in readers:
             with value.blamed():
                 settings[key] = readers[key](value)
+    if "contest" in fields:  # a run has no use for it, but a mistake should not wait
+        read_contest(fields["contest"])
     names = [bot.name for bot in settings["bots"]]
     config = Config(**settings, **read_play(document, fields, names, context.plugins))
     if config.sandbox == "none" and (commands := [bot for bot in config.bots if bot.command]):

@@ -15,6 +15,7 @@ class GamePlayed(Event, frozen=True):
 class BotPrinted(Event, frozen=True):
     bot: str
     output: bytes
+    game_id: int | None = None
 
 
 class StartFailed(Event, frozen=True):

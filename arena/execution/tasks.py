@@ -39,10 +39,12 @@ class Task(Struct, frozen=True, kw_only=True):
     def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
         raise NotImplementedError
 
-    def _printed(self, players: list[BotPlayer]) -> Iterator[BotPrinted]:
+    def _printed(
+        self, players: list[BotPlayer], game_id: int | None = None
+    ) -> Iterator[BotPrinted]:
         for player in players:
             if output := player.output.take():
-                yield BotPrinted(self.id, player.name, output)
+                yield BotPrinted(self.id, player.name, output, game_id)
 
 
 class Trial(Task, frozen=True, kw_only=True):
@@ -81,5 +83,5 @@ class Batch(Task, frozen=True, kw_only=True):
     def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
         for game_id, pair in self.games:
             record = play_game(game_id, pair, self.variant, self.seed, players, self.versions)
-            yield from self._printed(players)
+            yield from self._printed(players, game_id)
             yield GamePlayed(self.id, msgspec.json.encode(record) + b"\n")

@@ -15,15 +15,15 @@ import msgspec
 from arena.errors import ArenaError, UsageError
 from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
 from arena.log.index import IndexWriter
+from arena.log.output import OUTPUT_BYTES as OUTPUT_BYTES
+from arena.log.output import OutputWriter
 from arena.log.reading import GameLog
 from arena.log.records import GameRecord, RunRecord
-from arena.text import file_name, printable_lines, shell_word
+from arena.text import file_name, shell_word
 
 logger = logging.getLogger(__name__)
 
 DROPPED_FILE = "dropped.txt"
-OUTPUT_BYTES = 2**20
-_CUT_NOTE = b"\n[The bot printed more; the rest was dropped.]\n"
 _SYNC_SECONDS = 5
 
 
@@ -115,7 +115,7 @@ class RunWriter:
             ) from None
         self._size = os.fstat(self._fd).st_size
         self._synced = time.monotonic()
-        self._output_room: dict[str, int] = {}
+        self.output = OutputWriter(folder)
         self._lines = 0
         self._index = IndexWriter(folder) if self._size == 0 else None
 
@@ -145,20 +145,9 @@ class RunWriter:
             if self._index:
                 self._index.flush()
 
-    def keep_output(self, bot: str, output: bytes) -> None:
-        """Add to what a bot has printed. The log matters more, so a failure here is ignored."""
-        if self._output_room.get(bot, 1) <= 0:
-            return
-        text = printable_lines(output.decode(errors="replace")).encode()
-        path = self.folder / "output" / f"{file_name(bot)}.log"
-        with suppress(OSError):
-            path.parent.mkdir(exist_ok=True)
-            with path.open("ab") as file:
-                room = OUTPUT_BYTES - len(_CUT_NOTE) - file.tell()
-                if room > 0:
-                    kept = text[:room].decode(errors="ignore").encode()
-                    file.write(kept + (_CUT_NOTE if len(text) >= room else b""))
-                self._output_room[bot] = room - len(text)
+    def keep_output(self, bot: str, output: bytes, game_id: int | None = None) -> None:
+        """Add to what a bot has printed."""
+        self.output.add(bot, output, game_id)
 
     def close(self) -> None:
         if self._index:

@@ -247,7 +247,7 @@ class RemotePlayer(BotPlayer):
         if command is None:
             missing = f"'{code.command[0]}' is neither in the bot's folder nor on the PATH"
             raise Forfeit("crash", missing)
-        settings = encode(code), self.limits.memory_mb, self._strict
+        settings = encode(code), self.limits.memory_mb, self._strict, code.hides_reference_bots
         self._process = process = ConfinedProcess(self._launcher, code.root, command, *settings)
         self._pipes = Pipes(process.child, self.output)
         self._sleep_meter = SleepMeter(process.child.pid, process.cpu)

@@ -27,7 +27,7 @@ def tables_data(board: Leaderboard, only: str | None = None) -> list[dict[str, A
     """For each of its tables; with `only`, nothing but that bot's row and matches."""
     assert board.results
     numbers = {name: at for at, name in enumerate(board.results.names)}
-    faults = fault_counts(board)
+    faults, places = fault_counts(board), {one.name: one.place for one in board.placings}
     return [
         {
             "variant": _variant_of(table, board),
@@ -39,6 +39,7 @@ def tables_data(board: Leaderboard, only: str | None = None) -> list[dict[str, A
                     *(printable(tables.name_text(row)), row.rank, tables.rating_text(row, table)),
                     *tables.share_texts(row),
                     *(tables.milliseconds(row.cpu_ms_per_move), faults.get((table, row.name), "")),
+                    places.get(row.name, 0),
                 ]
                 for row in table.standings
                 if only in (None, row.name)

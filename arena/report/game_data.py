@@ -9,7 +9,7 @@ import numpy as np
 from arena.ranking.results import NOBODY
 from arena.report.faults import Audience
 from arena.report.packing import DEAL_BYTES, PackedGame, pack_game, pack_numbers
-from arena.report.selection import Rows, replay_bytes
+from arena.report.selection import Rows, first_that_fit, replay_bytes
 from arena.report.shown_games import ShownGames
 from arena.text import gist, shorten
 
@@ -17,7 +17,7 @@ GAMES_A_FILE = 500
 
 _GIST_CHARACTERS = 160
 _GIST_BYTES_IN_A_FOLDER = 20_000_000
-_LEAST_REPLAY_BYTES, _LEAST_ROW_BYTES, _CAUSE_BYTES = 25, 3, 7
+_LEAST_ROW_BYTES, _CAUSE_BYTES = 3, 7
 _SHARE_FOR_DETAILS = 0.15
 
 Part = dict[str, Any]
@@ -65,19 +65,17 @@ class GameData:
     def holds_bots_text(self) -> bool:
         return bool(self._details)
 
-    def embedded(self, order: Rows, room: int, replayable: Rows | None = None) -> Embedded:
+    def embedded(self, order: Rows, room: int) -> Embedded:
         """Of the games in `order`, as much as fits in `room` bytes: at most half for the list,
-        then each forfeit's gist, then the replays that `replayable` allows, then whole details."""
+        then each forfeit's gist, then the replays, and then whole details."""
         games = self._games
-        wanted = order if replayable is None else order[replayable[order]]
-        wanted = wanted[: max(room, 0) // _LEAST_REPLAY_BYTES]
-        wanted = wanted[np.cumsum(replay_bytes(games.rows[wanted])) <= room]
+        wanted = first_that_fit(games.rows, order, room)
         listed = self._listed(order, wanted, room // 2)
         wanted = wanted[np.isin(wanted, listed)]
         gists = self._gists(listed, room // 4)
         room -= len(script_json(self._list(listed, wanted, gists)))
         for_details = min(_SHARE_FOR_DETAILS * room, sum(map(len, set(self._details.values()))))
-        wanted = wanted[np.cumsum(replay_bytes(games.rows[wanted])) <= room - for_details]
+        wanted = first_that_fit(games.rows, wanted, room - for_details)
         packed = games.packed(wanted)
         details = _Texts(room - int(replay_bytes(games.rows[wanted]).sum()))
         parts = {
@@ -153,7 +151,10 @@ class GameData:
 
 
 def _gist(detail: str) -> str:
-    return shorten(gist(detail).strip(), _GIST_CHARACTERS)
+    line = gist(detail).strip()
+    if line.endswith(":"):  # as before a bot's last output
+        line = f"{line} {detail.strip().splitlines()[-1].strip()}"
+    return shorten(line, _GIST_CHARACTERS)
 
 
 def _number_in(listed: Rows, row: int) -> int:

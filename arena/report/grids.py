@@ -58,9 +58,11 @@ def markdown(rows: Rows, left: Sequence[int]) -> str:
     return tabulate(body, heading, "pipe", colalign=sides if body else None, disable_numparse=True)
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        map(_no_formula, row) for row in rows
+    )
     return text.getvalue().removesuffix("\n")
 
 

@@ -78,6 +78,7 @@ def base_data(games: ShownGames) -> dict[str, Any]:
     total = len(games.rows)
     return names_data(games.results) | {
         "runs": [printable(Path(folder).resolve().name) for folder in games.folders],
+        "hidden": games.results.hidden_games,
         **dict.fromkeys(("total", "listed", "replays"), total),
     }
 

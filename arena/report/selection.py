@@ -62,6 +62,13 @@ def replay_bytes(games: Rows) -> Rows:
     return sizes
 
 
+def first_that_fit(games: Rows, order: Rows, room: float) -> Rows:
+    """The start of `order` whose replays take at most `room` bytes."""
+    order = order[: max(int(room), 0) // _BYTES_AROUND_A_REPLAY]
+    fitting: Rows = order[np.cumsum(replay_bytes(games[order])) <= room]
+    return fitting
+
+
 def _numbered(groups: list[Rows], by: list[Rows]) -> Rows:
     """Each row's number from 0, in the order of `by`, among the rows that have its `groups`."""
     order = np.lexsort([*groups, *by][::-1])

@@ -30,6 +30,8 @@ class Restrictions(Struct, frozen=True):
     may_move: bool
     """Whether files can move between writable folders. Landlock's first version forbids that."""
     syscall_filter: bytes
+    listable: list[str] = []
+    """Folders whose names may be read, and not their files."""
 
 
 class _FilterProgram(ctypes.Structure):
@@ -85,6 +87,7 @@ def _restrict_files(allowed: Restrictions) -> None:
         (allowed.readable, read),
         (allowed.executable, read | access.EXECUTE),
         (allowed.writable, write),
+        (allowed.listable, access.READ_DIR),
     ):
         for path in filter(os.path.exists, paths):
             ruleset.allow(path, rules=rights & (for_folders if os.path.isdir(path) else for_files))

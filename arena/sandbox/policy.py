@@ -17,6 +17,8 @@ from arena.sandbox.confinement import Restrictions
 from arena.sandbox.failures import shortage_behind
 from arena.sandbox.syscalls import Role, syscall_filter
 
+REFERENCE_PACKAGE = "padan_bots"
+
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64")
 _PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec")
 _SYSTEM_DATA = (
@@ -56,7 +58,7 @@ def _landlock_abi() -> int:
 @cache
 def own_packages() -> dict[str, str]:
     """The arena's packages by name. In an editable install, the folder around them stays shut."""
-    return {name: str(place) for name in ("arena", "padan_bots") if (place := locate(name))}
+    return {name: str(place) for name in ("arena", REFERENCE_PACKAGE) if (place := locate(name))}
 
 
 @cache
@@ -70,7 +72,12 @@ def library_folders() -> list[str]:
 
 
 def restrictions(
-    role: Role, pid: int, own: Iterable[str], writable: Sequence[str], run: str
+    role: Role,
+    pid: int,
+    own: Iterable[str],
+    writable: Sequence[str],
+    run: str,
+    hides_reference_bots: bool = False,
 ) -> Restrictions:
     """`own` are the folders of its code; `run` is the program that a command starts with."""
     code = [*_libraries(), *own]
@@ -90,10 +97,33 @@ def restrictions(
         executable += writable  # a build runs what it has just compiled
         for tool in (sys.executable, *toolchains.build_tools()):
             executable += toolchains.installed_parts(tool)
-    may_move = _landlock_abi() >= 2
-    return Restrictions(
-        readable, executable, [os.devnull, *writable], may_move, syscall_filter(role, pid)
-    )
+    listable = []
+    if hides_reference_bots and (hidden := own_packages().get(REFERENCE_PACKAGE)):
+        hidden = os.path.realpath(hidden)
+        listable = [path for path in (*readable, *executable) if _holds(path, hidden)]
+        readable, executable = (
+            [part for path in paths for part in _without(path, hidden)]
+            for paths in (readable, executable)
+        )
+    may_move, calls = _landlock_abi() >= 2, syscall_filter(role, pid)
+    return Restrictions(readable, executable, [os.devnull, *writable], may_move, calls, listable)
+
+
+def _holds(folder: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{os.path.realpath(folder)}/")
+
+
+def _without(folder: str, hidden: str) -> list[str]:
+    """Landlock can only allow, so a folder with a hole in it is all that lies beside the hole."""
+    if not _holds(folder, hidden):
+        return [folder]
+    parts, at = [], Path(os.path.realpath(folder))
+    for step in Path(hidden).relative_to(at).parts:
+        with os.scandir(at) as entries:
+            # A rule on a link would open whatever it leads to.
+            parts += [one.path for one in entries if one.name != step and not one.is_symlink()]
+        at /= step
+    return parts
 
 
 def require_hidden(paths: Iterable[Path]) -> None:

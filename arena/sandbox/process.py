@@ -30,6 +30,7 @@ class ConfinedProcess:
         argument: bytes,
         memory_mb: int,
         strict: bool,
+        hides_reference_bots: bool = False,
     ) -> None:
         machine.require_executable(root, bool(command) and command[0].startswith(root))
         self._launcher, self.memory_mb = launcher, memory_mb
@@ -39,7 +40,11 @@ class ConfinedProcess:
 
         def launch(pid: int) -> Launch:
             run = command[0] if command else ""
-            allowed = policy.restrictions(role, pid, [root], [folder], run) if strict else None
+            allowed = None
+            if strict:
+                allowed = policy.restrictions(
+                    role, pid, [root], [folder], run, hides_reference_bots
+                )
             environment = {"HOME": folder, "TMPDIR": folder}
             environment |= runtime_environment(memory_mb) if command else {}
             limits, told = resource_limits(memory_mb), runtime_command(command, memory_mb)

@@ -10,6 +10,8 @@ from arena.building.requirements import distribution_for
 from arena.catalog import scripts
 from arena.catalog.adapting import imports_of
 from arena.catalog.editable import editable_libraries
+from arena.sandbox.policy import REFERENCE_PACKAGE
+from arena.submissions import reference_code
 from arena.submissions.hand_in import HandIn
 from arena.text import gist, listed, shorten
 
@@ -79,6 +81,8 @@ def reason_for(title: str, failure: str, hand_in: HandIn, bot_file: str) -> str:
 
 def _findings(failure: str, error: str, hand_in: HandIn) -> Iterator[_Finding]:
     """The likeliest first."""
+    if hand_in.code.hides_reference_bots and REFERENCE_PACKAGE in error:
+        yield _Finding(reference_code.MEND, cause="it loads a reference bot")
     root, kind = Path(hand_in.code.root), failure.partition(":")[0]
     imported = imports_of(hand_in.code).own_files
     own = [file for file in imported if _is_own(str(file.relative_to(root)), hand_in)]

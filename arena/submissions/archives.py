@@ -8,7 +8,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -40,6 +40,13 @@ _UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
 def is_archive(path: Path) -> bool:
     """Wheels aside, which are installed whole."""
     return path.suffix != ".whl" and path.name.lower().endswith(SUFFIXES) and path.is_file()
+
+
+def names_in_zip(archive: Path) -> list[str] | None:
+    """None if it is no zip that can be read."""
+    with suppress(*_DAMAGE, OSError), zipfile.ZipFile(archive) as opened:
+        return member_names(opened.infolist())[0]
+    return None
 
 
 def is_wheel_of(wheel: Path, group: str) -> bool:
@@ -83,8 +90,9 @@ class _Rationed(io.RawIOBase):
 class Unpacker:
     """The limits are on all that it unpacks, so archives inside an archive gain nothing."""
 
-    def __init__(self) -> None:
-        self._bytes = self._files = 0
+    def __init__(self, only: Container[str] | None = None) -> None:
+        """Of a zip, it takes `only` the members of these names."""
+        self._only, self._bytes, self._files = only, 0, 0
         self.notes: list[str] = []
 
     def unpack(self, archive: Path, target: Path) -> None:
@@ -135,11 +143,13 @@ class Unpacker:
     def _take_zip(self, archive: Path, target: Path) -> None:
         with zipfile.ZipFile(archive) as opened:
             names, guessed = member_names(opened.infolist())
-            unwanted = _environments(names)
+            unwanted = _environments(
+                [one for one in names if self._only is None or one in self._only]
+            )
             members = [
                 (name, member)
                 for name, member in zip(names, opened.infolist(), strict=True)
-                if not name.startswith(unwanted)
+                if not name.startswith(unwanted) and (self._only is None or name in self._only)
             ]
             size = sum(member.file_size for _, member in members)
             self._require_room(self._files + len(members), self._bytes + size)

@@ -67,9 +67,15 @@ class RecordedGame(Player):
     """Stands between the referee and a bot for one game, and notes what is asked and answered."""
 
     def __init__(
-        self, player: BotPlayer, number: int, time_ns: float, on_move: Callable[[int], None]
+        self,
+        player: BotPlayer,
+        number: int,
+        time_ns: float,
+        on_move: Callable[[int], None],
+        deals: float = math.inf,
     ) -> None:
-        """The game is left once the bot has had `time_ns`, and has played a card."""
+        """The game is left after `deals`, or once the bot has had `time_ns` and played a card."""
+        self._deals = deals
         self._player, self._deadline_ns = player, player.clock.total_ns + time_ns
         self._on_move = on_move
         self.number, self.name = number, player.name
@@ -99,7 +105,8 @@ class RecordedGame(Player):
         self._player.begin(seed)
 
     def move(self, view: View, choosing: bool) -> Any:
-        if len(self.answers) >= 2 and self._player.clock.total_ns > self._deadline_ns:
+        is_out_of_time = len(self.answers) >= 2 and self._player.clock.total_ns > self._deadline_ns
+        if is_out_of_time or view.deal_number >= self._deals:
             raise _CutShort
         self.views.append(view)
         self._on_move(len(self.views))

@@ -15,12 +15,14 @@ from arena.building.work_area import WorkArea
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import is_url, read_code
+from arena.config.contest import Contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.limits import Limits
 from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
+from arena.submissions import reference_code
 from arena.submissions.check_games import Plan
 from arena.submissions.checking import INSTALLS, Check, CheckResult, CheckStep
 from arena.submissions.hand_in import HandIn
@@ -48,6 +50,8 @@ class Examiner:
     plan: Plan
     show: Callable[[str], None]
     """Is told what is being done, many times a second. It may raise, to stop the work."""
+    contest: Contest
+    forbids_reference_code: bool = False
 
     def install(self, source: str, work: Path, command: Sequence[str], wanted: str) -> HandIn:
         """Into the empty folder `work`. `wanted` chooses among a package's bots."""
@@ -63,7 +67,7 @@ class Examiner:
         area = WorkArea(work, self.level == "strict", waiting)
         home = self.context.store.home.resolve()
         secrets = [home, self.context.results.resolve(), work]
-        return Installer(area, home, secrets, command, wanted).install(source)
+        return self._judged(Installer(area, home, secrets, command, wanted).install(source))
 
     @contextmanager
     def check_of(self, name: str, hand_in: HandIn, options: dict[str, Any]) -> Iterator[Check]:
@@ -102,6 +106,19 @@ class Examiner:
             entrant = preparer.entrant(bot)
             entrant = replace(entrant, name=bot.name or entrant.code.name)
             yield self._check(entrant), HandIn(entrant.code, notes=notes)
+
+    def _judged(self, hand_in: HandIn) -> HandIn:
+        """By the rule on the reference bots' code."""
+        imports = f"It imports a reference bot at {hand_in.reference_import}."
+        if self.forbids_reference_code and hand_in.reference_import:
+            raise ArenaError(f"{imports} {reference_code.MEND}")
+        if self.forbids_reference_code:
+            return hand_in._replace(code=replace(hand_in.code, hides_reference_bots=True))
+        if hand_in.reference_import:
+            allowed = self.contest.allow_reference_code
+            note = imports + ("" if allowed else " A class's contest may refuse that.")
+            return hand_in._replace(notes=(*hand_in.notes, note))
+        return hand_in
 
     def _install_if_online(self, bot: BotSpec, path: str, work: Path) -> HandIn | None:
         from arena.building.libraries import IndexUnreachable

@@ -166,7 +166,7 @@ class Search:
     def _several(self, paths: Sequence[Path]) -> ArenaError:
         return ArenaError(
             f"It holds several bots: {listed(map(self._name, paths), 3)}. If they are several "
-            "people's, unpack it and submit them as a batch, with --by-file. Otherwise hand in "
+            "people's, submit it with --class, or unpack it and use --by-file. Otherwise hand in "
             "only the one to use."
         )
 

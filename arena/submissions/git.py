@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from arena.building.work_area import WorkArea
+from arena.catalog.scripts import read_text
 from arena.errors import ArenaError
 from arena.submissions.archives import Unpacker
 from arena.text import shorten, without_password
@@ -44,8 +45,8 @@ class GitUrl(NamedTuple):
 
 def export(
     source: GitUrl, target: Path, area: WorkArea, unpacker: Unpacker, anonymous: bool = False
-) -> None:
-    """Nothing is checked out: the files come through the same bounds as an archive's.
+) -> str:
+    """Returns the commit. Nothing is checked out: the files come through an archive's bounds.
 
     A URL that a stranger chose is fetched `anonymous`: without the organiser's keys or passwords.
     """
@@ -79,7 +80,8 @@ def export(
 
     try:
         run("init", "--quiet", "--bare")
-        command = [*git, "archive", f"{fetch()}:{source.subfolder}"]
+        run("update-ref", "--no-deref", "HEAD", f"{fetch()}^{{commit}}")
+        command = [*git, "archive", f"HEAD:{source.subfolder}"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as tar:
             assert tar.stdout
             unpacker.take_tar(tar.stdout, target)
@@ -96,3 +98,20 @@ def export(
         raise ArenaError(
             f"The repository has no files at '{source.subfolder}/'. Check the URL."
         ) from None
+    return head_of(repository)
+
+
+def head_of(repository: Path) -> str:
+    """The commit that is checked out, if any. git is not run: it would obey a stranger's config."""
+
+    def text_of(name: str) -> str:
+        with suppress(OSError, ValueError):
+            if (repository / name).is_file():
+                return read_text(repository / name).strip()
+        return ""
+
+    head = text_of("HEAD")
+    if branch := re.fullmatch(r"ref: (refs/heads/(?!.*\.\.).+)", head):
+        packed = re.search(rf"^(\w+) {re.escape(branch[1])}$", text_of("packed-refs"), re.MULTILINE)
+        head = text_of(branch[1]) or (packed[1] if packed else "")
+    return head if re.fullmatch("[0-9a-f]{40}([0-9a-f]{24})?", head) else ""

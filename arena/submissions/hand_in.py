@@ -15,3 +15,5 @@ class HandIn(NamedTuple):
     notes: tuple[str, ...] = ()
     left_behind: Path | None = None
     """A package's source, which may hold files that its wheel lacks."""
+    reference_import: str = ""
+    """Where it imports the reference bots, such as "bot.py, line 1"."""

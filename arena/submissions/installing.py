@@ -1,5 +1,6 @@
 """From a hand-in to a folder that holds the bot and all that it needs."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -16,7 +17,7 @@ from arena.building.requirements import Dependency, RequirementsFile, declared, 
 from arena.building.wheels import build_wheel
 from arena.building.work_area import WorkArea, without_work_paths
 from arena.catalog import adapting, scripts
-from arena.catalog.code import Code
+from arena.catalog.code import Code, Provenance
 from arena.catalog.folders import (
     BOTS_GROUP,
     NoBotFound,
@@ -34,6 +35,7 @@ from arena.submissions import dependencies, no_bot, sources
 from arena.submissions.archives import Unpacker
 from arena.submissions.finding import Search, declares_a_package
 from arena.submissions.hand_in import HandIn
+from arena.submissions.reference_code import reference_import
 from arena.text import listed
 
 _REQUIREMENTS = "requirements.txt"
@@ -78,7 +80,7 @@ class Installer:
 
     def _install(self, source: str) -> HandIn:
         unpacker, root = Unpacker(), self.area.folder / "code"
-        top = sources.fetch(source, self.area, unpacker, self.secrets)
+        top, commit = sources.fetch(source, self.area, unpacker, self.secrets)
         search = Search(top, self.command, self.area, unpacker)
         place = search.place()
         self._notes += unpacker.notes
@@ -92,7 +94,8 @@ class Installer:
         if others := search.other_bots(place, adapting.imports_of(hand_in.code).own_files):
             self._notes.insert(0, f"It holds another bot that is not used: {listed(others)}.")
         msgspec.json.encode(replace(hand_in.code, root=""))  # raises on a name that is not UTF-8
-        code = replace(hand_in.code, digest=digest_of(root))
+        provenance = replace(hand_in.code.provenance, commit=commit)
+        code = replace(hand_in.code, digest=digest_of(root), provenance=provenance)
         return hand_in._replace(code=code, notes=tuple(self._notes))
 
     def _package(self, place: Path, root: Path) -> HandIn:
@@ -159,6 +162,9 @@ class Installer:
         own = Path(code.root)
         imports = adapting.imports_of(code)
         adapting.make_readable(code, imports)
+        written = digest_of(own), code.entry, code.import_dir, code.command, code.build
+        fingerprint = hashlib.sha256(ascii([written, [one.text for one in needed]]).encode())
+        code = replace(code, provenance=Provenance(fingerprint=fingerprint.hexdigest()))
         may_be_frozen = imports.outside if folder else None
         self._notes += dependencies.install(needed, root, self.area, folder, may_be_frozen)
         files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
@@ -181,7 +187,7 @@ class Installer:
                 f"It imports {listed(map(distribution_for, shared))} from this machine. Unless "
                 f"the organiser provides that, add it to {where}."
             )
-        return HandIn(code, files, where)
+        return HandIn(code, files, where, reference_import=reference_import(imports.own_files, own))
 
 
 def _uses_files_beside_its_folder(code: Code) -> bool:

@@ -9,6 +9,7 @@ from arena.catalog.folders import is_url
 from arena.catalog.snapshots import copy_code
 from arena.errors import UsageError
 from arena.submissions import archives, git
+from arena.text import printable, without_password
 
 
 def stem_of(source: str) -> str:
@@ -24,12 +25,27 @@ def folder_for(source: str, area: WorkArea) -> Path:
     return area.new_folder() / (stem_of(source).lstrip(".") or "bot")
 
 
-def fetch(source: str, area: WorkArea, unpacker: archives.Unpacker, secrets: list[Path]) -> Path:
-    """A folder, or a single file that is no archive. `secrets` are left out of it."""
+def location_of(source: str) -> str:
+    """The same for each version that an author submits from one place."""
+    place = (
+        without_password(git.GitUrl.parse(source).url)
+        if is_url(source)
+        else os.path.abspath(source)
+    )
+    return printable(place)
+
+
+def fetch(
+    source: str, area: WorkArea, unpacker: archives.Unpacker, secrets: list[Path]
+) -> tuple[Path, str]:
+    """A folder, or a single file that is no archive; and its commit, if it has one.
+
+    `secrets` are left out of it.
+    """
     copy, path = folder_for(source, area), Path(source)
     if is_url(source):
-        git.export(git.GitUrl.parse(source), copy, area, unpacker)
-    elif path.is_dir():
+        return copy, git.export(git.GitUrl.parse(source), copy, area, unpacker)
+    if path.is_dir():
         copy.mkdir()
         copy_code(path, copy, secrets, to_build=True)
     elif archives.is_archive(path):
@@ -38,4 +54,6 @@ def fetch(source: str, area: WorkArea, unpacker: archives.Unpacker, secrets: lis
         copy_code(path, copy := copy.with_name(path.name))
     else:
         raise UsageError(f"{source} is neither a file nor a folder. Check the path.")
-    return copy
+    inside = [] if copy.is_file() else list(copy.iterdir())
+    tops = [path, copy, *(inside if len(inside) == 1 else ())]
+    return copy, next(filter(None, (git.head_of(top / ".git") for top in tops)), "")

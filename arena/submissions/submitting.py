@@ -1,6 +1,7 @@
 """`arena submit`: install and check bots, and only then enter them."""
 
 import dataclasses
+import logging
 import threading
 import unicodedata
 from collections import deque
@@ -8,19 +9,24 @@ from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.catalog.code import Code
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
-from arena.submissions.checking import REPEATS, CheckResult
+from arena.submissions.checking import REPEATS, CheckResult, CheckStep
 from arena.submissions.examining import Examiner, shown
 from arena.submissions.names import require_free_name
-from arena.submissions.sources import stem_of
+from arena.submissions.sources import location_of, stem_of
 from arena.temporary import TemporaryFolder
+from arena.text import letters, printable
+
+logger = logging.getLogger(__name__)
 
 _AHEAD_PER_WORKER = 8
 """How many bots may be installed and waiting for a slow one before them to be entered."""
@@ -31,10 +37,10 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
 
     name: str = ""
     source: str
-    status: Literal["entered", "passed", "refused"]
-    """`passed` stands for `entered` in a dry run."""
+    status: Literal["entered", "passed", "unchanged", "refused", "missing"]
+    """`passed` stands for `entered` in a dry run. Only a class has `unchanged` and `missing`."""
     label: str | None = None
-    """Such as `mine@2`, if it was entered."""
+    """Such as `mine@2`, if it was entered or is unchanged."""
     reason: str = ""
     """Why it was refused, in one line."""
     detail: str = ""
@@ -44,6 +50,37 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     """The file and class that were used, for a Python bot that loaded."""
     notes: tuple[str, ...] = ()
     """What else its author should know, such as another bot among its files."""
+    author: str = ""
+    author_id: str = ""
+    late: bool | None = None
+    """None if that is not known."""
+    commit: str = ""
+    steps: tuple[CheckStep, ...] = ()
+    """Of its check."""
+
+
+class Request(NamedTuple):
+    """One source, and what is known of it."""
+
+    source: str
+    name: str = ""
+    """In place of its own."""
+    author: str = ""
+    author_id: str = ""
+    late: bool | None = None
+    entry: str = ""
+    """What a class's download calls it. Its name is then known to be its author's to use."""
+
+    def result(self, **outcome: object) -> SubmitResult:
+        known = SubmitResult(
+            name=self.name or stem_of(self.source),
+            source=shown(self.entry or self.source),
+            status="refused",
+            author=self.author,
+            author_id=self.author_id,
+            late=self.late,
+        )
+        return replace(known, **outcome)
 
 
 class _Checked(NamedTuple):
@@ -57,22 +94,22 @@ class Submitter:
     """Takes one batch of submissions."""
 
     examiner: Examiner
-    name: str = ""
     by_file: bool = False
     command: Sequence[str] = ()
     allow_unrepeatable: bool = False
+    skips_unchanged: bool = False
     dry_run: bool = False
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
-    def submit(self, source: str) -> SubmitResult:
+    def submit(self, request: Request) -> SubmitResult:
         """Enter the bot; or raise, with the store as it was."""
-        result = self._enter(source, self._check(source, self.examiner))
+        result = self._enter(request, self._check(request, self.examiner))
         if result.reason:
             raise ArenaError(result.reason, "\n\n".join([result.detail, *result.notes]))
         return result
 
     def submit_all(
-        self, sources: Iterable[str], workers: int
+        self, requests: Iterable[Request], workers: int
     ) -> Generator[SubmitResult, None, None]:
         """Several are checked at once, and all are entered in order.
 
@@ -87,8 +124,8 @@ class Submitter:
 
         examiner = dataclasses.replace(self.examiner, show=show)
         pool = ThreadPoolExecutor(workers, "padan-submit")
-        started = ((one, pool.submit(self._check, one, examiner)) for one in sources)
-        queue: deque[tuple[str, Future[_Checked]]] = deque()
+        started = ((one, pool.submit(self._check, one, examiner)) for one in requests)
+        queue: deque[tuple[Request, Future[_Checked]]] = deque()
         try:
             queue.extend(islice(started, _AHEAD_PER_WORKER * workers))
             while queue:
@@ -102,25 +139,20 @@ class Submitter:
                 if not future.cancelled() and not future.exception():
                     future.result().staging.close()
 
-    def _enter_or_refuse(self, source: str, checked: Future[_Checked]) -> SubmitResult:
+    def _enter_or_refuse(self, request: Request, checked: Future[_Checked]) -> SubmitResult:
         try:
-            return self._enter(source, checked.result())
+            return self._enter(request, checked.result())
         except SandboxFailure:
             raise
         except ArenaError as error:
-            return SubmitResult(
-                name=self.name or stem_of(source),
-                source=shown(source),
-                status="refused",
-                reason=str(error),
-                detail=error.detail,
-            )
+            return request.result(reason=str(error), detail=error.detail)
 
-    def _check(self, source: str, examiner: Examiner) -> _Checked:
+    def _check(self, request: Request, examiner: Examiner) -> _Checked:
+        source = request.source
         with ExitStack() as on_failure:
             staging = on_failure.enter_context(examiner.context.store.staging())
-            hand_in = examiner.install(source, staging.path, self.command, self.name)
-            name = self.name or (stem_of(source) if self.by_file else hand_in.code.name)
+            hand_in = examiner.install(source, staging.path, self.command, request.name)
+            name = request.name or (stem_of(source) if self.by_file else hand_in.code.name)
             name = unicodedata.normalize("NFC", name.strip())
             require_free_name(name, examiner.context.catalog)
             with examiner.check_of(name, hand_in, {}) as check:
@@ -128,30 +160,82 @@ class Submitter:
             on_failure.pop_all()
         return checked
 
-    def _enter(self, source: str, checked: _Checked) -> SubmitResult:
+    def _enter(self, request: Request, checked: _Checked) -> SubmitResult:
         staging, code, check = checked
-        result = SubmitResult(
+        store, last = self.examiner.context.store, check.steps[-1]
+        result = self._with_lateness(request).result(
             name=check.name,
-            source=shown(source),
-            status="passed",
             file=check.file,
             class_name=check.class_name,
             notes=check.notes,
+            commit=code.provenance.commit,
+            steps=check.steps,
         )
-        change, last = msgspec.structs.replace, check.steps[-1]
         with staging:
             if last.failure and not (last.title == REPEATS and self.allow_unrepeatable):
-                return change(result, status="refused", reason=check.reason, detail=last.failure)
-            if earlier := self._sources_by_name.get(check.name):
-                mend = "" if self.by_file else ", or name each bot after its file with --by-file"
-                raise ArenaError(
-                    f"{earlier} has just been entered under the same name, '{check.name}'. "
-                    f"Submit this one with --name{mend}."
-                )
-            self._sources_by_name[check.name] = result.source
+                return replace(result, reason=check.reason, detail=last.failure)
+            self._require_first_of_its_name(result)
             if last.failure:
-                result = change(result, notes=(*result.notes, "Its games do not repeat."))
+                result = replace(result, notes=(*result.notes, "Its games do not repeat."))
+            for earlier in store.versions(check.name)[-1:]:
+                is_same = earlier.provenance.fingerprint == code.provenance.fingerprint
+                if self.skips_unchanged and is_same:
+                    return replace(result, status="unchanged", label=earlier.label)
+                if not request.entry:
+                    result = _as_next_version(result, request, earlier)
+            self._sources_by_name[check.name] = result.source
             if self.dry_run:
-                return result
-            stored = self.examiner.context.store.add(check.name, result.source, code)
-            return change(result, status="entered", label=stored.label)
+                return replace(result, status="passed")
+            provenance = replace(
+                code.provenance,
+                location="" if request.entry else location_of(request.source),
+                author=result.author,
+                author_id=result.author_id,
+                late=result.late,
+            )
+            stored = store.add(check.name, result.source, replace(code, provenance=provenance))
+            return replace(result, status="entered", label=stored.label)
+
+    def _with_lateness(self, request: Request) -> Request:
+        """A download is entered long after it was handed in, so the clock says nothing of it."""
+        deadline = self.examiner.contest.deadline
+        if deadline is None or request.entry:
+            return request
+        return request._replace(late=datetime.now(UTC) > deadline)
+
+    def _require_first_of_its_name(self, result: SubmitResult) -> None:
+        if earlier := self._sources_by_name.get(result.name):
+            mend = "" if self.by_file else ", or name each bot after its file with --by-file"
+            raise ArenaError(
+                f"{earlier} has just been entered under the same name, '{result.name}'. "
+                f"Submit this one with --name{mend}."
+            )
+
+
+def _as_next_version(result: SubmitResult, request: Request, earlier: Code) -> SubmitResult:
+    """Raises if `earlier` is known to be someone else's, and warns if it may be."""
+    before = earlier.provenance
+    is_same_place = before.location == location_of(request.source) or (
+        not before.location and before.source == result.source
+    )
+    is_same_author = bool(before.author) and letters(request.author) == letters(before.author)
+    is_vouched_for = not request.author and (bool(request.name) or is_same_place)
+    if before.author and not (is_same_author or is_vouched_for):
+        raise ArenaError(
+            f"The name '{earlier.name}' belongs to the bot of {printable(before.author)}. Choose "
+            "another with --name. For a new version of that bot, give its author as --author."
+        )
+    if not (is_same_author or is_same_place or (request.name and not before.author)):
+        whose = (
+            f"is by {before.author}"
+            if before.author
+            else f"came from {before.location or before.source}"
+        )
+        logger.warning(
+            "%s replaces %s, which %s. If the two have different authors, withdraw the new "
+            "version and submit it under another --name.",
+            *(result.source, earlier.label, whose),
+        )
+    if before.author:
+        return replace(result, author=before.author, author_id=before.author_id)
+    return result

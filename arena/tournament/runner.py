@@ -123,7 +123,7 @@ class Runner:
                 work.reported += 1
                 self._accept(decode_game(event.line), event.line)
             case BotPrinted():
-                self.log.keep_output(event.bot, event.output)
+                self.log.keep_output(event.bot, event.output, event.game_id)
             case TaskLost() if work.reported < len(work.batch.games):
                 self._retry(work, event.reason)
             case TaskBlocked():

@@ -82,6 +82,8 @@ def update(
                 )
                 left_out = {name: why for name, why in failures.items() if name not in started}
                 warn_of_left_out(left_out)
+                for name in changes.changed:
+                    log.output.begin_version(name)
                 for event in printed:
                     log.keep_output(event.bot, event.output)
                 differs |= is_open and left_out.keys() != before.left_out.keys()

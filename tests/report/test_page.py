@@ -161,3 +161,5 @@ def test_groups_a_bracket_and_placings(arena, visit):
     expect(page.locator(".standings thead")).not_to_contain_text("Won")
     page.set_viewport_size(SCREENS["phone"])
     assert_legible(page)
+    page.goto(f"{page.url}#entrant={placings[2]}")
+    expect(page.locator(".figures div").first).to_have_text("Final placing3")

@@ -43,6 +43,8 @@ def test_public_leaves_out_all_that_a_bot_wrote_or_said(contest, visit):
     expect(page.locator("#forfeit pre")).to_have_text(faults.MEANINGS["illegal"])
     page = visit(contest.folder / "shown/page.html")
     expect(page.locator("details")).to_contain_text("broken could not start crash: It raised")
+    page.fill("#search", "brok")
+    expect(page.locator("#not-found")).to_contain_text("broken could not start")
 
 
 def test_a_run_without_such_text_draws_no_warning(arena):

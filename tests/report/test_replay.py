@@ -119,9 +119,10 @@ def test_the_buttons_are_on_the_first_screen_and_stay_still(arena, visit, screen
 def test_by_keyboard_to_a_forfeit_and_back(run, visit):
     page = visit(run.page)
     page.select_option("#outcome", "forfeit")
-    page.focus("#outcome")
-    while not page.evaluate("document.activeElement.matches('#list a')"):
-        page.keyboard.press("Tab")
+    page.focus("#variant")
+    for _ in range(20):
+        if not page.evaluate("document.activeElement.matches('#list a')"):
+            page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#forfeit")).to_contain_text("clumsy forfeits: crash, in deal 2")
     expect(page.locator("#forfeit")).to_contain_text("<b>dropped</b> the cards")

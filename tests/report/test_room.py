@@ -115,3 +115,15 @@ def test_100_000_games_stay_under_10_mb_and_embed_what_matters(arena, visit):
     expect(page.locator("#shown")).to_contain_text("of 100,000")
     for game in (77_776, 77_777, 88_888, 88_889):
         assert page.evaluate("async id => (await source.game(id)).deals.length", game) == 1
+
+
+@pytest.mark.parametrize(
+    ("detail", "line"),
+    [
+        ('Traceback:\n  File "a.py", line 1\n    raise\nNoCard: none\nleft', "NoCard: none"),
+        ("exited. Its last output:\none\ntwo\n", "exited. Its last output: two"),
+    ],
+)
+def test_a_cause_in_one_line_says_something(arena, detail, line):
+    page = api.write_report(write_log(arena.folder / "run", [forfeited(0, 3, detail)])).read_text()
+    assert f'"gists":["{line}"]' in page

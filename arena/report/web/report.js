@@ -1,39 +1,27 @@
 // Draws the report from the address: a game, a bot's own page, or the overview.
 const reportTitle = document.title;
-let lastGame = null;
 
-// The address, less whatever this report does not have. The reader is told of that.
-function knownFilter() {
-  const known = { variant: source.views, bot: source.bots, opponent: source.bots, entrant: source.bots };
-  const unknown = Object.keys(known).filter((key) => address[key] && !known[key].includes(address[key]));
-  byId("unknown").hidden = !unknown.length;
-  byId("unknown").textContent = unknown
-    .map((key) => `This report has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`).join(" ");
-  return Object.fromEntries(Object.entries(address).filter(([key]) => !unknown.includes(key)));
-}
+const absenceText = (key) => (leftOutNames().some((name) => name.textContent === address[key])
+  ? `${address[key]} could not start, and so has no games.`
+  : `This report has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`);
 
 followAddress(async (isStale) => {
-  const left = lastGame;
-  lastGame = address.game && { id: address.game, run: address.run };
-  byId("report").hidden = Boolean(lastGame);
-  if (lastGame) return showGame(source, address, isStale);
-  hideGame();
-  const filter = knownFilter();
-  const view = Math.max(0, source.views.indexOf(filter.variant));
-  document.title = filter.entrant ? `${filter.entrant} · ${reportTitle}` : reportTitle;
-  byId("variant").selectedIndex = view;
-  byId("overview").hidden = Boolean(filter.entrant);
-  byId("bot-page").hidden = !filter.entrant;
-  if (filter.entrant) {
-    await drawBot(source, filter, isStale, hrefOf({ variant: filter.variant }));
+  byId("report").hidden = Boolean(address.game);
+  if (address.game) return showGame(source, address, isStale);
+  const left = hideGame();
+  const { fields, unknown } = knownFields(source);
+  byId("unknown").hidden = !unknown.length;
+  byId("unknown").textContent = unknown.map(absenceText).join(" ");
+  document.title = fields.entrant ? `${fields.entrant} · ${reportTitle}` : reportTitle;
+  const view = showVariant(source, fields);
+  byId("overview").hidden = Boolean(fields.entrant);
+  byId("bot-page").hidden = !fields.entrant;
+  if (fields.entrant) {
+    await drawBot(source, fields, isStale, hrefOf({ variant: fields.variant }));
   } else {
     showLeaderboard(view);
-    drawHeatMap(source.table(filter.variant));
+    drawHeatMap(source.table(fields.variant));
   }
-  if (isStale()) return null;
-  await drawGames(source, filter, isStale);
-  const isFiltered = ["bot", "opponent", "outcome"].some((key) => filter[key]);
-  return (left && byId(linkId(left))) || byId(left || isFiltered ? "games" : "title");
+  const start = await drawGames(source, fields, isStale, left);
+  return unknown.length ? byId("title") : start;
 });
-
-byId("variant").onchange = ({ target }) => goTo({ ...address, variant: source.views[target.selectedIndex], page: null });

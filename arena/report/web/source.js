@@ -105,7 +105,7 @@ const source = {
   bots: [...data.bots].sort((one, other) => one.localeCompare(other, "en", { numeric: true })),
   // The variant of each table; null for the one over all variants.
   views: (data.tables ?? []).map((table) => data.variants[table.variant]?.[0] ?? null),
-  counts: { total: data.total, listed: data.listed, replays: data.replays },
+  counts: { total: data.total, listed: data.listed, replays: data.replays, hidden: data.hidden },
 
   // Its bots in `order`, their `standings` as text, and their `records` against each other.
   table(variant) {
@@ -113,8 +113,8 @@ const source = {
     const order = table.order.map((bot) => data.bots[bot]);
     table.unpacked ??= {
       order, even: table.even, records: unpackRecords(table.matches, order),
-      standings: new Map(Object.entries(table.rows).map(([bot, [label, rank, rating, share, margin, time, faults]]) =>
-        [data.bots[bot], { label, rank, rating, share, margin, time, faults }])),
+      standings: new Map(Object.entries(table.rows).map(([bot, [label, rank, rating, share, margin, time, faults, place]]) =>
+        [data.bots[bot], { label, rank, rating, share, margin, time, faults, place }])),
     };
     return table.unpacked;
   },

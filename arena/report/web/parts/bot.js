@@ -54,7 +54,8 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
   byId("bot-page").replaceChildren(
     heading,
     element("dl", { class: "figures" },
-      figureNode("Place", `${standing.rank} of ${table.order.length}`),
+      standing.place ? figureNode("Final placing", standing.place) : "",
+      figureNode(standing.place ? "Rank by strength" : "Rank", `${standing.rank} of ${table.order.length}`),
       figureNode(table.even ? "Rating" : "Mu", standing.rating),
       figureNode(table.even ? "Won %" : "Vs field %", standing.share),
       figureNode("Margin", standing.margin),

@@ -60,12 +60,28 @@ function heldText({ total, listed, replays }) {
     element("code", {}, "arena report --folder"), " writes a report with them all."];
 }
 
-async function drawGames(source, fields, isStale) {
+// The address's `fields`, less the `unknown` ones that name a bot or variant that is not there.
+function knownFields(source) {
+  const known = { variant: source.views, bot: source.bots, opponent: source.bots, entrant: source.bots };
+  const unknown = Object.keys(known).filter((key) => address[key] && !known[key].includes(address[key]));
+  return { unknown, fields: Object.fromEntries(Object.entries(address).filter(([key]) => !unknown.includes(key))) };
+}
+
+// Returns the number of its table.
+function showVariant(source, { variant }) {
+  byId("variant").selectedIndex = Math.max(0, source.views.indexOf(variant));
+  byId("variant").onchange = ({ target }) => filterBy({ variant: source.views[target.selectedIndex] });
+  return byId("variant").selectedIndex;
+}
+
+// Returns where a visit begins: at the game that was `left`, at a filtered list, or at the top.
+async function drawGames(source, fields, isStale, left) {
+  if (isStale()) return null;
   const filter = showFilters(source, fields);
   byId("embeds").replaceChildren(...heldText(source.counts));
   try {
     const found = await source.games(filter, numberOf(fields.page, 1) - 1, PAGE_SIZE);
-    if (isStale()) return;
+    if (isStale()) return null;
     Object.assign(gameList, { page: found.start / PAGE_SIZE, lastPage: Math.ceil(found.listed / PAGE_SIZE) - 1 });
     byId("list").tBodies[0].replaceChildren(...found.games.map((game) => gameRow(game, filter.bot)));
     byId("shown").textContent = countText(found, filter);
@@ -74,6 +90,8 @@ async function drawGames(source, fields, isStale) {
   }
   setIdle("earlier", gameList.page === 0);
   setIdle("later", gameList.page >= gameList.lastPage);
+  const isFiltered = ["bot", "opponent", "outcome"].some((key) => fields[key]);
+  return (left && byId(linkId(left))) || byId(left || isFiltered ? "games" : "title");
 }
 
 const filterBy = (change) => goTo({ ...address, ...change, page: null });

@@ -5,17 +5,22 @@ function showLeaderboard(view) {
   const search = address.search ?? "";
   const words = searchable(search).split(/\s+/);
   if (byId("search").value !== search) byId("search").value = search;
+  const isFound = (node) => words.every((word) => searchable(node.textContent).includes(word));
   for (const panel of document.querySelectorAll("[data-view]")) panel.hidden = +panel.dataset.view !== view;
   for (const link of leaderboardLinks()) {
     const { entrant } = fieldsOf(link.hash);
     link.href = hrefOf({ variant: address.variant, entrant });
-    link.closest("tr").hidden = !words.every((word) => searchable(link.textContent).includes(word));
+    link.closest("tr").hidden = !isFound(link);
   }
-  byId("not-found").textContent = `No bot's name has “${search}” in it.`;
-  byId("not-found").hidden = !search || leaderboardLinks(":not([hidden])").length > 0;
+  const absent = leftOutNames().filter(isFound).map((name) => `${name.textContent} could not start, and so has no games.`);
+  byId("not-found").textContent = absent.join(" ") || `No bot's name has “${search}” in it.`;
+  byId("not-found").hidden = !search || (!absent.length && leaderboardLinks(":not([hidden])").length > 0);
 }
 
+const leftOutNames = () => [...document.querySelectorAll(".left-out summary bdi")];
 const leaderboardLinks = (rows = "") => document.querySelectorAll(`[data-view]:not([hidden]) tbody tr${rows} a`);
 
 byId("search").oninput = (event) => goTo({ ...address, search: event.target.value }, { replace: true });
-byId("search").onkeydown = (event) => event.key === "Enter" && leaderboardLinks(":not([hidden])")[0]?.click();
+byId("search").onkeydown = (event) => {
+  if (event.key === "Enter") leaderboardLinks(":not([hidden])")[0]?.click();
+};

@@ -2,7 +2,7 @@
 const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const ALL_OPEN = 2;
 const POSITION_FIELDS = { game: null, run: null, deal: null, step: null, seat: null, near: null };
-const replay = { game: null, deal: 0, step: 0, seat: ALL_OPEN, near: 0 };
+const replay = { asked: null, game: null, deal: 0, step: 0, seat: ALL_OPEN, near: 0, firstSeat: 0 };
 
 const symbolOf = (suit) => `${SUITS[suit][0]}\ufe0e`;
 const rankOf = (card) => card[0].replace("T", "10");
@@ -10,17 +10,21 @@ const lastDeal = () => replay.game.deals.length - 1;
 const lastStep = (deal) => replay.game.deals[deal].steps.length - 1;
 const commandFor = ({ runName, id }) => element("code", {}, `arena replay ${runName} ${id}`);
 
+function unlistedText({ listed, total, hidden }, id) {
+  const cause = hidden ? "It may be an earlier version's, which no longer counts." : "The link may be for another page.";
+  return listed < total ? `This page does not list game ${id}: it lacks room for some.` : `This page has no game ${id}. ${cause}`;
+}
+
 // `fields` name the position: #game=17&deal=2&step=5&seat=0
 async function showGame(source, fields, isStale = () => false) {
-  let [game, problem] = [null, `This page has no game ${fields.game}. The link may be for another report.`];
-  if (source.counts.listed < source.counts.total) problem = `This page does not list game ${fields.game}: it lacks room for some.`;
+  let [game, problem] = [null, unlistedText(source.counts, fields.game)];
   try {
     game = await source.game(numberOf(fields.game, -1), numberOf(fields.run, 1));
   } catch (error) {
     problem = error.message;
   }
   if (isStale()) return null;
-  replay.game = game?.deals ? game : null;
+  Object.assign(replay, { game: game?.deals ? game : null, asked: { id: fields.game, run: fields.run } });
   const title = game ? [nameNode(game.players[0]), " against ", nameNode(game.players[1])] : [`Game ${fields.game}`];
   byId("replay-title").replaceChildren(...title);
   byId("replay-facts").replaceChildren(...(game
@@ -36,15 +40,19 @@ async function showGame(source, fields, isStale = () => false) {
   return byId("replay-title");
 }
 
+// Returns the `id` and `run` of the game that was open, if any.
 function hideGame() {
-  replay.game = null;
+  const left = replay.asked;
+  replay.game = replay.asked = null;
   byId("replay").hidden = true;
+  return left;
 }
 
 function openReplay(fields) {
   const { deals, players } = replay.game;
   replay.seat = clamp(numberOf(fields.seat, ALL_OPEN), ALL_OPEN);
   replay.near = replay.seat === ALL_OPEN ? clamp(numberOf(fields.near, 0), 1) : replay.seat;
+  replay.firstSeat = replay.near;
   byId("deal").replaceChildren(...deals.map((_, at) => new Option(`${at + 1} of ${deals.length}`, at)));
   byId("seen-by").replaceChildren(...players.map((name, seat) => new Option(`${name}'s`, seat)), new Option("all", ALL_OPEN));
   go(numberOf(fields.deal, 1) - 1, numberOf(fields.step, 0));
@@ -159,7 +167,7 @@ function draw(table) {
 }
 
 function seeAs(seat) {
-  Object.assign(replay, { seat, near: seat === ALL_OPEN ? replay.near : seat });
+  Object.assign(replay, { seat, near: seat === ALL_OPEN ? replay.firstSeat : seat });
   go(replay.deal, replay.step);
 }
 
@@ -201,7 +209,7 @@ const keys = {
   "[": () => go(replay.deal - 1, 0),
   "]": () => go(replay.deal + 1, 0),
   m: actions.mirror,
-  v: () => seeAs((replay.seat + 1) % 3),
+  v: () => seeAs(replay.seat === ALL_OPEN ? replay.firstSeat : replay.seat === replay.firstSeat ? 1 - replay.seat : ALL_OPEN),
 };
 
 for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;

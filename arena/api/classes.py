@@ -1,0 +1,238 @@
+"""Running a class's contest: its downloads, likely copies, feedback and grades."""
+
+import dataclasses
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+import arena
+from arena.api.arguments import checks_arguments
+from arena.api.runs import PathLike, leaderboard
+from arena.api.submissions import ProcessLevel, Variants, checks_at_once, collected, examiner_for
+from arena.context import Context
+from arena.errors import UsageError
+from arena.limits import Limits
+from arena.progress import Status
+from arena.sandbox.levels import level_in_force
+from arena.submissions.submitting import SubmitResult, Submitter
+from arena.temporary import TemporaryFolder
+from arena.text import listed
+
+if TYPE_CHECKING:
+    from arena.contest.participants import Participant
+
+logger = logging.getLogger(__name__)
+
+
+@checks_arguments
+def submit_class(
+    download: PathLike,
+    *,
+    roster: PathLike | None = None,
+    allow_reference_code: bool = False,
+    dry_run: bool = False,
+    sandbox: ProcessLevel = "strict",
+    limits: Limits | Mapping[str, Any] | None = None,
+    variants: Variants = (),
+    config: PathLike | Mapping[str, Any] | None = None,
+    on_result: Callable[[SubmitResult], object] | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> list[SubmitResult]:
+    """Enter each student's bot under that student's name, as a new version if it has changed.
+
+    Args:
+        download: Moodle's or Canvas's, zipped or not; or a folder with an entry for each student.
+        roster: a CSV file with the students' names, ids and aliases. The store remembers it.
+        allow_reference_code: enter bots that load the reference bots, as a config's `contest` may.
+        dry_run, sandbox, limits, variants, config, progress, context: as for `submit`.
+        on_result, workers: as for `submit_all`.
+
+    Returns:
+        A result for each student in the download, and then for each on `roster` who is missing.
+
+    Raises:
+        UsageError: for a download or a roster that cannot be read, before anything is entered.
+        ArenaError: if the machine runs short. Those entered so far stay.
+    """
+    from arena.contest.downloads import read_download
+    from arena.contest.entering import ClassEntry
+    from arena.contest.register import sole_writer
+    from arena.contest.roster import read_roster
+
+    with closing(Status(progress)) as status, TemporaryFolder("padan-class-") as work:
+        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        level_in_force(examiner.level, strangers=["a submission"])
+        allowed = allow_reference_code or examiner.contest.allow_reference_code
+        contest = replace(examiner.contest, allow_reference_code=allowed)
+        examiner = dataclasses.replace(
+            examiner, contest=contest, forbids_reference_code=not allowed
+        )
+        home = examiner.context.store.home
+        secrets = [path.resolve() for path in (home, examiner.context.results)]
+        status.show("Reading the download")
+        with status.hidden():
+            deliveries = read_download(Path(download), work.path, secrets)
+            names = [one.who.name for one in deliveries]
+            rows = None if roster is None else read_roster(Path(roster), names)
+        at_once = checks_at_once(workers, len(deliveries))
+        submitter = Submitter(
+            examiner=examiner, allow_unrepeatable=True, skips_unchanged=True, dry_run=dry_run
+        )
+        with sole_writer(home):
+            return collected(
+                ClassEntry(submitter, deliveries, rows).results(at_once), status, on_result
+            )
+
+
+@checks_arguments
+def similar(
+    *,
+    starters: Iterable[PathLike] | PathLike = (),
+    sandbox: ProcessLevel = "strict",
+    limits: Limits | Mapping[str, Any] | None = None,
+    variants: Variants = (),
+    config: PathLike | Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "list[arena.SimilarPair]":
+    """Look for copies among the submissions' latest versions and the reference bots.
+
+    Args:
+        starters: files or folders of code that was handed out, and so is no evidence.
+        variants, config: the bots play a few deals under the first of these; by default classic.
+        sandbox, limits, progress, context: as for `check`.
+        workers: how many bots play at once; by default the cores.
+
+    Returns:
+        The pairs that are alike in code or in play, the likeliest copies first.
+
+    Raises:
+        UsageError: for a starter that does not exist, or a bad argument.
+        ArenaError: if the machine runs short.
+    """
+    from arena.contest.code_shapes import shape_of, starter_runs
+    from arena.contest.sample_play import sample_play
+    from arena.contest.similarity import similar_pairs
+    from arena.submissions.archives import is_archive
+
+    handed_out = list(
+        map(Path, [starters] if isinstance(starters, str | os.PathLike) else starters)
+    )
+    for path in handed_out:
+        if not path.exists() or is_archive(path):
+            raise UsageError(
+                f"The starter {path} is no source file or folder. Check the path, or unpack it."
+            )
+    with closing(Status(progress)) as status:
+        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        catalog = examiner.context.catalog
+        if not (codes := catalog.latest()):
+            logger.warning("The store at %s has no submissions.", catalog.store.home)
+            return []
+        level_in_force(examiner.level, strangers=["a submission"])
+        codes += [code for code in catalog.installed if code.is_reference]
+        shapes = {code.name: shape_of(code) for code in codes}
+        pool = ThreadPoolExecutor(checks_at_once(workers, len(codes)))
+        try:
+            plays = dict(
+                zip(shapes, pool.map(lambda code: sample_play(code, examiner), codes), strict=True)
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return similar_pairs(codes, shapes, starter_runs(handed_out), plays)
+
+
+@checks_arguments
+def feedback(
+    folder: PathLike,
+    out: PathLike,
+    *,
+    roster: PathLike | None = None,
+    context: Context | None = None,
+) -> list[Path]:
+    """Write a private page for each student, and for each other entrant but the reference bots.
+
+    Args:
+        folder: the run.
+        out: where to put a folder for each. Earlier feedback there is replaced.
+        roster: as for `submit_class`; by default the last that it was given.
+        context: as for `check`.
+
+    Returns:
+        The pages.
+
+    Raises:
+        UsageError: for a folder that holds no run, or an `out` that holds something else.
+        ArenaError: if the log is damaged.
+    """
+    from arena.contest.feedback import write_feedback
+
+    context = context or Context()
+    board = leaderboard(folder, context=context)
+    return write_feedback(board, _participants(board, roster, context), Path(out))
+
+
+@checks_arguments
+def grades(
+    folder: PathLike, *, roster: PathLike | None = None, context: Context | None = None
+) -> "list[arena.Grade]":
+    """Give each student's result in a run.
+
+    Args:
+        folder: the run.
+        roster: the only students to list. By default all are listed: those on the last roster
+            that `submit_class` was given, and then every other entrant but the reference bots.
+        context: as for `check`.
+
+    Returns:
+        A row for each, in the roster's order.
+
+    Raises:
+        UsageError: for a folder that holds no run, or a roster that cannot be read.
+        ArenaError: if the log is damaged.
+    """
+    from arena.contest.grades import grades_of
+    from arena.contest.participants import reference_rows
+
+    context = context or Context()
+    board = leaderboard(folder, context=context)
+    everyone, references = (
+        _participants(board, roster, context),
+        reference_rows(board, context.catalog),
+    )
+    if roster is not None and (
+        others := [one.student.name for one in everyone if not one.is_on_roster]
+    ):
+        logger.warning("These match nobody on the roster, and have no row: %s.", listed(others, 20))
+        everyone = [one for one in everyone if one.is_on_roster]
+    if not references:
+        logger.warning(
+            "No reference bot is in this run. For results against one, add it to `bots`."
+        )
+    return grades_of(board, everyone, references)
+
+
+def _participants(
+    board: "arena.Leaderboard", roster: PathLike | None, context: Context
+) -> "list[Participant]":
+    from arena.contest.participants import participants
+    from arena.contest.register import read_register
+    from arena.contest.roster import read_roster
+
+    register = read_register(context.store.home)
+    names = [*(one.name for one in register.students), *(row.name for row in board.standings)]
+    rows = register.roster if roster is None else read_roster(Path(roster), names)
+    if not (everyone := participants(board, context.catalog, register, rows)):
+        raise UsageError(
+            f"{board.folders[0]} has only reference bots, and no class has been submitted."
+        )
+    return everyone

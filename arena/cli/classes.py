@@ -1,0 +1,130 @@
+"""Commands for a class's teacher: likely copies, feedback and grades."""
+
+import json
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli import options
+from arena.errors import UsageError
+from arena.text import count, printable
+
+if TYPE_CHECKING:
+    from arena import SimilarPair
+
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t"}
+_CAUTION = (
+    "This is evidence, and no verdict. Short bots have little code to differ in, and simple honest "
+    "bots often play alike. Read the passages before you judge."
+)
+
+
+@click.command()
+@click.option(
+    "--starter", "starters", multiple=True, type=options.PATH, help="Code that you handed out."
+)
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Only N pairs. [default: 15 in a table]"
+)
+@click.option("--workers", type=int, metavar="N", help="Bots at once. [default: the cores]")
+@click.option(
+    "--config", type=options.PATH, metavar="FILE", help="Use its first variant and limits."
+)
+@options.style
+@options.sandbox()
+@options.limits
+def similar(style: str, top: int | None, **given: Any) -> None:
+    """List pairs of bots that may be copies.
+
+    It compares the submissions and the reference bots, by their code and by their play.
+    """
+    import msgspec
+
+    from arena import api
+
+    pairs = api.similar(limits=options.pop_limits(given), progress=True, **given)
+    if style == "json":
+        click.echo(json.dumps({"pairs": msgspec.to_builtins(pairs[:top])}, indent=2))
+        return
+    shown = pairs[: top or 15]
+    for number, pair in enumerate(shown, 1):
+        click.echo(
+            "\n    ".join(
+                map(printable, [f"{number}. {pair.first} and {pair.second}", *_evidence(pair)])
+            )
+            + "\n"
+        )
+    if len(shown) < len(pairs):
+        click.echo(f"--top {len(pairs)} lists the less likely pairs too.")
+    click.echo(textwrap.fill(_CAUTION, 80) if pairs else "No two bots are much alike.")
+
+
+def _evidence(pair: "SimilarPair") -> list[str]:
+    code = f"{pair.shared_code:.0%} of the shorter bot's own code matches"
+    others = f"; as much alike: {count(pair.others_alike, 'other bot')}"
+    play = f"{pair.same_deals} of {count(pair.deals, 'deal')} are played identically"
+    return [
+        f"code  {'the files are the same' if pair.same_files else code}",
+        *(
+            f"      {one.first} is like {one.second}"
+            for one in pair.passages
+            if not pair.same_files
+        ),
+        f"play  {play}{others if pair.others_alike and pair.same_deals else ''}",
+    ]
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option(
+    "--out", required=True, type=options.PATH, metavar="FOLDER", help="Where to write it."
+)
+@options.roster
+def feedback(folder: Path, out: Path, roster: Path | None) -> None:
+    """Write a private page for each student.
+
+    Each is in a folder of its own, and holds nobody else's code, messages or output.
+    """
+    from arena import api
+
+    pages = api.feedback(folder, out, roster=roster)
+    click.echo(
+        printable(f"{out} has {count(len(pages), 'folder')}. Give each student only their own.")
+    )
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@options.roster
+@click.option("--out", type=options.PATH, metavar="FILE", help="[default: standard output]")
+@click.option(
+    "--separator",
+    type=options.choice(*_SEPARATORS),
+    default="comma",
+    show_default=True,
+    help="With semicolon, decimals have commas.",
+)
+def grades(folder: Path, roster: Path | None, out: Path | None, separator: str) -> None:
+    """Write a CSV row for each student."""
+    from arena import api
+    from arena.contest.grades import grades_csv
+
+    if out and out.is_file() and out.stat().st_size and not _holds_grades(out):
+        raise UsageError(f"{out} exists and holds something else. Choose another name.")
+    text = grades_csv(api.grades(folder, roster=roster), _SEPARATORS[separator])
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(text.encode())
+        click.echo(printable(str(out)))
+    else:
+        click.echo(text.removeprefix("\ufeff") if sys.stdout.isatty() else text.encode(), nl=False)
+
+
+def _holds_grades(path: Path) -> bool:
+    """As this command wrote them: a teacher may have added columns of their own."""
+    with path.open("rb") as file:
+        heading = file.readline(2**16).decode("utf-8-sig", "replace").strip()
+    return heading.startswith("id") and heading.endswith("note") and "faults" in heading

@@ -1,0 +1,89 @@
+"""`arena feedback`: a private folder for each student."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from arena.contest.participants import Participant
+from arena.errors import UsageError
+from arena.ranking.standings import Leaderboard
+from arena.report.own_pages import OwnPages
+from arena.report.saving import INDEX, is_our_page, write_page
+from arena.text import fold, printable
+
+_MARK = 'class="sheet feedback"'
+
+
+def write_feedback(board: Leaderboard, everyone: Sequence[Participant], out: Path) -> list[Path]:
+    """The pages. Those of an earlier call that belong to nobody now are removed."""
+    paths = [out / name / INDEX for name in _folder_names(everyone)]
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file. Name a folder for the feedback.")
+    if (out / INDEX).exists():
+        raise UsageError(f"{out} holds a web page, and feedback is private. Name another folder.")
+    for path in paths:
+        if path.exists() and not is_our_page(path):
+            raise UsageError(f"{path} exists and is not feedback. Name another folder.")
+    assert board.results
+    contest = next((run.name for run in board.results.runs), "")
+    pages = OwnPages(board, [one.row for one in everyone if one.row])
+    for one, path in zip(everyone, paths, strict=True):
+        last = one.student.last
+        html = pages.page(
+            one.row,
+            title=one.student.name,
+            contest=contest,
+            summary=list(_summary(one)),
+            result=last and last.result,
+        )
+        write_page(path, html)
+    for stale in set(out.glob(f"*/{INDEX}")) - set(paths):
+        with suppress(OSError, UnicodeError):
+            if (
+                is_our_page(stale)
+                and _MARK in stale.read_text("utf-8")
+                and not any(map(stale.samefile, paths))
+            ):
+                stale.unlink()
+                stale.parent.rmdir()
+    return paths
+
+
+def _summary(one: Participant) -> Iterator[str]:
+    last, code = one.student.last, one.code
+    if one.status == "missing":
+        yield "Nothing has been received from you."
+    if one.status == "withdrawn":
+        yield "Your bot has been withdrawn."
+    elif code:
+        told = code.provenance
+        late = " It was late." if told.late else ""
+        commit = f", from the commit {told.commit[:12]}" if told.commit else ""
+        yield f"{code.label} was entered on {told.submitted[:10]}{commit}.{late}"
+    if one.latest and one.latest.label != one.played:
+        yield f"{one.latest.label} has not played in this tournament."
+    if last and last.result.status == "refused":
+        earlier = " Your earlier version plays on." if one.latest else ""
+        yield f"Your hand-in that was checked on {last.time[:10]} was refused.{earlier}"
+    elif last and last.result.file:
+        yield f"The bot is the class {last.result.class_name} in {last.result.file}."
+
+
+def _folder_names(everyone: Sequence[Participant]) -> Iterator[str]:
+    """Each student's name, as any system can keep it. Two of one name have their ids after it."""
+
+    def safe(text: str) -> str:
+        short = printable(text).encode()[:120].decode(errors="ignore")
+        return re.sub(r'[\\/:*?"<>|]', "_", short).strip(" .-") or "unnamed"
+
+    names = [safe(one.student.name) for one in everyone]
+    shared, used = Counter(map(fold, names)), set[str]()
+    for name, one in zip(names, everyone, strict=True):
+        if shared[fold(name)] > 1:
+            name = f"{name} ({safe(one.student.id or one.student.bot or one.row or '')})"
+        while fold(name) in used:
+            name += "+"
+        used.add(fold(name))
+        yield name

@@ -1,0 +1,138 @@
+"""`arena grades`: one row for each student, for a spreadsheet."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from arena.contest.participants import Participant, Status
+from arena.ranking.intervals import Estimate
+from arena.ranking.standings import Leaderboard, Match
+from arena.report.grids import as_csv
+from arena.text import gist
+
+logger = logging.getLogger(__name__)
+
+_CHANGED_BY_EXCEL = re.compile(r"0\d+|\d{12,}")
+
+
+class Grade(Struct, frozen=True, kw_only=True):
+    """One student's row. docs/classes.md explains each field."""
+
+    id: str
+    name: str
+    status: Status
+    version: str | None
+    time: str | None
+    late: bool | None
+    rank: int | None
+    place: int | None
+    rating: float | None
+    mu: float | None
+    games: int
+    faults: int
+    against: dict[str, Estimate | None]
+    """By reference bot, the share of games won. A draw counts half."""
+    note: str
+
+
+def grades_of(
+    board: Leaderboard, everyone: Sequence[Participant], references: Sequence[str]
+) -> list[Grade]:
+    standings = {row.name: row for row in board.standings}
+    places = {placing.name: placing.place for placing in board.placings}
+    scores = {(match.bot, match.opponent): match.score for match in board.matches}
+    scores |= {(match.opponent, match.bot): _for_the_opponent(match) for match in board.matches}
+
+    def grade(one: Participant) -> Grade:
+        row, last = one.row or "", one.student.last
+        standing, code = standings.get(row), one.code
+        time, late = (last.time, last.result.late) if last else (None, None)
+        if code:
+            time, late = code.provenance.submitted, code.provenance.late
+        return Grade(
+            id=one.student.id,
+            name=one.student.name,
+            status=one.status,
+            version=one.played or (code.label if code else None),
+            time=time,
+            late=late,
+            rank=standing.rank if standing else None,
+            place=places.get(row),
+            rating=standing.rating if standing else None,
+            mu=standing.mu if standing else None,
+            games=standing.games if standing else 0,
+            faults=standing.faults if standing else 0,
+            against={name: scores.get((row, name)) for name in references},
+            note=" ".join(_notes(one, board)),
+        )
+
+    return list(map(grade, everyone))
+
+
+def _for_the_opponent(match: Match) -> Estimate:
+    low, high = (
+        None if end is None else round(1 - end, 6) for end in (match.score.high, match.score.low)
+    )
+    return Estimate(round(1 - match.score.value, 6), low, high)
+
+
+def _notes(one: Participant, board: Leaderboard) -> list[str]:
+    notes, last = [], one.student.last
+    if last and last.result.status == "refused":
+        notes.append(f"The last hand-in was refused: {last.result.reason}")
+    if one.row in board.left_out:
+        notes.append(f"It could not start: {gist(board.left_out[one.row])}")
+    if one.latest and one.latest.label != one.played:
+        notes.append(f"{one.latest.label} is not in this run.")
+    if one.played and one.code and not one.latest:
+        notes.append("It has been withdrawn since.")
+    return notes
+
+
+def grades_csv(grades: Sequence[Grade], separator: str = ",") -> str:
+    """With the byte-order mark and line ends that Excel expects. Beside `;`, 0.5 is 0,5."""
+
+    def decimal(value: float | None, digits: int) -> object:
+        if value is None:
+            return None
+        return _Number(f"{value:.{digits}f}".replace(".", "," if separator == ";" else "."))
+
+    def cells(grade: Grade) -> dict[str, object]:
+        row: dict[str, object] = {
+            **{key: getattr(grade, key) for key in ("id", "name", "status", "version")},
+            "time": grade.time and grade.time[:19].replace("T", " "),
+            "late": None if grade.late is None else "yes" if grade.late else "no",
+            "rank": grade.rank,
+            **({"place": grade.place} if has_places else {}),
+            "rating": decimal(grade.rating, 2),
+            "mu": decimal(grade.mu, 2),
+            "games": grade.games,
+            "faults": grade.faults,
+        }
+        for name, score in grade.against.items():
+            for ending, part in (("", "value"), ("_low", "low"), ("_high", "high")):
+                row[f"vs_{name}{ending}"] = decimal(getattr(score, part, None), 3)
+        return row | {"note": grade.note}
+
+    has_places = any(grade.place for grade in grades)
+    if changed := [grade.id for grade in grades if _CHANGED_BY_EXCEL.fullmatch(grade.id)]:
+        logger.warning(
+            "Excel changes ids such as %s when it opens a file. To keep them, use Data > From "
+            "Text/CSV, and make that column text.",
+            changed[0],
+        )
+    rows = list(map(cells, grades))
+    table = as_csv([*map(list, rows[:1]), *(list(row.values()) for row in rows)], separator)
+    return "\ufeff" + f"{table}\n".replace("\n", "\r\n")
+
+
+class _Number:
+    """Written as it is, where text that begins with a minus would be marked as no formula."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text

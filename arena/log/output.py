@@ -1,0 +1,81 @@
+"""What each bot printed, under `output/`, and in which game it printed it."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from arena.text import file_name, printable_lines
+
+OUTPUT_BYTES = 2**20
+_CUT_NOTE = b"\n[The bot printed more; the rest was dropped.]\n"
+_FOLDER, _TEXT, _PLACES = "output", ".log", ".games"
+
+
+class OutputWriter:
+    """The log matters more, so a failure here is ignored."""
+
+    def __init__(self, run: Path) -> None:
+        self._folder = run / _FOLDER
+        self._room: dict[str, int] = {}
+
+    def add(self, bot: str, output: bytes, game_id: int | None) -> None:
+        if self._room.get(bot, 1) <= 0:
+            return
+        text = printable_lines(output.decode(errors="replace")).encode()
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+            with _file(self._folder, bot, _TEXT).open("ab") as file:
+                start = file.tell()
+                room = OUTPUT_BYTES - len(_CUT_NOTE) - start
+                self._room[bot] = room - len(text)
+                if room <= 0:
+                    return
+                kept = text[:room].decode(errors="ignore").encode()
+                size = file.write(kept + (_CUT_NOTE if len(text) >= room else b""))
+            if game_id is not None:
+                with _file(self._folder, bot, _PLACES).open("a") as places:
+                    places.write(f"{game_id} {start} {size}\n")
+
+    def begin_version(self, bot: str) -> None:
+        """Moves the earlier version's output aside, so that the new one has room for its own."""
+        self._room.pop(bot, None)
+        if not _file(self._folder, bot, _TEXT).exists():
+            return
+        folders = (self._folder / f"earlier-{number}" for number in itertools.count(1))
+        aside = next(folder for folder in folders if not _file(folder, bot, _TEXT).exists())
+        with suppress(OSError):
+            aside.mkdir(exist_ok=True)
+            for suffix in (_TEXT, _PLACES):
+                _file(self._folder, bot, suffix).rename(_file(aside, bot, suffix))
+
+
+def read_output(run: Path, bot: str) -> dict[int | None, str]:
+    """By game id, for all its versions. None has what the current one printed in no known game."""
+    texts: dict[int | None, str] = {}
+    current = run / _FOLDER
+    for folder in (*current.glob("earlier-*"), current):
+        for game_id, text in _pieces(folder, bot):
+            if text and (game_id is not None or folder == current):
+                texts[game_id] = texts.get(game_id, "") + printable_lines(
+                    text.decode(errors="replace")
+                )
+    return texts
+
+
+def _pieces(folder: Path, bot: str) -> Iterator[tuple[int | None, bytes]]:
+    text, lines, end = b"", [], 0
+    with suppress(OSError):
+        text = _file(folder, bot, _TEXT).read_bytes()
+        lines = _file(folder, bot, _PLACES).read_bytes().split(b"\n")
+    for line in lines:
+        with suppress(ValueError):  # a line that a kill cut short
+            game_id, start, size = map(int, line.split())
+            yield None, text[end:start]
+            yield game_id, text[start : start + size]
+            end = start + size
+    yield None, text[end:]
+
+
+def _file(folder: Path, bot: str, suffix: str) -> Path:
+    return folder / (file_name(bot) + suffix)

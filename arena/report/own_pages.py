@@ -1,0 +1,86 @@
+"""A page for one bot's author: that bot's games and words, and nobody else's words."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.log.output import read_output
+from arena.ranking.results import FAULT_KINDS, NOBODY
+from arena.ranking.standings import Leaderboard
+from arena.report.board_data import tables_data
+from arena.report.game_data import GameData
+from arena.report.pages import base_data
+from arena.report.selection import Rows, first_that_fit
+from arena.report.shown_games import ShownGames
+from arena.report.templates import render
+from arena.text import printable
+
+_GAMES_BYTES, _MESSAGES_BYTES = 2_000_000, 2_000_000
+
+
+class FaultGroup(NamedTuple):
+    """Forfeits with the same message."""
+
+    kind: str
+    detail: str
+    games: list[int]
+
+
+class OwnPages:
+    """Of one run."""
+
+    def __init__(self, board: Leaderboard, bots: Iterable[str]) -> None:
+        assert board.results
+        self._board, self._games = board, ShownGames(board.results, board.folders)
+        self._orders = {bot: self._own_games(bot) for bot in bots if bot in board.results.names}
+        rows = self._games.rows
+        fitting = [first_that_fit(rows, order, _GAMES_BYTES) for order in self._orders.values()]
+        if fitting:  # one reading of the log, and not one for each bot
+            self._games.packed(np.unique(np.concatenate(fitting)))
+
+    def page(self, bot: str | None, **context: Any) -> str:
+        """`context` is what web/feedback.html says of the author and the hand-in."""
+        board, order = self._board, self._orders.get(bot or "", np.zeros(0, np.int64))
+        held = GameData(self._games, lambda name: name == bot).embedded(order, _GAMES_BYTES)
+        counts = {"total": len(order), "listed": held.listed, "replays": held.replays}
+        data = base_data(self._games) | counts | {"entrant": printable(bot or "")}
+        return render(
+            "feedback.html",
+            **context,
+            board=board,
+            holds_bots_text=False,
+            has_games=bool(len(order)),
+            data=data | {"tables": tables_data(board, bot) if bot and len(order) else []},
+            parts=held.parts,
+            left_out=board.left_out.get(bot or ""),
+            fault_groups=self._faults(bot, order),
+            output=self._output(bot, order) if bot else {},
+        )
+
+    def _own_games(self, bot: str) -> Rows:
+        """Its losses first."""
+        games, number = self._games, self._games.results.names.index(bot)
+        is_own = (games.rows["bot0"] == number) | (games.rows["bot1"] == number)
+        is_lost = (games.losers == number) & (games.rows["winner"] != NOBODY)
+        order = games.fair_order[is_own[games.fair_order]]
+        own: Rows = order[np.argsort(~is_lost[order], kind="stable")]
+        return own
+
+    def _faults(self, bot: str | None, order: Rows) -> list[FaultGroup]:
+        """The commonest first, for as long as there is room."""
+        groups: dict[tuple[str, str], FaultGroup] = {}
+        for row in np.sort(order).tolist():
+            if (cause := self._games.causes.get(row)) and cause.bot == bot:
+                game = self._games.rows[row]
+                key = FAULT_KINDS[game["kind"]], cause.detail
+                groups.setdefault(key, FaultGroup(*key, [])).games.append(int(game["id"]))
+        ordered = sorted(groups.values(), key=lambda group: -len(group.games))
+        sizes = np.cumsum([len(group.detail) + 300 for group in ordered])
+        return ordered[: np.searchsorted(sizes, _MESSAGES_BYTES)]
+
+    def _output(self, bot: str, order: Rows) -> dict[int | None, str]:
+        """By game, and first what it printed outside them."""
+        printed = read_output(self._board.folders[0], bot)
+        games = [None, *np.sort(self._games.rows["id"][order]).tolist()]
+        return {game: printed[game] for game in games if game in printed}
