@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S)
 _CANVAS = re.compile(
-    r"(?:(?P<name>\D.*?)_)??(?P<late>late_)?(?P<id>\d+)_(?:\d+_(?P<file>.+)|(?:text|link)\.html)",
+    r"(?:(?P<name>|\d*[^\d_].*?)_)??(?P<late>late_)?(?P<id>\d+)_"
+    r"(?:\d+_(?P<file>.+)|(?:text|link)\.html)",
     re.I | re.S,
 )
 _SENT_AGAIN = re.compile(r"-\d{1,2}(?=\.[^.]+$|$)")
@@ -195,9 +196,9 @@ def _gathered(
     first = entries[0]
     is_own_folder = len(entries) == 1 and not first.who.site and not first.file
     late = any(entry.late for entry in entries) if first.who.site == "canvas" else None
-    shown = first.path.name.removesuffix(first.file) if first.who.site else first.path.name
+    shown = first.path.name + f" and {len(entries) - 1} more" * (len(entries) > 1)
     # A student's own folder is used where it lies: its name and its git commit may matter.
-    delivery = Delivery(first.who, shown.rstrip("_"), late, first.path if is_own_folder else target)
+    delivery = Delivery(first.who, shown, late, first.path if is_own_folder else target)
     for place, problem in problems.items():
         if any(place.is_relative_to(entry.path) for entry in entries):
             return delivery._replace(problem=problem)

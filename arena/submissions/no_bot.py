@@ -27,7 +27,7 @@ def explain(place: Path) -> str:
             return f"{name} was saved as a text file. Rename it to {name[:-4]}."
     if ".py" not in by_suffix and (source := _other_language(by_suffix)):
         lines = " and ".join(f"`{line}`" for line in _manifest_for(source, folder, by_suffix))
-        where = f"in the folder {folder.name}" if place.is_dir() else "beside it, in one folder"
+        where = "at the top of the bot's folder" if place.is_dir() else "beside it, in one folder"
         return (
             f"{names[source]} is not Python, so the arena must be told how to start it. Put a "
             f"file named {MANIFEST} {where}, with {lines}."
