@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from arena import SubmitResult
 
 _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
+_NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
 
 
 @click.command()
@@ -43,50 +44,60 @@ def submit(
     A SOURCE is a folder, a zip, a tar archive, a wheel, a git URL or one .py file. With --class it
     is Moodle's or Canvas's download, or a folder with an entry for each student.
     """
-    from arena import api
-
-    given |= {
-        "limits": options.pop_limits(given),
-        "command": given["command"] or "",
-        "progress": True,
-    }
-    del given["allow_unrepeatable" if is_class else "allow_reference_code"]  # it goes unsaid there
-    for key in ("name", "author", "by_file", "command") if is_class else ("roster",):
+    for key in _NOT_FOR_A_CLASS if is_class else ("roster",):
         if given.pop(key):
             flag = f"--{key.replace('_', '-')}"
             raise UsageError(f"{flag} {'does not go with' if is_class else 'needs'} --class.")
-    if is_class and len(sources) > 1:
-        raise UsageError(
-            "--class takes one download or folder. Name the folder, and not its entries."
-        )
-    if len(sources) > 1 and given["name"]:
-        raise UsageError("--name is for one source. For a batch, use --by-file.")
+    del given["allow_unrepeatable" if is_class else "allow_reference_code"]  # it goes unsaid there
+    given |= {"limits": options.pop_limits(given), "progress": True}
+    if not is_class:
+        given["command"] = given["command"] or ""
     if len(sources) == 1 and style == "table" and not is_class:
-        result = api.submit(sources[0], **given)
-        for line in [*_remarks(result), f"{result.source} {_outcome(result)}"]:
-            click.echo(printable(line))
+        _submit_one(sources[0], given)
         return
+    results = (_submit_class if is_class else _submit_batch)(sources, given | {"workers": workers})
+    click.echo(
+        _as_json(results) if style == "json" else _as_table(results, is_class, given["dry_run"])
+    )
+    if any(result.status == "refused" for result in results):
+        raise click.exceptions.Exit(1)
+
+
+def _submit_one(source: str, given: dict[str, Any]) -> None:
+    from arena import api
+
+    result = api.submit(source, **given)
+    for line in [*_remarks(result), f"{result.source} {_outcome(result)}"]:
+        click.echo(printable(line))
+
+
+def _submit_batch(sources: tuple[str, ...], given: dict[str, Any]) -> list["SubmitResult"]:
+    from arena import api
+
+    if given["name"] and len(sources) > 1:
+        raise UsageError("--name is for one source. For a batch, use --by-file.")
     numbers = itertools.count(1)
 
     def show(result: "SubmitResult") -> None:
-        if is_class:  # a refusal's details are for the student's feedback
-            click.echo(printable(f"[{next(numbers)}] {result.author}: {result.status}"), err=True)
-            return
         outcome = "refused" if result.reason else printable(_outcome(result))
         click.echo(f"[{next(numbers)}/{len(sources)}] {result.source} {outcome}", err=True)
         if result.reason:
             reason = textwrap.fill(printable(result.reason), 76, break_long_words=False)
             click.echo(textwrap.indent(reason + with_detail("", result.detail), "    "), err=True)
 
-    given |= {"on_result": show, "workers": workers}
-    results = (
-        api.submit_class(sources[0], **given) if is_class else api.submit_all(sources, **given)
-    )
-    click.echo(
-        _as_json(results) if style == "json" else _as_table(results, is_class, given["dry_run"])
-    )
-    if any(result.status == "refused" for result in results):
-        raise click.exceptions.Exit(1)
+    return api.submit_all(sources, on_result=show, **given)
+
+
+def _submit_class(sources: tuple[str, ...], given: dict[str, Any]) -> list["SubmitResult"]:
+    from arena import api
+
+    if len(sources) > 1:
+        raise UsageError("--class takes one download or folder. Name the folder, not its entries.")
+
+    def show(result: "SubmitResult") -> None:  # a refusal's details are for the student's feedback
+        click.echo(printable(f"{result.author}: {result.status}"), err=True)
+
+    return api.submit_class(sources[0], on_result=show, **given)
 
 
 def _outcome(result: "SubmitResult") -> str:

@@ -28,7 +28,7 @@ _SOURCE = re.compile(
 _NOT_OWN = {"node_modules", "vendor", "target", "tests", "test"}
 _LEXEME = re.compile(
     r"""(?P<skip>//[^\n]*|/\*.*?(?:\*/|\Z)|^[ \t]*(?:\#|import\b|package\b|us(?:e|ing)\b)[^\n]*)"""
-    r"""|(?P<text>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'|`[^`]*`?)"""
+    r"""|(?P<text>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,200}'|`[^`]*`?)"""
     r"|(?P<name>[^\W\d]\w*)|\d[\w.]*|[^\s{};()]",
     re.DOTALL | re.MULTILINE,
 )

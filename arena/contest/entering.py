@@ -135,24 +135,19 @@ class ClassEntry:
         playing, notes = self._playing(student), list(result.notes)
         if result.status == "refused" and playing:
             result = replace(result, reason=f"{result.reason} {_plays_on(playing)}")
-        if result.status == "unchanged" and not playing:
+        versions = self._store.versions(student.bot, withdrawn=True)
+        if result.status == "unchanged" and (
+            not playing or any(one.withdrawn for one in versions[-1:])
+        ):
             notes.append("It has been withdrawn, and stays so until it changes.")
         if result.status == "entered":
-            notes += self._notes_on_earlier_version(student)
+            notes += _notes_on_earlier(versions[-2]) if len(versions) > 1 else []
         if playing and result.label and (fingerprint := playing.provenance.fingerprint):
             first = holders.setdefault(fingerprint, student.bot)
             notes += [f"Its code is the same as that of {first}."] * (first != student.bot)
         if self._register.roster and student not in self._rows:
             notes.append("It matches nobody on the roster, or more than one.")
         return replace(result, notes=tuple(notes))
-
-    def _notes_on_earlier_version(self, student: Student) -> list[str]:
-        for earlier in self._store.versions(student.bot, withdrawn=True)[-2:-1]:
-            if earlier.withdrawn:
-                return [f"It plays, although {earlier.label} was withdrawn."]
-            if earlier.provenance.location or not earlier.provenance.author:
-                return [f"It replaces {earlier.label}, from {earlier.provenance.source}."]
-        return []
 
     def _missing(self) -> Generator[SubmitResult, None, None]:
         students = {row: student for student, row in self._rows.items()}
@@ -171,11 +166,22 @@ class ClassEntry:
                 )
 
     def _playing(self, student: Student) -> Code | None:
-        return next(reversed(self._store.versions(student.bot)), None)
+        """A dry run renames nothing, so there it may have a former name."""
+        names = (*student.former_bots, student.bot)
+        return next(reversed([code for name in names for code in self._store.versions(name)]), None)
 
     def _save(self) -> None:
         if not self._submitter.dry_run:
             write_register(self._store.home, self._register)
+
+
+def _notes_on_earlier(version: Code) -> list[str]:
+    """For when a student's hand-in undoes something that the teacher did."""
+    if version.withdrawn:
+        return [f"It plays, although {version.label} was withdrawn."]
+    if version.provenance.location or not version.provenance.author:
+        return [f"It replaces {version.label}, from {version.provenance.source}."]
+    return []
 
 
 def _plays_on(code: Code) -> str:

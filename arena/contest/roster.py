@@ -19,6 +19,8 @@ from arena.text import decode, letters, printable
 logger = logging.getLogger(__name__)
 
 _MAX_BYTES, _HEADING_ROWS = 2**24, 50
+_OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+"""How a workbook, an older Excel file and a PDF begin."""
 _ENCODINGS = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("mac_roman", "gb18030", "big5", "cp932", "cp949"),
@@ -102,17 +104,12 @@ def _text_of(path: Path, expected: Collection[str]) -> str:
         raise UsageError(f"The roster {path} is no file. Check the path.")
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES)
-    if (
-        not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF"))
-        and len(data) < _MAX_BYTES
-    ):
+    if not data.startswith(_OTHER_FORMATS) and len(data) < _MAX_BYTES:
         with suppress(UnicodeError):
-            if "\0" not in (text := decode(data)):
-                return text
-        # A few names are too little to tell encodings by, so the likeliest may well be wrong.
-        words = {word for name in expected for word in words_of(name)}
-        guesses = from_bytes(data, cp_isolation=_ENCODINGS if b"\0" not in data else None)
-        if guesses:
+            return decode(data).replace("\0", "")
+        if guesses := from_bytes(data, cp_isolation=_ENCODINGS):
+            # A few names are too little to tell encodings by, so the likeliest may well be wrong.
+            words = {word for name in expected for word in words_of(name)}
             best = max(guesses, key=lambda guess: sum(map(letters(str(guess)).count, words)))
             logger.warning(
                 "%s is not UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",

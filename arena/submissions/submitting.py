@@ -177,12 +177,14 @@ class Submitter:
             self._require_first_of_its_name(result)
             if last.failure:
                 result = replace(result, notes=(*result.notes, "Its games do not repeat."))
-            for earlier in store.versions(check.name)[-1:]:
-                is_same = earlier.provenance.fingerprint == code.provenance.fingerprint
-                if self.skips_unchanged and is_same:
-                    return replace(result, status="unchanged", label=earlier.label)
-                if not request.entry:
-                    result = _as_next_version(result, request, earlier)
+            versions = store.versions(check.name, withdrawn=True)
+            playing = next((one for one in reversed(versions) if not one.withdrawn), None)
+            # The same code again does not bring back a version that was withdrawn.
+            known = [one.provenance.fingerprint for one in (playing, *versions[-1:]) if one]
+            if self.skips_unchanged and code.provenance.fingerprint in known:
+                return replace(result, status="unchanged", label=playing and playing.label)
+            if playing and not request.entry:
+                result = _as_next_version(result, request, playing)
             self._sources_by_name[check.name] = result.source
             if self.dry_run:
                 return replace(result, status="passed")

@@ -52,6 +52,7 @@ def test_two_weeks(arena):
     students["Student 1", 1] = {"bot-1.py": "1 / 0"}
     students["Student 2", 2] = {"mybot-1.zip": zipped(inner | {"mybot/.DS_Store": "packed again"})}
     students["Student 3", 4] = {"bot-1.py": nth_card(4)}
+    students["Greedy", 5] = {"packed.zip": zipped(students["Greedy", 5])}
     second = submit(arena, canvas(students))
     assert outcomes(second) == {
         "Student 1": ("refused", None),
