@@ -16,6 +16,8 @@ import psutil
 import pytest
 import yaml
 
+from tests.support import preloaded
+
 ROOT = Path(__file__).parents[2]
 SECRET_SEED = 2**100 + 7
 SHORT = [{"name": "short", "target": 5}]
@@ -64,7 +66,7 @@ def without_times(games):
 
 
 class Workspace:
-    def __init__(self, base, command=(sys.executable, "-m", "arena"), seconds=300):
+    def __init__(self, base, command=preloaded.COMMAND, seconds=300):
         self.base, self.folder, self.command = base, base / "work", list(command)
         for name in ("work", "tmp"):
             (base / name).mkdir(parents=True, exist_ok=True)
@@ -72,14 +74,8 @@ class Workspace:
         self._started, self._seconds = [], seconds
 
     def __call__(self, *words, status=0, **options):
-        done = subprocess.run(
-            [*self.command, *map(str, words)],
-            cwd=self.folder,
-            env=self.env,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=self._seconds,
-            **options,
+        done = preloaded.run(
+            self.command, list(map(str, words)), self.folder, self.env, self._seconds, **options
         )
         assert status in (None, done.returncode), (
             f"status {done.returncode}\n{done.stdout}{done.stderr}"
