@@ -19,18 +19,11 @@ def uv(*words):
 
 def installed(base, requirement):
     uv("venv", "--python", sys.executable, base / "venv")
-    uv(
-        "pip",
-        "install",
-        "--compile-bytecode",
-        "--python",
-        base / "venv",
-        *uv_options(),
-        requirement,
-    )
+    uv("pip", "install", "--python", base / "venv", *uv_options(), requirement)
     arena = Workspace(base, [base / "venv/bin/arena"])
     arena.env["PATH"] = f"{base / 'venv/bin'}:{arena.env['PATH']}"
     arena.env.pop("PYTHONPATH", None)
+    arena.env.pop("PYTHONDONTWRITEBYTECODE", None)  # uv has compiled nothing
     return arena
 
 
