@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # One more than the cores, since many tests wait for a process.
 TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
+INSTALL := $(BIN)/python -m tests.support.install
+PYTEST_OPTIONS := -n $(TEST_WORKERS) --dist worksteal -p tests.support.long_first
 
 .PHONY: run test test-newest lint bench
 
@@ -10,13 +12,12 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
-	$(BIN)/pytest -n $(TEST_WORKERS) --dist worksteal
+	$(BIN)/pytest $(PYTEST_OPTIONS)
 
 # tarfile's insides change between versions, and conda's Python compiles extensions in its own way.
-test-newest: .venv/installed-dev
-	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip
-	.venv/newest/bin/python -m pip install --quiet --editable . hypothesis pexpect psutil pytest
-	.venv/newest/bin/pytest tests/submissions/test_archives.py tests/building/test_packages.py
+test-newest: .venv/installed-newest
+	@.venv/newest/bin/python -m compileall -q arena
+	.venv/newest/bin/pytest $(PYTEST_OPTIONS) tests/building/test_packages.py tests/submissions/test_archives.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -35,5 +36,11 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet platformdirs uv
+	$(INSTALL) --python $(BIN)/python --editable '.[dev]'
 	@touch $@ .venv/installed
+
+.venv/installed-newest: .venv/installed-dev
+	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip
+	$(INSTALL) --python .venv/newest/bin/python --editable . hypothesis pexpect psutil pytest pytest-xdist
+	@touch $@
