@@ -3,7 +3,6 @@ BIN := .venv/bin
 # One more than the cores, since many tests wait for a process.
 TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
 INSTALL := $(BIN)/python -m tests.support.install
-PYTEST_OPTIONS := -n $(TEST_WORKERS) --dist worksteal -p tests.support.long_first
 
 .PHONY: run test test-newest lint bench
 
@@ -12,12 +11,12 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
-	$(BIN)/pytest $(PYTEST_OPTIONS)
+	$(BIN)/pytest -n $(TEST_WORKERS) --dist worksteal -p tests.support.long_first
 
 # tarfile's insides change between versions, and conda's Python compiles extensions in its own way.
 test-newest: .venv/installed-newest
 	@.venv/newest/bin/python -m compileall -q arena
-	.venv/newest/bin/pytest $(PYTEST_OPTIONS) tests/building/test_packages.py tests/submissions/test_archives.py
+	.venv/newest/bin/pytest tests/submissions/test_archives.py tests/building/test_packages.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -42,5 +41,5 @@ $(BIN)/python:
 
 .venv/installed-newest: .venv/installed-dev
 	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip
-	$(INSTALL) --python .venv/newest/bin/python --editable . hypothesis pexpect psutil pytest pytest-xdist
+	$(INSTALL) --python .venv/newest/bin/python --editable . hypothesis pexpect psutil pytest
 	@touch $@
