@@ -49,8 +49,9 @@ def test_the_variant_and_the_filters_survive_reload_and_back(run, visit, screen)
         shows("two-trumps", "random", "lost", "12 crash", 6)
         expect(page.locator("#shown")).to_have_text("1–6 of 6")
         assert page.evaluate("scrollY") == height > 0
-    for _ in range(3):
+    for name, value in {"outcome": "any", "bot": "", "variant": "All variants"}.items():
         page.go_back()
+        expect(page.locator(f"#{name}")).to_have_value(value)
     shows("All variants", "", "any", "24 crash", 12)
     expect(page.locator("#shown")).to_have_text("1–16 of 36")
 

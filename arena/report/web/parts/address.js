@@ -16,7 +16,8 @@ function followAddress(draw) {
     address = fieldsOf(location.hash);
     redraw(history.state);
   };
-  addEventListener("hashchange", arrive);
+  // Not hashchange, which comes later: the old address could be stored over the new one by then.
+  addEventListener("popstate", arrive);
   addEventListener("pageshow", (event) => event.persisted && arrive());
   addEventListener("scroll", () => {
     clearTimeout(drawing.timer);
@@ -47,6 +48,7 @@ function setAddress(fields) {
 }
 
 function rememberPlace() {
+  clearTimeout(drawing.timer);
   if (!drawing.busy) store({ scroll: scrollY, focus: document.activeElement?.id });
 }
 
