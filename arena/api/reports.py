@@ -8,7 +8,7 @@ from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, leaderboard
 from arena.context import Context
 from arena.errors import UsageError
-from arena.text import count
+from arena.text import count, listed
 
 if TYPE_CHECKING:
     from arena.report.pages import Page
@@ -50,6 +50,7 @@ def write_report(
         saving.require_report_folder(Path(folder))
     elif out is not None:
         saving.require_page_name(Path(out))
+    context = context or Context()
     board = leaderboard(*folders, all_versions=all_versions, context=context)
     report = Report(board, faults.everyone if public else faults.organiser)
     if folder is not None:
@@ -66,7 +67,19 @@ def write_report(
             f"{page.games:,}",
         )
     warn_of_bots_text(page)
+    if public and board.results:
+        _warn_of_former_names(board.results.labels, context)
     return path
+
+
+def _warn_of_former_names(labels: dict[str, str], context: Context) -> None:
+    names = {label.partition("@")[0] for label in labels.values()}
+    if former := sorted(name for name in names if context.store.present_name(name) != name):
+        logger.warning(
+            "The page has names that aliases have since replaced: %s. Before you publish it, "
+            "update the run or play it again, and leave out --all-versions.",
+            listed(former, 3),
+        )
 
 
 def warn_of_bots_text(page: "Page") -> None:

@@ -197,7 +197,10 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     """
     context = context or Context()
     whole = context.catalog.whole_name(name, among=context.store.versions(withdrawn=bool(purge)))
-    return [code.label for code in context.store.withdraw(whole, purge)]
+    store = context.store
+    names = {code.name for code in store.versions(withdrawn=True)} if purge else set()
+    former = sorted(one for one in names - {whole} if store.present_name(one) == whole)
+    return [code.label for one in (whole, *former) for code in store.withdraw(one, purge)]
 
 
 @checks_arguments

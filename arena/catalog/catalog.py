@@ -56,9 +56,13 @@ class Catalog:
         Otherwise `part`, if it is a name already or means nobody. It may end in `@2`.
         """
         name, at, number = part.strip().partition("@")
+        if not at and (present := self.store.present_name(name)) != name:
+            logger.info("%s is now called %s.", name, present)
+            return present
         if self.has(name) or self.store.was_issued(name) or not (key := letters(name)):
             return part
         codes = [*self.installed, *self.latest()] if among is None else list(among)
+        codes = [code for code in codes if self.store.present_name(code.name) == code.name]
         found = {code.name for code in codes if key in letters(code.name)} or {
             code.name
             for code in codes

@@ -24,6 +24,7 @@ from arena.text import file_name, find, suggest
 logger = logging.getLogger(__name__)
 
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
+_RENAMED = "renamed-to"
 _LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
 
 
@@ -119,7 +120,29 @@ class Store:
                 copy = shutil.copytree(code.root, staging.path / "code")
                 moved = msgspec.structs.replace(code, root=str(copy))
                 self.add(new_name, code.provenance.source, moved)
+            (self._folder / file_name(name) / _RENAMED).write_text(new_name, "utf-8")
             self.withdraw(name)
+
+    def present_name(self, name: str) -> str:
+        """What a bot that was renamed is called now. For any other, `name`."""
+        seen = set()
+        while name not in seen and not self.versions(name):
+            seen.add(name)
+            with suppress(OSError, UnicodeError):
+                name = (self._folder / file_name(name) / _RENAMED).read_text("utf-8")
+        return name
+
+    def set_author(self, name: str, author: str, author_id: str) -> None:
+        """For when a roster has given their proper name."""
+        for code in self.versions(name, withdrawn=True):
+            if (code.provenance.author, code.provenance.author_id) != (author, author_id):
+                path = Path(code.root).with_name(_RECORD)
+                with self._lock():
+                    record = msgspec.json.decode(path.read_bytes(), type=_Record)
+                    record.author, record.author_id = author, author_id
+                    draft = path.with_suffix(".new")
+                    draft.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
+                    draft.replace(path)
 
     def withdraw(self, label: str, purge: bool = False) -> list[Code]:
         """Hide `name@number`, or every version of `name`; with `purge`, delete them."""

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from arena.catalog.code import Code
 from arena.contest.bot_names import free_name, usable_name
 from arena.contest.downloads import Delivery
-from arena.contest.matching import link_to_roster, recognise
+from arena.contest.matching import link_to_roster
+from arena.contest.recognising import recognise
 from arena.contest.register import LastHandIn, Student, read_register, write_register
 from arena.contest.roster import RosterRow
 from arena.submissions.submitting import Request, SubmitResult, Submitter
@@ -18,9 +19,10 @@ from arena.text import count, listed
 
 logger = logging.getLogger(__name__)
 
-_WHICH_NAMESAKE = (
-    "More than one student has this name, and the download's ids are new. In the unpacked "
-    "download, give this entry the id that it had before, or use a --roster that has both ids."
+_WHICH_STUDENT = (
+    "Its id is new, and it could be any of several earlier students'. Give a --roster in which "
+    "each has the ID that they had before, and this download's number in a column called "
+    "Identifier. Or unpack the download, and give this entry its earlier number."
 )
 
 
@@ -37,21 +39,26 @@ class ClassEntry:
         self._register = register = read_register(self._store.home)
         register.roster = roster or register.roster
         link_to_roster(register.students, register.roster)
-        self._students, by_name_alone = recognise(deliveries, register.students, register.roster)
-        register.students += [
-            one for one in self._students.values() if one not in register.students
-        ]
+        self._students, by_name_alone, self._duplicates = recognise(
+            deliveries, register.students, register.roster
+        )
+        everyone = dict.fromkeys([*register.students, *self._students.values()])
+        register.students = [one for one in everyone if one not in self._duplicates]
+        register.unrecognised = [one.entry for one in deliveries if one.who not in self._students]
+        for student in register.students:
+            student.is_absent = student not in self._students.values() and (
+                bool(roster) or student.is_absent
+            )
         self._rows = {
             one: row for row, one in link_to_roster(register.students, register.roster).items()
         }
         if by_name_alone:
-            logger.info(
-                "The download has new ids for %s, who were recognised by name.",
-                count(by_name_alone, "student"),
-            )
+            by_name = count(by_name_alone, "student")
+            logger.info("Recognised by name or files alone, since the id is new: %s.", by_name)
 
     def results(self, workers: int) -> Generator[SubmitResult, None, None]:
         """One for each student in the download, and then one for each who is missing."""
+        self._withdraw_duplicates()
         self._name_bots()
         settled = [self._without_a_check(delivery) for delivery in self._deliveries]
         to_check = [one for one, known in zip(self._deliveries, settled, strict=True) if not known]
@@ -65,6 +72,15 @@ class ClassEntry:
                 yield result
         yield from self._missing()
 
+    def _withdraw_duplicates(self) -> None:
+        for student in self._duplicates:
+            logger.info(
+                "The roster shows %s to be an earlier student. That entry is withdrawn.",
+                student.bot,
+            )
+            if self._store.versions(student.bot) and not self._submitter.dry_run:
+                self._store.withdraw(student.bot)
+
     def _name_bots(self) -> None:
         """A bot keeps its name once it has one in the store, unless an alias is to hide it."""
         students = self._register.students
@@ -76,6 +92,11 @@ class ClassEntry:
             elif is_issued:
                 continue
             student.bot = free_name(student, students, self._catalog)
+            if student.alias and student.bot not in (old, usable_name(student.alias)):
+                logger.warning(
+                    "The name %s is or was another bot's, so that alias becomes %s.",
+                    *(student.alias, student.bot),
+                )
             if is_issued and student.bot != old:
                 student.former_bots.append(old)
                 logger.info("%s is called %s from now on.", old, student.bot)
@@ -84,6 +105,7 @@ class ClassEntry:
         for student in () if self._submitter.dry_run else students:
             for old in set(student.former_bots) - {student.bot}:
                 self._store.rename(old, student.bot)
+            self._store.set_author(student.bot, student.name, student.id)
         without = [one.name for one in self._students.values() if not one.alias]
         if without and any(one.alias for one in students):
             logger.warning("With no alias, these play under their own names: %s.", listed(without))
@@ -100,7 +122,7 @@ class ClassEntry:
         if not (student := self._students.get(delivery.who)):
             name = str(delivery.who)
             return Request(delivery.entry, name, name, delivery.who.id).result(
-                reason=_WHICH_NAMESAKE
+                reason=_WHICH_STUDENT
             )
         request, last = self._request(delivery), student.last
         if delivery.problem:

@@ -55,6 +55,8 @@ def _summary(one: Participant) -> Iterator[str]:
     last, code = one.student.last, one.code
     if one.status == "missing":
         yield "Nothing has been received from you."
+    elif one.student.is_absent and one.status == "entered":
+        yield "Nothing of yours came in the latest download."
     if one.status == "withdrawn":
         yield "Your bot has been withdrawn."
     elif code:

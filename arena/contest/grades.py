@@ -51,6 +51,7 @@ def grades_of(
         time, late = (last.time, last.result.late) if last else (None, None)
         if code:
             time, late = code.provenance.submitted, code.provenance.late
+        against = {name: scores.get((row, name)) for name in references}
         return Grade(
             id=one.student.id,
             name=one.student.name,
@@ -64,8 +65,8 @@ def grades_of(
             mu=standing.mu if standing else None,
             games=standing.games if standing else 0,
             faults=standing.faults if standing else 0,
-            against={name: scores.get((row, name)) for name in references},
-            note=" ".join(_notes(one, board)),
+            against=against,
+            note=" ".join(_notes(one, board, against)),
         )
 
     return list(map(grade, everyone))
@@ -78,7 +79,7 @@ def _for_the_opponent(match: Match) -> Estimate:
     return Estimate(round(1 - match.score.value, 6), low, high)
 
 
-def _notes(one: Participant, board: Leaderboard) -> list[str]:
+def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | None]) -> list[str]:
     notes, last = [], one.student.last
     if last and last.result.status == "refused":
         notes.append(f"The last hand-in was refused: {last.result.reason}")
@@ -88,6 +89,10 @@ def _notes(one: Participant, board: Leaderboard) -> list[str]:
         notes.append(f"{one.latest.label} is not in this run.")
     if one.played and one.code and not one.latest:
         notes.append("It has been withdrawn since.")
+    if one.student.is_absent and one.status == "entered":
+        notes.append("The last download had nothing of theirs.")
+    if any(score and score.low is None for score in against.values()):
+        notes.append("One pair of games gives no interval; raise `games`.")
     return notes
 
 

@@ -1,15 +1,9 @@
-"""Who is who: a download's names, the students of earlier weeks, and a roster's rows.
-
-Each is matched to at most one of the others, and never by a guess between two.
-"""
+"""Matching names with a roster's rows: one to one, and never by a guess between two."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
-from msgspec.structs import replace
-
-from arena.contest.downloads import Delivery
 from arena.contest.people import SiteName, plain_id, spellings, words_of
 from arena.contest.register import Student
 from arena.contest.roster import RosterRow
@@ -19,7 +13,7 @@ Other = TypeVar("Other", bound=Hashable)
 _SHORTEST_PART = 3
 
 
-class _Pairs(Generic[Other]):
+class Pairs(Generic[Other]):
     """Pairs names with `others`, by the surest test first."""
 
     def __init__(self, names: Sequence[SiteName], others: Sequence[Other]) -> None:
@@ -47,7 +41,7 @@ def on_roster(names: Sequence[SiteName], roster: Sequence[RosterRow]) -> dict[Si
     def has_id(name: SiteName, row: RosterRow) -> bool:
         return plain_id(name.id or name.name) in ids[row]
 
-    pairs = _Pairs(names, roster)
+    pairs = Pairs(names, roster)
     pairs.take(lambda name, row: has_name(name, row) and has_id(name, row))
     by_both = len(pairs.found)
     pairs.take(has_name)
@@ -82,75 +76,3 @@ def link_to_roster(
     for row, student in linked.items():
         student.link(row)
     return linked
-
-
-class Recognised(NamedTuple):
-    students: dict[SiteName, Student]
-    """New ones too. A name is missing if it could be either of two earlier students."""
-    by_name_alone: int
-
-
-def recognise(
-    deliveries: Sequence[Delivery], known: Sequence[Student], roster: Sequence[RosterRow]
-) -> Recognised:
-    """Each student's `seen_as` is brought up to date."""
-    digests = {one.who: one.digest for one in deliveries}
-    rows, pairs = on_roster(list(digests), roster), _Pairs(list(digests), known)
-    keys = {row.key for row in roster}
-
-    def with_id(name: SiteName, student: Student) -> list[SiteName]:
-        return [seen for seen in student.seen_as if _id_of(seen) == _id_of(name)]
-
-    def has_name(name: SiteName, student: Student) -> bool:
-        names = [spellings(student.name), *(seen.spellings for seen in student.seen_as)]
-        return not all(map(name.spellings.isdisjoint, names))
-
-    def may_be(name: SiteName, student: Student) -> bool:
-        """Not if one assignment gave them different ids, or the roster has them apart."""
-        is_apart = name in rows and student.roster_key in keys - {rows[name].key}
-        return (
-            has_name(name, student)
-            and not is_apart
-            and not any(
-                name.id and seen.site == name.site and seen.assignment == assignment_of(name)
-                for seen in student.seen_as
-            )
-        )
-
-    def assignment_of(name: SiteName) -> int:
-        return assignment if name.site == "moodle" else 0
-
-    def is_sure(name: SiteName, student: Student) -> bool:
-        same = with_id(name, student)
-        return bool(same) and (
-            has_name(name, student) or any(one.is_blind for one in (name, *same))
-        )
-
-    pairs.take(is_sure)
-    seen = [one for name, student in pairs.found.items() for one in with_id(name, student)]
-    numbers = Counter(one.assignment for one in seen if one.site == "moodle")
-    last = max((one.assignment for student in known for one in student.seen_as), default=0)
-    assignment = max(numbers, key=numbers.__getitem__, default=last + 1)
-    pairs.take(lambda name, student: name in rows and rows[name].key == student.roster_key)
-    sure = len(pairs.found)
-    pairs.take(
-        lambda name, one: may_be(name, one) and one.last and one.last.digest == digests[name]
-    )
-    pairs.take(may_be)
-    by_name_alone = len(pairs.found) - sure
-    pairs.take(with_id)  # their name has changed
-    students = pairs.found | {
-        name: Student(name=str(name), id=name.id)
-        for name in pairs.names
-        if not any(may_be(name, student) for student in pairs.others)
-    }
-    for name, student in students.items():
-        student.seen_as = [one for one in student.seen_as if _id_of(one) != _id_of(name)]
-        student.seen_as.append(replace(name, assignment=assignment_of(name)))
-        if name.site == "moodle" and not name.is_blind and not student.roster_key:
-            student.name = name.name
-    return Recognised({name: students[name] for name in digests if name in students}, by_name_alone)
-
-
-def _id_of(name: SiteName) -> tuple[str, str]:
-    return name.site, name.id or name.name

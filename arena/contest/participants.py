@@ -85,6 +85,11 @@ def participants(
         participant(linked.get(row) or Student(name=row.name, id=row.id), True) for row in roster
     ]
     everyone += [participant(one, False) for one in students if one not in linked.values()]
+    if register.unrecognised:
+        entries = listed(register.unrecognised, 3)
+        logger.warning(
+            "It is not known whose these hand-ins are, so they are left out: %s.", entries
+        )
     if unknown := [one.played for one in everyone if one.played and not one.code]:
         logger.warning(
             "The store at %s lacks %s, so nothing is known of those hand-ins. If they were not "

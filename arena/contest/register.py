@@ -40,6 +40,8 @@ class Student(Struct, eq=False, kw_only=True):
     former_bots: list[str] = []
     seen_as: list[SiteName] = []
     last: LastHandIn | None = None
+    is_absent: bool = False
+    """Whether they were missing from the last download that came with a roster."""
 
     def link(self, row: RosterRow) -> None:
         self.name, self.id, self.roster_key = row.name, row.id or self.id, row.key
@@ -50,6 +52,8 @@ class Register(Struct, kw_only=True):
     students: list[Student] = []
     roster: list[RosterRow] = []
     """The last that was given."""
+    unrecognised: list[str] = []
+    """The entries of the last download that could have been any of several students'."""
 
 
 def read_register(home: Path) -> Register:

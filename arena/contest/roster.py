@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from msgspec import Struct
 
 from arena.contest.people import plain_id, spellings, words_of
@@ -110,13 +110,19 @@ def _text_of(path: Path, expected: Collection[str]) -> str:
         if guesses := from_bytes(data, cp_isolation=_ENCODINGS):
             # A few names are too little to tell encodings by, so the likeliest may well be wrong.
             words = {word for name in expected for word in words_of(name)}
-            best = max(guesses, key=lambda guess: sum(map(letters(str(guess)).count, words)))
+            best = max(guesses, key=lambda guess: _fit(guess, words))
             logger.warning(
                 "%s is not UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",
                 *(path, best.encoding),
             )
             return str(best)
     raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
+
+
+def _fit(guess: CharsetMatch, words: set[str]) -> tuple[int, float, bool]:
+    """Of equals, Western Windows is the commonest."""
+    found = sum(map(letters(str(guess)).count, words))
+    return found, -guess.chaos, "cp1252" in guess.could_be_from_charset
 
 
 def _rows(text: str, separator: str) -> _Rows:
@@ -137,11 +143,19 @@ def _with_headings(rows: _Rows) -> tuple[_Columns, _Rows]:
 
 
 def _columns(cells: list[str]) -> _Columns:
-    known = ((_KINDS.get(letters(cell)), at) for at, cell in enumerate(cells))
+    known = ((_kind_of(cell), at) for at, cell in enumerate(cells))
     columns: _Columns = {}
     for (kind, _), at in sorted((found, at) for found, at in known if found):
         columns.setdefault(kind, []).append(at)
     return columns
+
+
+def _kind_of(heading: str) -> tuple[str, int] | None:
+    """A misspelt alias is taken too: to pass it over would publish students' names."""
+    key = letters(heading)
+    return _KINDS.get(key) or (
+        _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
+    )
 
 
 def _row(cells: list[str], columns: _Columns) -> RosterRow | None:

@@ -77,6 +77,22 @@ def test_an_alias_that_comes_later_hides_the_name(arena):
         "Student 1",
         True,
     )
+    arena.play(["all-submissions", "greedy"], variants=QUICK["variants"])
+    assert list(submit(arena, files, "name,allias\nStudent 1,Otter")) == ["Otter"]
+    assert "have since replaced: Heron" in arena("report", "run", "--public").stderr
+    assert api.withdraw("Student 1") == ["Otter@1"]
+    assert api.withdraw("Student 1", purge=True) == ["Otter@1", "Heron@1", "Student 1@1"]
+
+
+def test_a_mended_roster_merges_a_student_who_was_taken_for_new(arena):
+    submit(arena, {"student1.py": nth_card(1)})
+    later = {"s-one.py": nth_card(2)}
+    results = submit(arena, later, "name,id\nStudent 1,7")
+    assert outcomes(results) == {"s-one": ("entered", "s-one@1"), "student1": ("missing", None)}
+    results = submit(arena, later, "name,id,identifier\nStudent 1,7,s-one")
+    assert outcomes(results) == {"student1": ("entered", "student1@2")}
+    stored = [(code.label, code.provenance.author) for code in api.bots(all=True)[4:]]
+    assert stored == [("student1@1", "Student 1"), ("student1@2", "Student 1")]
 
 
 def test_a_student_takes_no_name_that_is_anothers(arena):

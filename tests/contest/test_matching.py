@@ -3,8 +3,9 @@
 import pytest
 
 from arena.contest.downloads import Delivery
-from arena.contest.matching import link_to_roster, on_roster, recognise
+from arena.contest.matching import link_to_roster, on_roster
 from arena.contest.people import SiteName
+from arena.contest.recognising import recognise
 from arena.contest.roster import RosterRow
 
 ROSTER = [
@@ -73,3 +74,9 @@ def test_namesakes_with_new_ids_are_not_guessed_at():
 
 def test_blind_marking_ends():
     assert weeks({1: "Participant", 2: "Participant"}, {2: "B", 1: "A"}) == [[1, 0]]
+
+
+def test_blind_marking_with_new_ids_needs_a_roster():
+    first, second = {1: "A", 2: "B"}, {12: "Participant"}
+    assert weeks(first, second) == [[None]]
+    assert weeks(first, second, roster=[RosterRow("A", "11"), RosterRow("B", "12")]) == [[1]]

@@ -35,6 +35,11 @@ def test_the_downloads_names_settle_the_encoding(tmp_path, name, encoding):
     assert read(tmp_path, f"name;id\n{name};5".encode(encoding), [name])[0].name == name
 
 
+def test_without_a_download_western_windows_is_likeliest(tmp_path):
+    for name, encoding in {"Núñez": "cp1252", "Студент Пятый": "cp1251"}.items():
+        assert read(tmp_path, f"name;id\n{name};5".encode(encoding))[0].name == name
+
+
 @pytest.mark.parametrize(
     ("text", "name", "own_id", "ids", "late"),
     [

@@ -1,6 +1,10 @@
 """A plugin that starts the longest tests first, so that no core is idle while the last one runs."""
 
-LONG = ("tests/execution/test_cluster.py", "tests/docs/test_installed.py")
+LONG = (
+    "tests/execution/test_cluster.py",
+    "tests/docs/test_installed.py",
+    "tests/report/test_room.py",
+)
 
 
 def pytest_collection_modifyitems(items):
