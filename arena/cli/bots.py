@@ -33,28 +33,19 @@ def _as_table(codes: list["Code"]) -> str:
     """Names are never shortened, since they are what a reader types next."""
     from arena.report.grids import fitted
 
-    has_authors = any(code.provenance.author for code in codes)
-    rows = [["name", *["author"] * has_authors, "version", "origin", "description"]]
+    rows = [["name", "author", "version", "origin", "description", "hand-in"]]
     for code in codes:
         told = code.provenance
         author = f"{told.author} ({told.author_id})" if told.author_id else told.author
         version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
-        origin = [
-            "withdrawn" if code.withdrawn else code.origin,
-            "late" * bool(told.late),
-            told.commit[:7],
-        ]
-        rows.append(
-            [
-                code.name,
-                *[author] * has_authors,
-                version,
-                " ".join(filter(None, origin)),
-                code.description[:200],
-            ]
-        )
-    columns = range(len(rows[0]))
-    return fitted(rows, left=columns, elastic=(columns[-3], columns[-1]))
+        origin = "withdrawn" if code.withdrawn else code.origin
+        hand_in = f"{'late' if told.late else ''} {told.commit[:7]}".strip()
+        rows.append([code.name, author, version, origin, code.description[:200], hand_in])
+    columns = [one for one in zip(*rows, strict=True) if any(one[1:])]
+    elastic = [
+        at for at, one in enumerate(columns) if one[0] in ("version", "origin", "description")
+    ]
+    return fitted(list(zip(*columns, strict=True)), range(len(columns)), elastic)
 
 
 def _as_json(codes: list["Code"]) -> str:

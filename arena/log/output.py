@@ -9,14 +9,14 @@ from arena.text import file_name, printable_lines
 
 OUTPUT_BYTES = 2**20
 _CUT_NOTE = b"\n[The bot printed more; the rest was dropped.]\n"
-_FOLDER, _TEXT, _PLACES = "output", ".log", ".games"
+_TEXT, _PLACES, _EARLIER = "output/{}.log", "output-index/{}.txt", "output-earlier"
 
 
 class OutputWriter:
     """The log matters more, so a failure here is ignored."""
 
     def __init__(self, run: Path) -> None:
-        self._folder = run / _FOLDER
+        self._run = run
         self._room: dict[str, int] = {}
 
     def add(self, bot: str, output: bytes, game_id: int | None) -> None:
@@ -24,8 +24,7 @@ class OutputWriter:
             return
         text = printable_lines(output.decode(errors="replace")).encode()
         with suppress(OSError):
-            self._folder.mkdir(exist_ok=True)
-            with _file(self._folder, bot, _TEXT).open("ab") as file:
+            with _made(_file(self._run, bot, _TEXT)).open("ab") as file:
                 start = file.tell()
                 room = OUTPUT_BYTES - len(_CUT_NOTE) - start
                 self._room[bot] = room - len(text)
@@ -34,29 +33,27 @@ class OutputWriter:
                 kept = text[:room].decode(errors="ignore").encode()
                 size = file.write(kept + (_CUT_NOTE if len(text) >= room else b""))
             if game_id is not None:
-                with _file(self._folder, bot, _PLACES).open("a") as places:
+                with _made(_file(self._run, bot, _PLACES)).open("a") as places:
                     places.write(f"{game_id} {start} {size}\n")
 
     def begin_version(self, bot: str) -> None:
         """Moves the earlier version's output aside, so that the new one has room for its own."""
         self._room.pop(bot, None)
-        if not _file(self._folder, bot, _TEXT).exists():
+        if not _file(self._run, bot, _TEXT).exists():
             return
-        folders = (self._folder / f"earlier-{number}" for number in itertools.count(1))
+        folders = (self._run / _EARLIER / str(number) for number in itertools.count(1))
         aside = next(folder for folder in folders if not _file(folder, bot, _TEXT).exists())
         with suppress(OSError):
-            aside.mkdir(exist_ok=True)
-            for suffix in (_TEXT, _PLACES):
-                _file(self._folder, bot, suffix).rename(_file(aside, bot, suffix))
+            for form in (_TEXT, _PLACES):
+                _file(self._run, bot, form).rename(_made(_file(aside, bot, form)))
 
 
 def read_output(run: Path, bot: str) -> dict[int | None, str]:
     """By game id, for all its versions. None has what the current one printed in no known game."""
     texts: dict[int | None, str] = {}
-    current = run / _FOLDER
-    for folder in (*current.glob("earlier-*"), current):
+    for folder in (*run.glob(f"{_EARLIER}/*"), run):
         for game_id, text in _pieces(folder, bot):
-            if text and (game_id is not None or folder == current):
+            if text and (game_id is not None or folder == run):
                 texts[game_id] = texts.get(game_id, "") + printable_lines(
                     text.decode(errors="replace")
                 )
@@ -77,5 +74,10 @@ def _pieces(folder: Path, bot: str) -> Iterator[tuple[int | None, bytes]]:
     yield None, text[end:]
 
 
-def _file(folder: Path, bot: str, suffix: str) -> Path:
-    return folder / (file_name(bot) + suffix)
+def _file(folder: Path, bot: str, form: str) -> Path:
+    return folder / form.format(file_name(bot))
+
+
+def _made(file: Path) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file

@@ -134,4 +134,4 @@ def test_a_new_version_has_room_for_its_own_output(arena):
     play_with("'fresh words'", ["update", "run"])
     (page,) = (path.read_text() for path in api.feedback("run", "feedback"))
     assert (page.count("fresh words"), "oldold" in page) == (24, False)
-    assert (arena.folder / "run/output/earlier-1/mine.log").read_text().startswith("oldold")
+    assert (arena.folder / "run/output-earlier/1/output/mine.log").read_text().startswith("oldold")

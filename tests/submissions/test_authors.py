@@ -39,7 +39,7 @@ def test_the_commit_and_lateness(arena):
         api.submit(source, config={"contest": {"deadline": deadline}, **SHORT})
         told = api.bots()[-1].provenance
         assert (told.commit, told.late) == (commit, late)
-    assert f"submitted late {commit[:7]}" in arena("bots", "--all").stdout
+    assert f"  late {commit[:7]}" in arena("bots", "--all").stdout
     with pytest.raises(api.UsageError, match="Write it as 2027"):
         api.load_config({"bots": ["greedy", "random"], "contest": {"deadline": "1/2/27"}})
 
