@@ -196,10 +196,11 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
         ArenaError: with `purge`, if a run is playing it now.
     """
     context = context or Context()
-    whole = context.catalog.whole_name(name, among=context.store.versions(withdrawn=bool(purge)))
     store = context.store
-    names = {code.name for code in store.versions(withdrawn=True)} if purge else set()
-    former = sorted(one for one in names - {whole} if store.present_name(one) == whole)
+    versions = store.versions(withdrawn=bool(purge))
+    whole = context.catalog.whole_name(name, among=versions)
+    others = {code.name for code in versions if code.withdrawn} - {whole}
+    former = sorted(one for one in others if store.present_name(one) == whole)
     return [code.label for one in (whole, *former) for code in store.withdraw(one, purge)]
 
 

@@ -52,6 +52,10 @@ def read_bot(item: Value, folder: Path, catalog: Catalog, hand_in: bool = False)
         return _name_or_path(item.text().strip(), folder, catalog, hand_in)
 
 
+def looks_like_path(text: str, folder: Path) -> bool:
+    return "/" in text or text.lower().endswith(".py") or os.path.exists(folder / text)
+
+
 def _is_withdrawn(item: Value, catalog: Catalog) -> bool:
     fields = item.fields(BotSpec.__struct_fields__) if item.is_mapping else {"bot": item}
     reference = fields.get("bot", fields.get("name"))
@@ -66,8 +70,7 @@ def _name_or_path(text: str, folder: Path, catalog: Catalog, hand_in: bool) -> B
     if not text:
         raise UsageError("A bot has no name. Give one, or remove the empty entry.")
     text = shorten(text, 4096)
-    looks_like_path = "/" in text or text.lower().endswith(".py") or os.path.exists(folder / text)
-    if looks_like_path and not catalog.has(text):
+    if looks_like_path(text, folder) and not catalog.has(text):
         return _at_path(text, folder, (), "", hand_in)
     code = catalog.find(text)
     return BotSpec(code.label if "@" in text else code.name, code.label)

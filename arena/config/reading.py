@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from arena.catalog.catalog import MAX_NAME_LENGTH
 from arena.catalog.entrants import BotSpec
 from arena.config import model
-from arena.config.bots import read_bot, read_bots
+from arena.config.bots import looks_like_path, read_bot, read_bots
 from arena.config.contest import Contest, read_contest
 from arena.config.document import document_of, read_document
 from arena.config.model import Config
@@ -80,9 +80,7 @@ def _as_mapping(bot: object, context: Context) -> dict[str, Any]:
     """Part of a name will do here. In a config it might come to mean another bot."""
     mapping = dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
     name = mapping.get("bot")
-    if isinstance(name, str) and not (
-        "/" in name or name.lower().endswith(".py") or os.path.exists(name)
-    ):
+    if isinstance(name, str) and not looks_like_path(name, Path.cwd()):
         mapping["bot"] = context.catalog.whole_name(name)
     return mapping
 

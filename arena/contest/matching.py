@@ -39,7 +39,7 @@ def on_roster(names: Sequence[SiteName], roster: Sequence[RosterRow]) -> dict[Si
         return not name.spellings.isdisjoint(spellings(row.name))
 
     def has_id(name: SiteName, row: RosterRow) -> bool:
-        return plain_id(name.id or name.name) in ids[row]
+        return name.roster_id in ids[row]
 
     pairs = Pairs(names, roster)
     pairs.take(lambda name, row: has_name(name, row) and has_id(name, row))

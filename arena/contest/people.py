@@ -31,6 +31,11 @@ class SiteName(Struct, frozen=True):
     def spellings(self) -> frozenset[str]:
         return frozenset() if self.is_blind else spellings(self.name)
 
+    @property
+    def roster_id(self) -> str:
+        """What to look for among a roster's ids. A file may be named after one."""
+        return plain_id(self.id or self.name)
+
     def __str__(self) -> str:
         return f"Participant {self.id}" if self.is_blind else self.name
 

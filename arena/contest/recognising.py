@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.contest.downloads import Delivery
 from arena.contest.matching import Pairs, on_roster
-from arena.contest.people import SiteName, plain_id, spellings
+from arena.contest.people import SiteName, spellings
 from arena.contest.register import Student
 from arena.contest.roster import RosterRow
 
@@ -66,7 +66,7 @@ class _Recogniser:
         pairs, duplicates = self._pairs, []
         for name, student in list(pairs.found.items()):
             row = self._rows.get(name)
-            if row and student.roster_key not in self._keys and _is_id_on(name, row):
+            if row and student.roster_key not in self._keys and name.roster_id in row.ids:
                 owners = (one for one in pairs.others if self._has_row(name, one))
                 if any(not self._has_another_id(name, one) for one in owners):
                     duplicates.append(pairs.found.pop(name))
@@ -114,7 +114,3 @@ def _id_of(name: SiteName) -> tuple[str, str]:
 
 def _with_id(name: SiteName, student: Student) -> list[SiteName]:
     return [seen for seen in student.seen_as if _id_of(seen) == _id_of(name)]
-
-
-def _is_id_on(name: SiteName, row: RosterRow) -> bool:
-    return plain_id(name.id or name.name) in row.ids

@@ -3,15 +3,12 @@
 import logging
 from collections.abc import Iterator
 
-from arena.building.preparing import Preparer
 from arena.catalog.code import Code
-from arena.catalog.entrants import BotSpec, strangers
+from arena.catalog.entrants import BotSpec
 from arena.errors import ArenaError
-from arena.players.factory import lone_player
 from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
 from arena.sandbox.failures import SandboxFailure
-from arena.sandbox.levels import level_in_force
 from arena.submissions.check_games import RecordedGame
 from arena.submissions.examining import Examiner
 from arena.text import gist
@@ -28,13 +25,10 @@ Moves = tuple[object, ...]
 def sample_play(code: Code, examiner: Examiner) -> dict[int, Moves]:
     """By the deal's number, its moves in each deal that it played to the end."""
     try:
-        with Preparer(examiner.context.catalog, (), examiner.level) as preparer:
-            entrant = preparer.entrant(BotSpec(code.name, code.label))
-            level = level_in_force(examiner.level, strangers([entrant]))
-            with lone_player(level, entrant, examiner.limits) as player:
-                if failure := start_failure(player):
-                    raise ArenaError(gist(failure))
-                return dict(_deals(player, examiner))
+        with examiner.ready(BotSpec(code.name, code.label)) as (check, _), check.player() as player:
+            if failure := start_failure(player):
+                raise ArenaError(gist(failure))
+            return dict(_deals(player, examiner))
     except SandboxFailure:
         raise
     except ArenaError as error:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from msgspec import Struct
@@ -52,20 +52,12 @@ def similar_pairs(
     plays: Mapping[str, Mapping[int, Moves]],
 ) -> list[SimilarPair]:
     """The likeliest first. `shapes` and `plays` are by name."""
-    return sorted(_pairs(codes, shapes, starter, plays), key=lambda pair: -pair.score)
-
-
-def _pairs(
-    codes: Sequence[Code],
-    shapes: Mapping[str, Shape],
-    starter: set[int],
-    plays: Mapping[str, Mapping[int, Moves]],
-) -> Iterator[SimilarPair]:
     runs = {name: set(shape.runs) - starter for name, shape in shapes.items()}
     holders = Counter(run for own in runs.values() for run in own)
     alike = {
         name: {other: _alike(own, plays[other]) for other in plays} for name, own in plays.items()
     }
+    pairs = []
     for one, other in combinations(sorted(codes, key=lambda code: code.is_reference), 2):
         if one.is_reference:
             continue
@@ -89,7 +81,7 @@ def _pairs(
         )
         same_deals, deals = _same_deals(plays[first], plays[second])
         found = passages(shapes[first], shapes[second], shared, _PASSAGES)
-        yield SimilarPair(
+        pair = SimilarPair(
             first=first,
             second=second,
             score=round(1 - (1 - by_code) * (1 - _SAME_PLAY * by_play / math.sqrt(1 + others)), 3),
@@ -100,6 +92,8 @@ def _pairs(
             same_deals=same_deals,
             others_alike=others,
         )
+        pairs.append(pair)
+    return sorted(pairs, key=lambda pair: -pair.score)
 
 
 def _files_of(code: Code) -> str:

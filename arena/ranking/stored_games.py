@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -37,9 +38,9 @@ class StoredGames:
         """How many of the games read do not count."""
         return self.log.games - self._shown
 
-    @property
+    @cached_property
     def planned(self) -> int:
-        """How many games will count. A comparison, or a log on its own, has no such plan."""
+        """How many games will count, once they have been read. A comparison has no such plan."""
         season = self.season
         return season.planned_games() if season and not season.current.comparison else self._shown
 

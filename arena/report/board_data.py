@@ -12,6 +12,9 @@ from arena.report.packing import pack_numbers
 from arena.report.terminal import variant_text
 from arena.text import printable
 
+FaultCounts = dict[tuple[Table, str], str]
+"""By table and bot, such as "3 timeout, 1 crash"."""
+
 
 def names_data(results: Results) -> dict[str, Any]:
     """What the numbers in the other data stand for."""
@@ -23,15 +26,16 @@ def names_data(results: Results) -> dict[str, Any]:
     }
 
 
-def tables_data(board: Leaderboard, only: str | None = None) -> list[dict[str, Any]]:
+def tables_data(
+    board: Leaderboard, faults: FaultCounts, only: str | None = None
+) -> list[dict[str, Any]]:
     """For each of its tables; with `only`, nothing but that bot's row and matches."""
     assert board.results
     numbers = {name: at for at, name in enumerate(board.results.names)}
-    faults, places = fault_counts(board), {one.name: one.place for one in board.placings}
+    places = {one.name: one.place for one in board.placings}
     return [
         {
             "variant": _variant_of(table, board),
-            "games": table.games,
             "even": table.even,
             "order": [numbers[row.name] for row in table.standings],
             "rows": {
@@ -50,8 +54,7 @@ def tables_data(board: Leaderboard, only: str | None = None) -> list[dict[str, A
     ]
 
 
-def fault_counts(board: Leaderboard) -> dict[tuple[Table, str], str]:
-    """By table and bot, such as "3 timeout, 1 crash"."""
+def fault_counts(board: Leaderboard) -> FaultCounts:
     assert board.results
     results = board.results
     forfeits = results.games[results.games["fault"] != NOBODY]

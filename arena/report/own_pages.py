@@ -8,7 +8,7 @@ import numpy as np
 from arena.log.output import read_output
 from arena.ranking.results import FAULT_KINDS, NOBODY
 from arena.ranking.standings import Leaderboard
-from arena.report.board_data import tables_data
+from arena.report.board_data import fault_counts, tables_data
 from arena.report.game_data import GameData
 from arena.report.pages import base_data
 from arena.report.selection import Rows, first_that_fit
@@ -34,7 +34,7 @@ class OwnPages:
         assert board.results
         self._board, self._games = board, ShownGames(board.results, board.folders)
         self._orders = {bot: self._own_games(bot) for bot in bots if bot in board.results.names}
-        rows = self._games.rows
+        self._fault_counts, rows = fault_counts(board), self._games.rows
         fitting = [first_that_fit(rows, order, _GAMES_BYTES) for order in self._orders.values()]
         if fitting:  # one reading of the log, and not one for each bot
             self._games.packed(np.unique(np.concatenate(fitting)))
@@ -45,13 +45,14 @@ class OwnPages:
         held = GameData(self._games, lambda name: name == bot).embedded(order, _GAMES_BYTES)
         counts = {"total": len(order), "listed": held.listed, "replays": held.replays}
         data = base_data(self._games) | counts | {"entrant": printable(bot or "")}
+        tables = tables_data(board, self._fault_counts, bot) if len(order) else []
         return render(
             "feedback.html",
             **context,
             board=board,
             holds_bots_text=False,
             has_games=bool(len(order)),
-            data=data | {"tables": tables_data(board, bot) if bot and len(order) else []},
+            data=data | {"tables": tables},
             parts=held.parts,
             left_out=board.left_out.get(bot or ""),
             fault_groups=self._faults(bot, order),

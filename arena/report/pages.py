@@ -37,12 +37,13 @@ class Report:
             map(audience, [*board.left_out, *(one.players[0] for one in board.set_aside)])
         )
         titles = [run.name for run in runs] or [folder.name for folder in board.folders]
-        self._data = base_data(self._games) | {"tables": tables_data(board)}
+        faults = fault_counts(board)
+        self._data = base_data(self._games) | {"tables": tables_data(board, faults)}
         self._context = {
             "title": listed(dict.fromkeys(titles), 3),
             "board": board,
             "runs": runs,
-            "faults": fault_counts(board),
+            "faults": faults,
             "audience": audience,
             "holds_bots_text": self._holds_bots_text,
             "left_out": {

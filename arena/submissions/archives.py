@@ -143,14 +143,13 @@ class Unpacker:
     def _take_zip(self, archive: Path, target: Path) -> None:
         with zipfile.ZipFile(archive) as opened:
             names, guessed = member_names(opened.infolist())
-            unwanted = _environments(
-                [one for one in names if self._only is None or one in self._only]
-            )
             members = [
                 (name, member)
                 for name, member in zip(names, opened.infolist(), strict=True)
-                if not name.startswith(unwanted) and (self._only is None or name in self._only)
+                if self._only is None or name in self._only
             ]
+            unwanted = _environments([name for name, _ in members])
+            members = [(name, member) for name, member in members if not name.startswith(unwanted)]
             size = sum(member.file_size for _, member in members)
             self._require_room(self._files + len(members), self._bytes + size)
             for name, member in members:
