@@ -4,10 +4,13 @@ BIN := .venv/bin
 TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
 INSTALL := $(BIN)/python -m tests.support.install
 
-.PHONY: run test test-newest lint bench
+.PHONY: run serve test test-newest lint bench
 
 run: .venv/installed
 	@$(BIN)/arena run
+
+serve: .venv/installed-server
+	@$(BIN)/arena serve $(ARGS)
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters
@@ -34,10 +37,14 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
+.venv/installed-server: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[server]'
+	@touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet platformdirs uv
 	$(INSTALL) --python $(BIN)/python --editable '.[dev]'
-	@touch $@ .venv/installed
+	@touch $@ .venv/installed .venv/installed-server
 
 .venv/installed-newest: .venv/installed-dev
 	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip

@@ -133,3 +133,11 @@ def shell_word(value: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def megabytes(size: int) -> str:
+    """
+    >>> megabytes(0), megabytes(2000), megabytes(25 * 2**20), megabytes(2**31)
+    ('0 MB', '0.1 MB', '25 MB', '2,048 MB')
+    """
+    return f"{-(-10 * size // 2**20) / 10:,.1f}".removesuffix(".0") + " MB"

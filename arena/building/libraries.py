@@ -53,7 +53,7 @@ def install(
     wanted = [one for one in dependencies if one.name not in provided]
     for one in wanted:
         if one.location:
-            raise given_by_location(one)
+            raise given_by_location(one, area)
     if all(one.constraint for one in wanted):
         return
     lists = {
@@ -75,11 +75,12 @@ def install(
         raise _failure(wanted, without_password(error.stderr)) from None
 
 
-def given_by_location(dependency: Dependency) -> CannotInstall:
+def given_by_location(dependency: Dependency, area: WorkArea) -> CannotInstall:
+    by_url = " or by a public git+https URL" if area.may_fetch_urls else ""
     return CannotInstall(
         f"{dependency.place}: {dependency.name or 'a dependency'} is given by location, and not "
-        "by one that the arena opens. Name it from the package index or by a public git+https "
-        "URL, or put its wheel in the bot's folder.",
+        f"by one that the arena opens. Name it from the package index{by_url}, or put its wheel "
+        "in the bot's folder.",
         "",
         dependency,
     )

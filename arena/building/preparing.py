@@ -50,11 +50,14 @@ class Preparer:
             return code
         return replace(code, root=str(self._snapshots.take_whole(Path(code.root))))
 
+    def close(self) -> None:
+        self._stack.close()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._stack.close()
+        self.close()
 
     def _code(self, bot: BotSpec) -> Code:
         if bot.bot is not None:

@@ -38,6 +38,8 @@ class WorkArea:
     strict: bool
     waiting: Callable[[], object] = bool
     """Called while a program runs. It may raise, to end that program."""
+    may_fetch_urls: bool = True
+    """Otherwise libraries come only from the organiser's index and the bot's own files."""
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))

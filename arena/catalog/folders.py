@@ -113,6 +113,8 @@ def docstring(file: Path, class_name: str = "") -> str:
 
 def entry_docstring(folder: Path, entry: str) -> str:
     module, _, attribute = entry.partition(":")
+    if "/" in module:  # a stranger's path, which may lead anywhere
+        return ""
     base = folder.joinpath(*module.split("."))
     return docstring(base / "__init__.py" if base.is_dir() else Path(f"{base}.py"), attribute)
 

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import UsageError
@@ -80,6 +81,16 @@ def digest_of(root: Path) -> str:
                 digest.update(os.fsencode(path.relative_to(root)) + b"\0")
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def size_of(root: str | Path) -> int:
+    """The bytes on disk under a folder, which may be changing."""
+    size = 0
+    for folder, subfolders, names in os.walk(root):
+        for name in (*subfolders, *names):
+            with suppress(OSError):
+                size += 512 * os.lstat(os.path.join(folder, name)).st_blocks
+    return size
 
 
 def freeze_access_times(root: Path) -> None:

@@ -66,6 +66,13 @@ class Store:
         wanted = [code for code in codes if withdrawn or not code.withdrawn]
         return sorted(wanted, key=lambda code: (code.name, code.number))
 
+    def latest(self, name: str) -> Code | None:
+        """Of those not withdrawn. It reads no earlier ones."""
+        places = [one for one in (self._folder / file_name(name)).glob("*") if one.name.isdecimal()]
+        places.sort(key=lambda place: -int(place.name))
+        codes = (self._read(place / _RECORD) for place in places)
+        return next((code for code in codes if code and not code.withdrawn), None)
+
     def version(self, label: str) -> Code:
         """By its exact label, withdrawn or not."""
         for code in self.versions(label.partition("@")[0], withdrawn=True):
@@ -162,6 +169,16 @@ class Store:
             for place in places:
                 place.rename(trash.path / place.name)
         return gone
+
+    def switch_to(self, label: str) -> None:
+        """Make that version the latest of those not withdrawn, by withdrawing all after it."""
+        with self._lock():
+            wanted = self.version(label)
+            Path(wanted.root).with_name(_WITHDRAWN).unlink(missing_ok=True)
+            versions = self.versions(wanted.name)
+            labels = [code.label for code in versions]
+            for later in versions[labels.index(label) + 1 :]:  # the switch is the last step
+                Path(later.root).with_name(_WITHDRAWN).touch()
 
     def hold(self, label: str, staging: TemporaryFolder) -> Code:
         """Keep a version from being purged for as long as `staging` lasts."""

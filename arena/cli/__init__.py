@@ -3,7 +3,7 @@
 import click
 
 from arena import __version__
-from arena.cli import authors, bots, classes, runs, submitting, views
+from arena.cli import authors, bots, classes, runs, server, submitting, views
 from arena.cli.group import ArenaGroup
 
 
@@ -22,5 +22,6 @@ for command in (
     *(authors.new, authors.check, submitting.submit),
     *(classes.similar, classes.feedback, classes.grades),
     *(bots.withdraw, bots.bots, bots.play),
+    *(server.serve, server.login, server.logout),
 ):
     main.add_command(command)

@@ -10,17 +10,16 @@ import click
 from arena.cli import options
 from arena.cli.group import indented
 from arena.errors import UsageError
+from arena.submissions import LANGUAGES
 from arena.text import printable, shell_word, without_password
 
 if TYPE_CHECKING:
     from arena import CheckResult, CheckStep
 
-_LANGUAGES = ("python", "javascript", "java", "cpp")
-
 
 @click.command()
 @click.argument("folder", metavar="NAME", type=options.PATH)
-@click.option("--language", type=options.choice(*_LANGUAGES), default="python", show_default=True)
+@click.option("--language", type=options.choice(*LANGUAGES), default="python", show_default=True)
 def new(folder: Path, language: str) -> None:
     """Write a small project with a working bot."""
     from arena import Context
@@ -74,8 +73,12 @@ def _command_line(bot: str, given: dict[str, Any]) -> str:
 
 
 def _show_step(step: "CheckStep") -> None:
+    click.echo(step_line(step))
+
+
+def step_line(step: "CheckStep") -> str:
     mark = click.style("FAIL", "red", bold=True) if step.failure else "ok  "
-    click.echo(f"{mark}  {step.title}{step.note and ': '}{printable(step.note)}")
+    return f"{mark}  " + printable(f"{step.title}{step.note and ': '}{step.note}")
 
 
 def _conclusion(result: "CheckResult", again: str) -> str:

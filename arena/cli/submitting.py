@@ -4,17 +4,20 @@ import itertools
 import json
 import textwrap
 from collections import Counter
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from arena.cli import options
+from arena.cli.authors import step_line
 from arena.cli.group import with_detail
 from arena.errors import UsageError
 from arena.text import printable
 
 if TYPE_CHECKING:
-    from arena import SubmitResult
+    from arena import CheckStep, SubmitResult
 
 _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
 _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
@@ -22,6 +25,7 @@ _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--to", metavar="URL", help="Upload it to this server, and check it there.")
 @click.option("--class", "is_class", is_flag=True, help="SOURCE is a whole class's download.")
 @options.roster
 @click.option("--allow-reference-code", is_flag=True, help="Let a class load the reference bots.")
@@ -37,13 +41,21 @@ _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
 @options.sandbox()
 @options.limits
 def submit(
-    sources: tuple[str, ...], is_class: bool, style: str, workers: int | None, **given: Any
+    sources: tuple[str, ...],
+    is_class: bool,
+    style: str,
+    workers: int | None,
+    to: str | None,
+    **given: Any,
 ) -> None:
     """Install, check and enter bots.
 
     A SOURCE is a folder, a zip, a tar archive, a wheel, a git URL or one .py file. With --class it
     is Moodle's or Canvas's download, or a folder with an entry for each student.
     """
+    if to is not None:
+        _upload(sources, to, style)
+        return
     for key in _NOT_FOR_A_CLASS if is_class else ("roster",):
         if given.pop(key):
             flag = f"--{key.replace('_', '-')}"
@@ -66,8 +78,42 @@ def submit(
 def _submit_one(source: str, given: dict[str, Any]) -> None:
     from arena import api
 
-    result = api.submit(source, **given)
-    for line in [*_remarks(result), f"{result.source} {_outcome(result)}"]:
+    _show_result(api.submit(source, **given))
+
+
+def _upload(sources: tuple[str, ...], url: str, style: str) -> None:
+    from arena import Context
+    from arena.client.connection import Server
+    from arena.client.uploading import upload
+    from arena.progress import Status
+
+    command = click.get_current_context()
+    for option in command.command.params:
+        is_given = command.get_parameter_source(option.name or "") != ParameterSource.DEFAULT
+        if is_given and option.name not in ("sources", "to", "style"):
+            raise UsageError(
+                f"{option.opts[0]} does not go with --to: the server has its own rules."
+            )
+    if len(sources) > 1:
+        raise UsageError("--to takes one bot. For one of several files, name their folder.")
+    with closing(Status(True)) as status:
+
+        def show(step: "CheckStep") -> None:
+            with status.hidden():
+                click.echo(step_line(step), err=style == "json")
+
+        context = Context()
+        secrets = [context.store.home.resolve(), context.results.resolve()]
+        result = upload(sources[0], Server(url), secrets, show, status.show)
+    if style == "json":
+        click.echo(_as_json([result]))
+        command.exit(int(result.status == "refused"))
+    result.raise_if_refused()
+    _show_result(result)
+
+
+def _show_result(result: "SubmitResult") -> None:
+    for line in [*result.remarks, f"{result.source} {_outcome(result)}"]:
         click.echo(printable(line))
 
 
@@ -105,11 +151,6 @@ def _outcome(result: "SubmitResult") -> str:
     if result.reason:
         return f"{status}: {result.reason}"
     return f"{status} as {result.label or result.name}"
-
-
-def _remarks(result: "SubmitResult") -> list[str]:
-    used = [f"The bot is the class {result.class_name} in {result.file}."] if result.file else []
-    return [*used, *result.notes]
 
 
 def _as_json(results: list["SubmitResult"]) -> str:

@@ -13,7 +13,9 @@ from arena.errors import UsageError
 from arena.text import count, fold, shorten
 
 
-def read_bots(value: Value, folder: Path, catalog: Catalog, updating: bool) -> tuple[BotSpec, ...]:
+def read_bots(
+    value: Value, folder: Path, catalog: Catalog, updating: bool, least: int = 2
+) -> tuple[BotSpec, ...]:
     bots: dict[str, BotSpec] = {}
     lines: dict[str, int] = {}
     everyone = False
@@ -35,7 +37,7 @@ def read_bots(value: Value, folder: Path, catalog: Catalog, updating: bool) -> t
             raise value.error(
                 f"'{code.name}' is both a submission and another entrant. Rename the entrant."
             )
-    if len(bots) < 2:
+    if len(bots) < least:
         mend = "Submit more with `arena submit`." if everyone else "Add another, such as greedy."
         raise value.error(
             f"A tournament needs two bots, and this has {count(len(bots), 'bot')}. {mend}"

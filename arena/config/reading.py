@@ -11,7 +11,7 @@ from arena.catalog.catalog import MAX_NAME_LENGTH
 from arena.catalog.entrants import BotSpec
 from arena.config import model
 from arena.config.bots import looks_like_path, read_bot, read_bots
-from arena.config.contest import Contest, read_contest
+from arena.config.contest import FINAL_KEYS, Contest, read_contest
 from arena.config.document import document_of, read_document
 from arena.config.model import Config
 from arena.config.stages import STAGE_KEYS, read_play, variants_played
@@ -23,7 +23,7 @@ from arena.limits import Limits
 from arena.plugins.manager import Plugins
 from arena.sandbox.limits import Level
 
-_KEYS = [key for key in Config.__struct_fields__ if key != "file"] + ["contest"]
+KEYS = [key for key in Config.__struct_fields__ if key != "file"] + ["contest"]
 
 
 def read_config(
@@ -48,10 +48,19 @@ def read_entry_rules(
         document = document_of(dict(source))
     else:
         document = read_document(Path(source))
-    fields = document.fields(_KEYS)
-    variants = variants_played(fields, plugins)
+    fields = document.fields(KEYS)
     limits = read_limits(fields["limits"]) if "limits" in fields else Limits()
-    return variants, limits, read_contest(fields["contest"]) if "contest" in fields else Contest()
+    contest = read_contest(fields["contest"]) if "contest" in fields else Contest()
+    return contest_variants(fields, contest, plugins), limits, contest
+
+
+def contest_variants(
+    fields: dict[str, Value], contest: Contest, plugins: Plugins
+) -> tuple[Variant, ...]:
+    """All that a config's bots may have to play, its final's among them."""
+    own = variants_played(fields, plugins)
+    final = variants_played(contest.final.fields(FINAL_KEYS), plugins, own) if contest.final else ()
+    return (*own, *(variant for variant in final if variant not in own))
 
 
 def one_bot(bot: object, context: Context, hand_in: bool = False) -> BotSpec:
@@ -88,21 +97,12 @@ def _as_mapping(bot: object, context: Context) -> dict[str, Any]:
 def _read(
     document: Value, folder: Path, settings: dict[str, Any], context: Context, updating: bool
 ) -> Config:
-    fields = document.fields([*_KEYS, *STAGE_KEYS])
+    fields = document.fields([*KEYS, *STAGE_KEYS])
     if "bots" not in fields:
         raise document.error("The config names no bots. Add: bots: [greedy, counter]")
-    readers: dict[str, Callable[[Value], Any]] = {
-        "name": lambda value: value.name(MAX_NAME_LENGTH),
-        "bots": lambda value: read_bots(value, folder, context.catalog, updating),
-        "seed": lambda value: value.whole_number(0, model.MAX_SEED),
-        "limits": read_limits,
-        "sandbox": lambda value: value.keyword(get_args(Level)),
-        "workers": lambda value: value.whole_number(1, model.MAX_WORKERS),
-    }
-    for key, value in fields.items():
-        if key in readers:
-            with value.blamed():
-                settings[key] = readers[key](value)
+    settings |= read_settings(fields)
+    with fields["bots"].blamed():
+        settings["bots"] = read_bots(fields["bots"], folder, context.catalog, updating)
     if "contest" in fields:  # a run has no use for it, but a mistake should not wait
         read_contest(fields["contest"])
     names = [bot.name for bot in settings["bots"]]
@@ -112,6 +112,18 @@ def _read(
             f"'{commands[0].name}' is a command, so it needs a process. Use strict or process."
         )
     return config
+
+
+def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
+    """Those of a `Config` that say neither who plays nor whom."""
+    readers: dict[str, Callable[[Value], Any]] = {
+        "name": lambda value: value.name(MAX_NAME_LENGTH),
+        "seed": lambda value: value.whole_number(0, model.MAX_SEED),
+        "limits": read_limits,
+        "sandbox": lambda value: value.keyword(get_args(Level)),
+        "workers": lambda value: value.whole_number(1, model.MAX_WORKERS),
+    }
+    return {key: readers[key](value) for key, value in fields.items() if key in readers}
 
 
 def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B008

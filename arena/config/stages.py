@@ -21,11 +21,17 @@ _MOST_STAGES, _MOST_ROUNDS = 20, 1000
 
 
 def read_play(
-    document: Value, fields: dict[str, Value], names: Sequence[str], plugins: Plugins
+    document: Value,
+    fields: dict[str, Value],
+    names: Sequence[str],
+    plugins: Plugins,
+    variants: tuple[Variant, ...] = (),
 ) -> dict[str, Any]:
-    """The settings of a `Config` among `fields`."""
+    """The settings of a `Config` among `fields`. They may name the `variants`, or inherit them."""
     own = {key: value for key, value in fields.items() if key in model.PLAY_KEYS}
-    settings = _settings(own, names, plugins)
+    settings = _settings(own, names, plugins, variants)
+    if variants:
+        settings.setdefault("variants", variants)
     for key in fields.keys() & set(STAGE_KEYS):
         raise fields[key].error(
             f"`{key}` belongs to a stage. Write: stages: [{{groups: 2, advance: 2}}, "
@@ -39,11 +45,15 @@ def read_play(
     return settings | {"stages": _stages(fields["stages"], settings, names, plugins)}
 
 
-def variants_played(fields: dict[str, Value], plugins: Plugins) -> tuple[Variant, ...]:
+def variants_played(
+    fields: dict[str, Value], plugins: Plugins, inherited: tuple[Variant, ...] = ()
+) -> tuple[Variant, ...]:
     """In any stage."""
     stages = fields["stages"].items() if "stages" in fields else []
     given = [stage.fields(Stage.__struct_fields__).get("variants") for stage in stages] or [None]
-    own = read_variants(fields["variants"], plugins) if "variants" in fields else CLASSIC
+    own = inherited or CLASSIC
+    if "variants" in fields:
+        own = read_variants(fields["variants"], plugins, inherited)
     lists = [read_variants(value, plugins, own) if value else own for value in given]
     return tuple(variant for variants in lists for variant in variants)
 

@@ -10,6 +10,8 @@ class Event(Struct, frozen=True):
 class GamePlayed(Event, frozen=True):
     line: bytes
     """The game's line for the log."""
+    seconds: tuple[float, float] = (0, 0)
+    """How long it held its worker, shared out by seat."""
 
 
 class BotPrinted(Event, frozen=True):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
+from time import monotonic
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +13,7 @@ from arena.execution.events import BotPrinted, Event, GamePlayed, StartFailed
 from arena.execution.kept_players import KeptPlayers
 from arena.game import Variant
 from arena.limits import Limits
+from arena.log.records import Fault
 from arena.players.player import BotPlayer
 from arena.players.referee import play_game, start_failure
 
@@ -82,6 +84,15 @@ class Batch(Task, frozen=True, kw_only=True):
 
     def _events(self, players: list[BotPlayer]) -> Iterator[Event]:
         for game_id, pair in self.games:
+            began, before = monotonic(), [player.clock.total_ns for player in players]
             record = play_game(game_id, pair, self.variant, self.seed, players, self.versions)
+            own = [(one.clock.total_ns - ns) / 1e9 for one, ns in zip(players, before, strict=True)]
+            seconds = _shares(monotonic() - began, own, record.fault)
             yield from self._printed(players, game_id)
-            yield GamePlayed(self.id, msgspec.json.encode(record) + b"\n")
+            yield GamePlayed(self.id, msgspec.json.encode(record) + b"\n", seconds)
+
+
+def _shares(seconds: float, own: list[float], fault: Fault | None) -> tuple[float, float]:
+    """What no clock has counted is the referee's, or went on waiting for a bot that failed."""
+    rest, second_share = max(0, seconds - sum(own)), fault.seat if fault else 0.5
+    return own[0] + rest * (1 - second_share), own[1] + rest * second_share

@@ -31,7 +31,7 @@ class Adaptive(Format):
             )
 
     def next_round(self, rounds: Rounds) -> Iterable[Pairing]:
-        from arena.formats.doubt import most_telling
+        from arena.formats.doubt import Doubt, most_telling
 
         names, variants = self.names, len(self.stage.variants)
         results = [*self.earlier, *chain(*rounds)]
@@ -50,11 +50,10 @@ class Adaptive(Format):
         # What an update may spend past the budget is for the new versions alone.
         served = self._newcomers() if played >= self._budget else names
         share_left = left / (left + played)
-        matches = most_telling(
-            names, results, owed, served, step * variants, self._budget, share_left
-        )
+        doubt = Doubt(names, results, served, self._budget, share_left)
+        matches = most_telling(doubt, owed, step * variants, seed=len(results))
         chosen = Counter(islice(matches, min(wanted, left // (step * variants))))
-        return [Pairing(first, second, times * step) for (first, second), times in chosen.items()]
+        return [Pairing(names[a], names[b], times * step) for (a, b), times in chosen.items()]
 
     def _allowance(self) -> int:
         """An update may go past the budget, by an even share of it for each new version."""

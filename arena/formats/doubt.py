@@ -14,7 +14,7 @@ SETTLED_Z = 3.0
 """A gap of this many standard errors is in no doubt."""
 CLOSE_ENOUGH = 0.04
 """In logits. A gap that is known to this standard error, one point of win rate, is left alone."""
-_RANDOM_SHARE = 0.2
+RANDOM_SHARE = 0.2
 """Of the matches. If only bots that look close ever met, all gaps would come out too wide."""
 _RANDOM_GAPS = 0.3, 3.0
 _LEAST_SHARE_LEFT = 0.2
@@ -25,55 +25,75 @@ _PAIR_SHARE = 0.2
 """Of the budget: all that any two bots get to settle their order, in a field of over three."""
 
 
-def most_telling(
-    names: Sequence[str],
-    results: Sequence[MatchResult],
-    owed: Sequence[int],
-    served: Collection[str],
-    step: int,
-    budget: int,
-    share_left: float,
-) -> Iterator[tuple[str, str]]:
-    """Matches of `step` games, the best first, for as long as any is worth playing.
+class Doubt:
+    """What is not yet known of the order. Bots go by their places in `names`.
 
-    `owed` is how many games each bot must still have, whatever they show. Those come first.
     Only doubt about one of the bots that are `served` is played for.
     `share_left` is that of the budget: the less is left, the fewer gaps can still turn around.
     """
-    strengths, covariance = estimate(names, results)
-    gaps = strengths[:, None] - strengths
-    variances = np.maximum(_of_gaps(covariance), 1e-12)
-    z_squared = gaps**2 / variances
-    is_served = np.array([name in served for name in names])
-    open_pairs = _worth_playing(names, results, budget) & (is_served[:, None] | is_served)
-    in_doubt = (z_squared < SETTLED_Z**2) & (variances > CLOSE_ENOUGH**2) & open_pairs
-    # How fast a gap's chance of ending the wrong way round falls with its variance.
-    weights = (
-        in_doubt * np.exp(-z_squared / (2 * max(share_left, _LEAST_SHARE_LEFT))) / variances
-        + _FAINT_DOUBT
-    )
-    weighted = covariance @ (np.diag(weights.sum(axis=1)) - weights) @ covariance
-    information, due = step / (2 + 2 * np.cosh(gaps)), np.array(owed)
-    apart = (abs(gaps) > _RANDOM_GAPS[0]) & (abs(gaps) < _RANDOM_GAPS[1])
-    rng, others = random.Random(len(results)), np.argwhere(np.triu(open_pairs & apart))
-    while (needy := due > 0).any() or in_doubt.any():
-        shrinking = information / (1 + information * _of_gaps(covariance))
-        if len(others) and not needy.any() and rng.random() < _RANDOM_SHARE:
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        results: Sequence[MatchResult],
+        served: Collection[str],
+        budget: int,
+        share_left: float,
+    ) -> None:
+        strengths, self._covariance = estimate(names, results)
+        gaps = strengths[:, None] - strengths
+        variances = np.maximum(_of_gaps(self._covariance), 1e-12)
+        z_squared = gaps**2 / variances
+        is_served = np.array([name in served for name in names])
+        self.open_pairs = _worth_playing(names, results, budget) & (is_served[:, None] | is_served)
+        self.in_doubt = (z_squared < SETTLED_Z**2) & (variances > CLOSE_ENOUGH**2) & self.open_pairs
+        self.apart = self.open_pairs & (abs(gaps) > _RANDOM_GAPS[0]) & (abs(gaps) < _RANDOM_GAPS[1])
+        """The pairs from which the `RANDOM_SHARE` of the matches is drawn."""
+        # How fast a gap's chance of ending the wrong way round falls with its variance.
+        closeness = np.exp(-z_squared / (2 * max(share_left, _LEAST_SHARE_LEFT)))
+        weights = self.in_doubt * closeness / variances + _FAINT_DOUBT
+        laplacian = np.diag(weights.sum(axis=1)) - weights
+        self._weighted = self._covariance @ laplacian @ self._covariance
+        self._games_per_unit = 2 + 2 * np.cosh(gaps)
+
+    def gains(self, games: int) -> Floats:
+        """For each two bots, how much a match of that many games would reduce the doubt."""
+        information = games / self._games_per_unit
+        shrinking = information / (1 + information * _of_gaps(self._covariance))
+        gains: Floats = (self.open_pairs + _FAINT_DOUBT) * shrinking * _of_gaps(self._weighted)
+        return gains
+
+    def expect(self, a: int, b: int, games: int) -> None:
+        """Make the `gains` what they will be after that match, whatever its result."""
+        covariance, weighted = self._covariance, self._weighted
+        pull, echo = covariance[a] - covariance[b], weighted[a] - weighted[b]
+        information = games / self._games_per_unit[a, b]
+        variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+        share = information / (1 + information * variance)
+        self._covariance = covariance - share * np.outer(pull, pull)
+        cross = np.outer(share * pull, echo - share * (echo[a] - echo[b]) / 2 * pull)
+        self._weighted = weighted - cross - cross.T
+
+
+def most_telling(
+    doubt: Doubt, owed: Sequence[int], step: int, seed: int
+) -> Iterator[tuple[int, int]]:
+    """Matches of `step` games, the best first, for as long as any is worth playing.
+
+    `owed` is how many games each bot must still have, whatever they show. Those come first.
+    """
+    due, rng, others = np.array(owed), random.Random(seed), np.argwhere(np.triu(doubt.apart))
+    while (needy := due > 0).any() or doubt.in_doubt.any():
+        if len(others) and not needy.any() and rng.random() < RANDOM_SHARE:
             a, b = others[int(rng.random() * len(others))]
         else:
-            allowed = open_pairs + _FAINT_DOUBT
-            allowed *= needy[:, None] | needy if needy.any() else 1
+            allowed = needy[:, None] | needy if needy.any() else 1
             # In single precision, so that the last digits of a sum cannot decide between equals.
-            gains = (allowed * shrinking * _of_gaps(weighted)).astype(np.float32)
-            a, b = sorted(divmod(int(gains.argmax()), len(names)))
-        yield names[a], names[b]
+            gains = (allowed * doubt.gains(step)).astype(np.float32)
+            a, b = sorted(divmod(int(gains.argmax()), len(due)))
+        yield a, b
         due[[a, b]] -= step
-        # Both matrices as they will be after that match, whatever its result.
-        pull, echo = covariance[a] - covariance[b], weighted[a] - weighted[b]
-        share = shrinking[a, b]
-        covariance = covariance - share * np.outer(pull, pull)
-        cross = np.outer(share * pull, echo - share * (echo[a] - echo[b]) / 2 * pull)
-        weighted = weighted - cross - cross.T
+        doubt.expect(a, b, step)
 
 
 def _of_gaps(matrix: Floats) -> Floats:

@@ -36,8 +36,6 @@ class IndexWriter:
             index.executemany("INSERT OR REPLACE INTO games VALUES (?, ?, ?)", rows)
             index.commit()
 
-    close = flush
-
 
 def nearest_place(folder: Path, game_id: int) -> tuple[int, int, int] | None:
     """The id, offset and line number of that game; or else of the last game indexed."""

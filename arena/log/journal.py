@@ -100,7 +100,18 @@ class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
         return cls(first_id, run.created, run.sandbox, config, run.bots, run.left_out)
 
 
-Incident = Replay | SetAside | Reopened | FieldRecord | StageResult
+class EntrantRecord(Struct, frozen=True, tag_field="type", tag="entrant"):
+    """One entrant of a ladder has come, changed or gone. The rest of the field stays."""
+
+    first_id: Count
+    time: str
+    name: str
+    spec: dict[str, Any] | None
+    """Its entry under the config's `bots`. With `bot`, None for one that has gone."""
+    bot: BotRecord | None
+
+
+Incident = Replay | SetAside | Reopened | FieldRecord | EntrantRecord | StageResult
 _decode = msgspec.json.Decoder(_Round | MatchRecord | Incident).decode
 
 
@@ -112,7 +123,7 @@ class Journal:
     replays: list[Replay] = field(default_factory=list)
     set_aside: dict[int, SetAside] = field(default_factory=dict)
     """By the match's number."""
-    fields: list[FieldRecord] = field(default_factory=list)
+    fields: list[FieldRecord | EntrantRecord] = field(default_factory=list)
     stages: list[StageResult] = field(default_factory=list)
     whole_bytes: int = 0
     """Its length, without a last line or round that was cut short."""
@@ -121,12 +132,17 @@ class Journal:
     def matches(self) -> Iterator[MatchRecord]:
         return chain(*self.rounds)
 
+    @property
+    def games(self) -> int:
+        """How many have been planned."""
+        return self.rounds[-1][-1].ids.stop if self.rounds else 0
+
     def note(self, incident: Incident) -> None:
         if isinstance(incident, Replay):
             self.replays.append(incident)
         elif isinstance(incident, SetAside):
             self.set_aside[incident.match] = incident
-        elif isinstance(incident, FieldRecord):
+        elif isinstance(incident, FieldRecord | EntrantRecord):
             self.fields.append(incident)
         elif isinstance(incident, StageResult):
             self.stages.append(incident)
@@ -134,11 +150,15 @@ class Journal:
             self.set_aside.pop(incident.match, None)
 
 
-def read_journal(folder: Path) -> Journal:
-    path, journal = folder / JOURNAL_FILE, Journal()
+def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
+    """What has been added since `so_far` was read goes into that."""
+    path, journal = folder / JOURNAL_FILE, so_far or Journal()
     begun: list[MatchRecord] = []
-    expected = offset = next_number = next_id = 0
+    expected, offset, next_id = 0, journal.whole_bytes, journal.games
+    next_number = journal.rounds[-1][-1].number + 1 if journal.rounds else 0
     with suppress(FileNotFoundError, NotADirectoryError), open_log(path) as file:
+        if offset:
+            file.seek(offset)
         for line, text in enumerate(file, 1):
             offset += len(text)
             try:

@@ -48,10 +48,10 @@ class OutputWriter:
                 _file(self._run, bot, form).rename(_made(_file(aside, bot, form)))
 
 
-def read_output(run: Path, bot: str) -> dict[int | None, str]:
-    """By game id, for all its versions. None has what the current one printed in no known game."""
+def read_output(run: Path, bot: str, earlier_versions: bool = True) -> dict[int | None, str]:
+    """By game id. None has what the current version printed in no known game."""
     texts: dict[int | None, str] = {}
-    for folder in (*run.glob(f"{_EARLIER}/*"), run):
+    for folder in (*(run.glob(f"{_EARLIER}/*") if earlier_versions else ()), run):
         for game_id, text in _pieces(folder, bot):
             if text and (game_id is not None or folder == run):
                 texts[game_id] = texts.get(game_id, "") + printable_lines(

@@ -1,71 +1,119 @@
 """A run's field as it has changed with each update, and which games are among the current one."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from arena.log.journal import Journal, MatchRecord
-from arena.log.records import GameRecord, RunRecord
+from arena.log.journal import EntrantRecord, Journal, MatchRecord
+from arena.log.records import BotRecord, GameRecord, RunRecord
 
 _DAMAGED_CONFIG = (LookupError, TypeError, AttributeError)
+
+
+class _Version(NamedTuple):
+    bot: BotRecord
+    label: str | None
+
+
+class _History:
+    """What one name has stood for, from each game id on. None while it was not in the field."""
+
+    def __init__(self) -> None:
+        self._starts = [0]
+        self.versions: list[_Version | None] = [None]
+
+    def add(self, first_id: int, version: _Version | None) -> None:
+        if version != self.versions[-1]:
+            self._starts.append(first_id)
+            self.versions.append(version)
+
+    def bot_at(self, game_id: int) -> BotRecord | None:
+        version = self.versions[bisect_right(self._starts, game_id) - 1]
+        return version.bot if version else None
 
 
 class Season:
     """A game counts if both its bots still have the code and options that they played it with."""
 
     def __init__(self, run: RunRecord, journal: Journal) -> None:
-        self._journal = journal
-        self._starts = [0, *(field.first_id for field in journal.fields)]
-        self._fields = [run] + [
-            replace(
-                run, sandbox=one.sandbox, config=one.config, bots=one.bots, left_out=one.left_out
-            )
-            for one in journal.fields
-        ]
-        self._labels = list(map(_labels, self._fields))
-        self.current = self._fields[-1]
+        self._first, self._journal = run, journal
+        self._histories: defaultdict[str, _History] = defaultdict(_History)
+        self._changes = self._last_change = 0
+        self.current = run
         """`run.json` as it would be for the current field."""
-        self.labels = self._labels[-1]
+        self._take_field(0)
+        self.follow_journal()
+
+    def follow_journal(self) -> None:
+        """Take up the changes that have been added to the journal since."""
+        entrants: dict[str, EntrantRecord] = {}
+        for change in self._journal.fields[self._changes :]:
+            self._last_change = change.first_id
+            if isinstance(change, EntrantRecord):
+                entrants[change.name] = change
+                label = _labels([change.spec]).get(change.name)
+                version = _Version(change.bot, label) if change.bot else None
+                self._histories[change.name].add(change.first_id, version)
+            else:
+                entrants = {}
+                kept = {key: getattr(change, key) for key in ("sandbox", "bots", "left_out")}
+                self.current = replace(self._first, config=change.config, **kept)
+                self._take_field(change.first_id)
+        self._changes = len(self._journal.fields)
+        self.current = _with_entrants(self.current, entrants) if entrants else self.current
+        self.labels = _labels(self.current.config.get("bots"))
         """Such as `mine@2`, for each of its bots that is a submission."""
-        self._variants = _variant_names(self.current)
+        self.variants = _variant_names(self.current)
 
     def counts(self, match: MatchRecord) -> bool:
-        at = self._field_of(match.first_id)
-        return self._is_played(match.variant, at) and all(
-            self._is_current(name, at) for name in match.players
+        return match.first_id >= self._last_change or (
+            match.variant in self.variants
+            and all(self.is_current(one, self.bot_at(one, match.first_id)) for one in match.players)
         )
+
+    def bot_at(self, name: str, game_id: int) -> BotRecord | None:
+        """What played that game under that name."""
+        return self._histories[name].bot_at(game_id)
+
+    def is_current(self, name: str, bot: BotRecord | None) -> bool:
+        return name not in self.current.left_out and self.current.bots.get(name) == bot
 
     def logged_version(self, name: str) -> str | None:
         """What the log says of a bot of the current field."""
-        first = self._fields[0]
+        first, bot = self._first, self.current.bots[name]
         # A log that 1.0 began keeps its form until the first update.
-        if first is self.current and first.versions.get("padan-arena", "").startswith("1.0."):
+        if not self._changes and first.versions.get("padan-arena", "").startswith("1.0."):
             return None
-        unchanged = first.bots.get(name) == self.current.bots[name]
-        return self.labels.get(name) or (None if unchanged else self._hashed(name, self.current))
+        return self.labels.get(name) or (
+            None if first.bots.get(name) == bot else _hashed(name, bot)
+        )
 
     def games(self, log: Iterable[GameRecord], all_versions: bool) -> Iterator[GameRecord]:
         """Those that count. Or all, with each other version under a name of its own."""
-        if len(self._fields) == 1:
+        if not self._changes:
             yield from apart_by_version(log)
             return
-        rows: list[dict[str, str]] = [{} for _ in self._fields]
-        for at, name, row in self._rows():
-            if all_versions or row == name:
-                rows[at][name] = row
+        rows: dict[tuple[str, BotRecord | None], str] = {
+            (name, version.bot): row
+            for name, version, row in self._rows()
+            if all_versions or row == name
+        }
         for game in log:
-            at, (first, second) = self._field_of(game.id), game.players
-            if first in rows[at] and second in rows[at]:
-                players = rows[at][first], rows[at][second]
-                if all_versions or self._is_played(game.variant, at):
-                    yield game if players == game.players else replace(game, players=players)
+            is_latest = game.id >= self._last_change
+            if is_latest and self.current.bots.keys() >= set(game.players):
+                yield game
+            elif all_versions or game.variant in self.variants:
+                first, second = (rows.get((one, self.bot_at(one, game.id))) for one in game.players)
+                if first and second:
+                    yield replace(game, players=(first, second))
 
     def earlier_labels(self) -> dict[str, str]:
         """By the names that `games` gives to other versions."""
-        rows = [(row, self._labels[at].get(name)) for at, name, row in self._rows() if row != name]
+        rows = [(row, version.label) for name, version, row in self._rows() if row != name]
         return {row: label for row, label in reversed(rows) if label}
 
     def planned_games(self) -> int:
@@ -87,35 +135,25 @@ class Season:
         bots = len({name for pair in games for name in pair})
         return len(games) == bots * (bots - 1) // 2 and len(set(games.values())) <= 1
 
-    def _field_of(self, game_id: int) -> int:
-        return bisect_right(self._starts, game_id) - 1
+    def _take_field(self, first_id: int) -> None:
+        bots, labels = self.current.bots, _labels(self.current.config.get("bots"))
+        for name in [*self._histories, *bots]:
+            version = _Version(bots[name], labels.get(name)) if name in bots else None
+            self._histories[name].add(first_id, version)
 
-    def _is_played(self, variant: str, at: int) -> bool:
-        return at == len(self._fields) - 1 or variant in self._variants
-
-    def _is_current(self, name: str, at: int) -> bool:
-        then, now = self._fields[at], self.current
-        return then is now or (
-            name not in now.left_out and now.bots.get(name) == then.bots.get(name)
-        )
-
-    def _rows(self) -> Iterator[tuple[int, str, str]]:
-        """Each field's number, each of its bots, and the name of that version's row."""
-        rows: dict[tuple[str, str], str] = {}
-        taken = {name for field in self._fields for name in field.bots}
-        for at, field in enumerate(self._fields):
-            for name, bot in field.bots.items():
-                if (name, bot.identity) not in rows:
-                    _, _, number = self._labels[at].get(name, "").partition("@")
+    def _rows(self) -> Iterator[tuple[str, _Version, str]]:
+        """Each name, each of its versions, and the name of that version's row."""
+        taken = set(self._histories)
+        for name, history in self._histories.items():
+            rows: dict[str, str] = {}
+            for version in filter(None, history.versions):
+                bot = version.bot
+                if bot.identity not in rows:
+                    number = (version.label or "").partition("@")[2]
                     row = f"{name}@{number}"
-                    row = row if number and row not in taken else self._hashed(name, field)
-                    taken.add(row)
-                    rows[name, bot.identity] = row
-                yield at, name, name if self._is_current(name, at) else rows[name, bot.identity]
-
-    @staticmethod
-    def _hashed(name: str, field: RunRecord) -> str:
-        return f"{name}#{field.bots[name].identity[:6]}"
+                    rows[bot.identity] = row if number and row not in taken else _hashed(name, bot)
+                    taken.add(rows[bot.identity])
+                yield name, version, name if self.is_current(name, bot) else rows[bot.identity]
 
 
 def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
@@ -135,11 +173,24 @@ def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
         yield game
 
 
-def _labels(field: RunRecord) -> dict[str, str]:
+def _hashed(name: str, bot: BotRecord) -> str:
+    return f"{name}#{bot.identity[:6]}"
+
+
+def _with_entrants(field: RunRecord, entrants: dict[str, EntrantRecord]) -> RunRecord:
+    specs = []
     with suppress(*_DAMAGED_CONFIG):
-        return {
-            bot["name"]: bot["bot"] for bot in field.config["bots"] if "@" in bot.get("bot", "")
-        }
+        specs = [spec for spec in field.config["bots"] if spec["name"] not in entrants]
+    specs += [one.spec for one in entrants.values() if one.spec]
+    bots = {name: bot for name, bot in field.bots.items() if name not in entrants}
+    bots |= {name: one.bot for name, one in entrants.items() if one.bot}
+    left_out = {name: why for name, why in field.left_out.items() if name not in entrants}
+    return replace(field, config=field.config | {"bots": specs}, bots=bots, left_out=left_out)
+
+
+def _labels(specs: Any) -> dict[str, str]:
+    with suppress(*_DAMAGED_CONFIG):
+        return {bot["name"]: bot["bot"] for bot in specs if "@" in bot.get("bot", "")}
     return {}
 
 

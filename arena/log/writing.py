@@ -5,7 +5,7 @@ import itertools
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -24,6 +24,7 @@ from arena.text import file_name, shell_word
 logger = logging.getLogger(__name__)
 
 DROPPED_FILE = "dropped.txt"
+_DRAFT = f"{RUN_FILE}.part"
 _SYNC_SECONDS = 5
 
 
@@ -35,6 +36,16 @@ def require_unused(folder: Path) -> None:
         )
 
 
+def has_begun(folder: Path) -> bool:
+    """Whether `folder` holds a run. What is left of one that was killed at its start is removed."""
+    log = folder / GAMES_FILE
+    if (folder / RUN_FILE).exists() or (log.exists() and log.stat().st_size):
+        return True
+    for file in (log, folder / _DRAFT):
+        file.unlink(missing_ok=True)
+    return False
+
+
 def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "RunWriter":
     """Start a run in `out`, or in a new folder under `results`."""
     if out:
@@ -44,7 +55,7 @@ def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "Ru
     # Exclusive creation settles a race between two runs for one empty folder.
     (folder / GAMES_FILE).touch(exist_ok=False)
     writer = RunWriter(folder)
-    draft = folder / f"{RUN_FILE}.part"
+    draft = folder / _DRAFT
     try:
         with draft.open("wb") as file:
             file.write(msgspec.json.format(msgspec.json.encode(run)) + b"\n")
@@ -121,16 +132,22 @@ class RunWriter:
 
     def mend(self, each_game: Callable[[GameRecord], None] | None = None) -> set[int]:
         """Drop a torn last line, and return the ids of the games logged."""
-        log, played = GameLog(self._path), set()
-        index = self._index = self._index or IndexWriter(self.folder)
-        for game in log:
+        played = set()
+        for game in self.read_back():
             played.add(game.id)
-            index.add(game.id, log.game_start, log.line)
             if each_game:
                 each_game(game)
+        return played
+
+    def read_back(self) -> Iterator[GameRecord]:
+        """The games logged. After the last, a torn line is dropped and more can be added."""
+        log = GameLog(self._path)
+        index = self._index = self._index or IndexWriter(self.folder)
+        for game in log:
+            index.add(game.id, log.game_start, log.line)
+            yield game
         drop_tail(self._fd, log.whole_bytes, self._path)
         self._size, self._lines = os.fstat(self._fd).st_size, log.bookmark.lines
-        return played
 
     def append(self, line: bytes, game_id: int | None = None) -> None:
         """With `game_id`, the line goes into the index too."""
@@ -149,11 +166,15 @@ class RunWriter:
         """Add to what a bot has printed."""
         self.output.add(bot, output, game_id)
 
-    def close(self) -> None:
+    def flush(self) -> None:
+        """For a writer that may now rest for long."""
         if self._index:
-            self._index.close()
+            self._index.flush()
         with suppress(OSError):
             os.fsync(self._fd)
+
+    def close(self) -> None:
+        self.flush()
         os.close(self._fd)
 
     def __enter__(self) -> Self:

@@ -67,7 +67,10 @@ class Collector:
         self._runs = self.repeats = 0
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
-        """Add one run's games, but not those that an earlier run has played."""
+        """Add one run's games, but not those that an earlier run has played.
+
+        More games of the `last` run may be added later.
+        """
         bots, variants = self._bots, self._variants
         keys = set()
         for game in games:
@@ -97,7 +100,7 @@ class Collector:
                 cluster, variant, bot0, bot1, *ending, *game.cpu_ms, self._runs, game.id, kind
             )
         self._earlier |= keys
-        self._runs += 1
+        self._runs += not last
 
     def results(self) -> Results:
         games = np.frombuffer(self._rows, list(_COLUMNS.items()))
@@ -120,27 +123,35 @@ def read_results(folders: Sequence[Path], all_versions: bool = False) -> Results
     """Of each run, the games among its current field, unless `all_versions` are wanted."""
     stored = [StoredGames(folder, all_versions) for folder in folders]
     runs = [one.season.current if one.season else None for one in stored]
-    collector = Collector()
-    labels: dict[str, str] = {}
-    for one, names in zip(stored, row_names(runs), strict=True):
+    collector, aliases = Collector(), row_names(runs)
+    for one, names in zip(stored, aliases, strict=True):
         collector.add(one, names, last=one is stored[-1])
         one.warn_of_gaps()
-        if one.season:
-            labels |= one.season.earlier_labels()
-            labels |= {names.get(name, name): label for name, label in one.season.labels.items()}
-        elif len(folders) > 1:
+        if not one.season and len(folders) > 1:
             logger.warning("%s has no run.json, so its bots are matched by name alone.", one.folder)
     if collector.repeats:
         logger.warning("%s in more than one run, counted once.", count(collector.repeats, "game"))
-    results = collector.results()
-    results.runs, results.labels = [run for run in runs if run], labels
+    return described(collector.results(), stored, aliases)
+
+
+def described(
+    results: Results, stored: Sequence[StoredGames], aliases: Sequence[dict[str, str]]
+) -> Results:
+    """With what the runs say beside their games, once those have been read."""
+    runs = [one.season.current for one in stored if one.season]
+    labels: dict[str, str] = {}
+    for one, names in zip(stored, aliases, strict=True):
+        if one.season:
+            labels |= one.season.earlier_labels()
+            labels |= {names.get(name, name): label for name, label in one.season.labels.items()}
+    results.runs, results.labels = runs, labels
     results.replays = [replay for one in stored for replay in one.journal.replays]
     results.set_aside = [match for one in stored for match in one.set_aside]
     results.planned_games = sum(one.planned for one in stored)
     results.hidden_games = sum(one.hidden for one in stored)
     if len(stored) == 1 and (season := stored[0].season):
         results.stages = stored[0].journal.stages
-        is_mixed = results.stages or (all_versions and stored[0].journal.fields)
+        is_mixed = results.stages or (stored[0].all_versions and stored[0].journal.fields)
         results.even_by_design = not is_mixed and season.is_even_by_design()
     return results
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -19,30 +18,31 @@ class StoredGames:
     """The games of one run that are to be ranked."""
 
     def __init__(self, folder: Path, all_versions: bool) -> None:
-        self.folder, self._all_versions = folder, all_versions
+        self.folder, self.all_versions = folder, all_versions
         run = read_run(folder)
         self.journal, self.log = _journal(folder), GameLog(folder)
         self.season = Season(run, self.journal) if run else None
-        self._shown = 0
+        self.shown = 0
+        """How many of the games read count."""
 
     def __iter__(self) -> Iterator[GameRecord]:
         log, season = self.log, self.season
-        games = season.games(log, self._all_versions) if season else apart_by_version(log)
-        self._shown = 0
+        games = season.games(log, self.all_versions) if season else apart_by_version(log)
+        self.shown = 0
         for game in games:
-            self._shown += 1
+            self.shown += 1
             yield game
 
     @property
     def hidden(self) -> int:
         """How many of the games read do not count."""
-        return self.log.games - self._shown
+        return self.log.games - self.shown
 
-    @cached_property
+    @property
     def planned(self) -> int:
         """How many games will count, once they have been read. A comparison has no such plan."""
         season = self.season
-        return season.planned_games() if season and not season.current.comparison else self._shown
+        return season.planned_games() if season and not season.current.comparison else self.shown
 
     @property
     def set_aside(self) -> list[SetAside]:
@@ -55,9 +55,9 @@ class StoredGames:
         log = self.log
         if log.torn:
             logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
-        if self._shown < self.planned:
-            planned = count(self.planned, "game")
-            logger.warning("%s has %s of its %s so far.", self.folder, f"{self._shown:,}", planned)
+        if self.shown < (games := self.planned):
+            planned = count(games, "game")
+            logger.warning("%s has %s of its %s so far.", self.folder, f"{self.shown:,}", planned)
 
 
 def _journal(folder: Path) -> Journal:

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from arena.log.records import FaultKind, GameRecord
 from arena.log.verifying import last_deal
+from arena.text import gist, printable_lines, shorten
+
+_SUMMARY_CHARACTERS = 160
 
 Audience = Callable[[str], bool]
 """Whether the readers may see what the bot of this name wrote or said."""
@@ -43,6 +46,14 @@ def fault_place(game: GameRecord) -> str:
         doing = "while replying to a lead" if state.led else "while leading"
     round_number = len(state.tricks) // game.rules.tricks_per_pile + 1
     return f"in deal {len(game.deals)}, round {round_number}, {doing}"
+
+
+def fault_summary(detail: str) -> str:
+    """One line of a fault's detail."""
+    line = gist(detail).strip()
+    if line.endswith(":"):  # as before a bot's last output
+        line = f"{line} {detail.strip().splitlines()[-1].strip()}"
+    return shorten(printable_lines(line), _SUMMARY_CHARACTERS)
 
 
 def start_failure_text(name: str, reason: str, audience: Audience) -> str:

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.ranking.results import NOBODY
-from arena.report.faults import Audience
+from arena.report.faults import Audience, fault_summary
 from arena.report.packing import DEAL_BYTES, PackedGame, pack_game, pack_numbers
 from arena.report.selection import Rows, first_that_fit, replay_bytes
 from arena.report.shown_games import ShownGames
-from arena.text import gist, shorten
 
 GAMES_A_FILE = 500
 
-_GIST_CHARACTERS = 160
 _GIST_BYTES_IN_A_FOLDER = 20_000_000
 _LEAST_ROW_BYTES, _CAUSE_BYTES = 3, 7
 _SHARE_FOR_DETAILS = 0.15
@@ -113,7 +111,7 @@ class GameData:
         gists, is_listed = _Texts(room), np.zeros(len(self._games.rows), bool)
         is_listed[listed] = True
         for detail in dict.fromkeys(text for row, text in self._details.items() if is_listed[row]):
-            gists.add(_gist(detail))
+            gists.add(fault_summary(detail))
         return gists
 
     def _list(self, listed: Rows, replayed: Rows, gists: _Texts) -> Part:
@@ -122,7 +120,7 @@ class GameData:
         causes = []
         for row in listed[rows["fault"] != NOBODY].tolist():
             causes.append(places.add(games.causes[row].place))
-            causes.append(gists.numbers.get(_gist(self._details.get(row, "")), 0))
+            causes.append(gists.numbers.get(fault_summary(self._details.get(row, "")), 0))
         return {
             "perRun": np.bincount(rows["run"], minlength=len(games.folders)).tolist(),
             "rows": _packed_rows(rows, np.isin(listed, replayed)),
@@ -148,13 +146,6 @@ class GameData:
             head = _number_in(listed, row), _number_in(listed, mirror), at, detail
             games.append(pack_numbers(head) + game.steps)
         return {"cards": cards, "games": games, "details": list(details.numbers)}
-
-
-def _gist(detail: str) -> str:
-    line = gist(detail).strip()
-    if line.endswith(":"):  # as before a bot's last output
-        line = f"{line} {detail.strip().splitlines()[-1].strip()}"
-    return shorten(line, _GIST_CHARACTERS)
 
 
 def _number_in(listed: Rows, row: int) -> int:

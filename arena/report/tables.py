@@ -23,7 +23,7 @@ _SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
 def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = False) -> str:
     """`style` is table, markdown, json or csv. A short list of matches is shown unasked."""
     if style == "json":
-        return _json(_leaderboard_data(board))
+        return _json(leaderboard_data(board))
     if style == "csv":
         return _csv(Match, board.matches) if head_to_head else _csv(Standing, board.standings)
     return "\n\n".join(_sections(board, style == "markdown", head_to_head))
@@ -105,7 +105,7 @@ def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[s
     return notes
 
 
-def ranking_notes(board: Leaderboard) -> list[str]:
+def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
     """What a reader must know of a table that is no plain round-robin's."""
     tables = [table for _, table in board.tables]
     notes = []
@@ -124,7 +124,7 @@ def ranking_notes(board: Leaderboard) -> list[str]:
     if board.hidden_games:
         notes.append(
             f"Not counted: {count(board.hidden_games, 'game')} of versions or variants that no "
-            "longer play. --all-versions shows them."
+            "longer play." + ("" if on_a_server else " --all-versions shows them.")
         )
     return notes
 
@@ -216,7 +216,7 @@ def _matches(table: Table, markdown: bool) -> str:
     return grids.markdown(rows, (0, 1)) if markdown else grids.fitted(rows, (0, 1), (0, 1))
 
 
-def _leaderboard_data(board: Leaderboard) -> dict[str, Any]:
+def leaderboard_data(board: Leaderboard) -> dict[str, Any]:
     def data(table: Table) -> dict[str, Any]:
         rows = {"standings": table.standings, "matches": table.matches}
         return rows | {"games": table.games, "even": table.even}

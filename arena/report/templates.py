@@ -14,25 +14,25 @@ from arena.text import count, printable, printable_lines
 
 
 def render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
+    return environment().get_template(template).render(context)
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader("arena.report", "web"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals.update(tables=tables, stages=stages, scale=_scale, count=count)
-    environment.filters.update(
+    made.globals.update(tables=tables, stages=stages, scale=_scale, count=count)
+    made.filters.update(
         printable=printable,
         printable_lines=printable_lines,
         script_json=lambda data: Markup(script_json(data)),
     )
-    return environment
+    return made
 
 
 def _scale(table: Table) -> tuple[float, float]:

@@ -111,7 +111,8 @@ def _wheel_at(dependency: Dependency, own_folder: Path | None, area: WorkArea) -
     location = dependency.location
     place = Path(os.path.normpath((own_folder or area.folder) / location.replace("\\", "/")))
     try:
-        if location.startswith("git+") and (source := git.GitUrl.parse(location)).is_public:
+        is_git = area.may_fetch_urls and location.startswith("git+")
+        if is_git and (source := git.GitUrl.parse(location)).is_public:
             git.export(source, place := area.new_folder(), area, Unpacker(), anonymous=True)
             return build_wheel(place, area)
         if own_folder and place.is_relative_to(own_folder):
@@ -125,7 +126,7 @@ def _wheel_at(dependency: Dependency, own_folder: Path | None, area: WorkArea) -
         raise libraries.CannotInstall(
             f"{dependency.place}: {error}", error.detail, dependency
         ) from None
-    raise libraries.given_by_location(dependency)
+    raise libraries.given_by_location(dependency, area)
 
 
 def _needs_of_the_arena() -> set[str]:

@@ -52,6 +52,8 @@ class Examiner:
     """Is told what is being done, many times a second. It may raise, to stop the work."""
     contest: Contest
     forbids_reference_code: bool = False
+    may_fetch_urls: bool = True
+    """As in `WorkArea`."""
 
     def install(self, source: str, work: Path, command: Sequence[str], wanted: str) -> HandIn:
         """Into the empty folder `work`. `wanted` chooses among a package's bots."""
@@ -64,7 +66,7 @@ class Examiner:
             raise UsageError(f"{source} is not a .py file. Say how to start it with --command.")
         waiting = partial(self.show, f"{shown(source)}: installing")
         waiting()
-        area = WorkArea(work, self.level == "strict", waiting)
+        area = WorkArea(work, self.level == "strict", waiting, self.may_fetch_urls)
         home = self.context.store.home.resolve()
         secrets = [home, self.context.results.resolve(), work]
         return self._judged(Installer(area, home, secrets, command, wanted).install(source))

@@ -5,7 +5,7 @@ import logging
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.catalog.code import Code
+from arena.catalog.snapshots import size_of
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
 from arena.submissions.checking import REPEATS, CheckResult, CheckStep
@@ -24,7 +25,7 @@ from arena.submissions.examining import Examiner, shown
 from arena.submissions.names import require_free_name
 from arena.submissions.sources import location_of, stem_of
 from arena.temporary import TemporaryFolder
-from arena.text import letters, printable
+from arena.text import letters, megabytes, printable
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     name: str = ""
     source: str
     status: Literal["entered", "passed", "unchanged", "refused", "missing"]
-    """`passed` stands for `entered` in a dry run. Only a class has `unchanged` and `missing`."""
+    """`passed` stands for `entered` in a dry run. Only a class has `missing`, and only a class or a
+    server `unchanged`."""
     label: str | None = None
     """Such as `mine@2`, if it was entered or is unchanged."""
     reason: str = ""
@@ -58,6 +60,17 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     steps: tuple[CheckStep, ...] = ()
     """Of its check."""
 
+    @property
+    def remarks(self) -> list[str]:
+        """Which file and class were used, and then the `notes`."""
+        used = [f"The bot is the class {self.class_name} in {self.file}."] if self.file else []
+        return [*used, *self.notes]
+
+    def raise_if_refused(self) -> None:
+        """With the `reason` as the message of an `ArenaError`."""
+        if self.reason:
+            raise ArenaError(self.reason, "\n\n".join([self.detail, *self.notes]))
+
 
 class Request(NamedTuple):
     """One source, and what is known of it."""
@@ -70,6 +83,8 @@ class Request(NamedTuple):
     late: bool | None = None
     entry: str = ""
     """What a class's download calls it. Its name is then known to be its author's to use."""
+    time: str = ""
+    """When it was handed in, in UTC; by default when it is entered."""
 
     def result(self, **outcome: object) -> SubmitResult:
         known = SubmitResult(
@@ -98,15 +113,23 @@ class Submitter:
     command: Sequence[str] = ()
     allow_unrepeatable: bool = False
     skips_unchanged: bool = False
+    keeps_withdrawn: bool = True
+    """Whether the code of a withdrawn last version counts as unchanged, and so stays out."""
     dry_run: bool = False
+    room_bytes: int | None = None
+    """The most that a bot may take in the store, with its libraries."""
+    on_step: Callable[[CheckStep], object] = bool
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
     def submit(self, request: Request) -> SubmitResult:
         """Enter the bot; or raise, with the store as it was."""
         result = self._enter(request, self._check(request, self.examiner))
-        if result.reason:
-            raise ArenaError(result.reason, "\n\n".join([result.detail, *result.notes]))
+        result.raise_if_refused()
         return result
+
+    def result_of(self, request: Request) -> SubmitResult:
+        """As one of `submit_all`."""
+        return self._enter_or_refuse(request, lambda: self._check(request, self.examiner))
 
     def submit_all(
         self, requests: Iterable[Request], workers: int
@@ -129,7 +152,7 @@ class Submitter:
         try:
             queue.extend(islice(started, _AHEAD_PER_WORKER * workers))
             while queue:
-                yield self._enter_or_refuse(*queue[0])
+                yield self._enter_or_refuse(queue[0][0], queue[0][1].result)
                 queue.popleft()
                 queue.extend(islice(started, 1))
         finally:
@@ -139,9 +162,9 @@ class Submitter:
                 if not future.cancelled() and not future.exception():
                     future.result().staging.close()
 
-    def _enter_or_refuse(self, request: Request, checked: Future[_Checked]) -> SubmitResult:
+    def _enter_or_refuse(self, request: Request, check: Callable[[], _Checked]) -> SubmitResult:
         try:
-            return self._enter(request, checked.result())
+            return self._enter(request, check())
         except SandboxFailure:
             raise
         except ArenaError as error:
@@ -155,8 +178,9 @@ class Submitter:
             name = request.name or (stem_of(source) if self.by_file else hand_in.code.name)
             name = unicodedata.normalize("NFC", name.strip())
             require_free_name(name, examiner.context.catalog)
+            self._require_room(hand_in.code)
             with examiner.check_of(name, hand_in, {}) as check:
-                checked = _Checked(staging, hand_in.code, check.run(hand_in, bool))
+                checked = _Checked(staging, hand_in.code, check.run(hand_in, self.on_step))
             on_failure.pop_all()
         return checked
 
@@ -179,8 +203,8 @@ class Submitter:
                 result = replace(result, notes=(*result.notes, "Its games do not repeat."))
             versions = store.versions(check.name, withdrawn=True)
             playing = next((one for one in reversed(versions) if not one.withdrawn), None)
-            # The same code again does not bring back a version that was withdrawn.
-            known = [one.provenance.fingerprint for one in (playing, *versions[-1:]) if one]
+            last_ones = versions[-1:] if self.keeps_withdrawn else []
+            known = [one.provenance.fingerprint for one in (playing, *last_ones) if one]
             if self.skips_unchanged and code.provenance.fingerprint in known:
                 return replace(result, status="unchanged", label=playing and playing.label)
             if playing and not request.entry:
@@ -194,6 +218,7 @@ class Submitter:
                 author=result.author,
                 author_id=result.author_id,
                 late=result.late,
+                submitted=request.time,
             )
             stored = store.add(check.name, result.source, replace(code, provenance=provenance))
             return replace(result, status="entered", label=stored.label)
@@ -204,6 +229,13 @@ class Submitter:
         if deadline is None or request.entry:
             return request
         return request._replace(late=datetime.now(UTC) > deadline)
+
+    def _require_room(self, code: Code) -> None:
+        if self.room_bytes is not None and (size := size_of(code.root)) > self.room_bytes:
+            raise ArenaError(
+                f"With its libraries it takes {megabytes(size)}, and there is room for "
+                f"{megabytes(self.room_bytes)}. Delete earlier versions, or use smaller libraries."
+            )
 
     def _require_first_of_its_name(self, result: SubmitResult) -> None:
         if earlier := self._sources_by_name.get(result.name):

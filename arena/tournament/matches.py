@@ -73,6 +73,14 @@ class MatchTally:
         self.asymmetry += other.asymmetry
 
 
+def results_of(tallies: Iterable[MatchTally]) -> list[MatchResult]:
+    """One for each two bots in that order, over all variants."""
+    totals: dict[tuple[str, str], MatchTally] = {}
+    for tally in tallies:
+        totals.setdefault(tally.match.players, MatchTally(tally.match)).include(tally)
+    return [tally.result for tally in totals.values()]
+
+
 class BatchPlan(NamedTuple):
     """Games of one match that have the same bot in seat 0."""
 
@@ -117,6 +125,9 @@ class Matches:
             next_id += plan.games
             next_pair += pairs if plan.own_cards else 0
         return matches
+
+    def skip_cards(self, pairs: int) -> None:
+        self._next_pair += pairs
 
     def add_round(self, matches: Sequence[MatchRecord]) -> None:
         self.rounds.append([MatchTally(match) for match in matches])

@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -29,6 +29,7 @@ from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import gist, shell_word
+from arena.tournament.batches import Batches
 from arena.tournament.runner import Runner
 from arena.tournament.stored_run import RunState
 
@@ -48,6 +49,8 @@ class RunOptions:
     progress: bool = False
     keep_going: bool = False
     """Whether a bot that no longer starts forfeits, and does not stop the run."""
+    watch: Callable[[int, int], object] = lambda played, planned: None
+    """Is told the games so far, at least twice a second. It may raise, to stop the run."""
 
 
 class Field(NamedTuple):
@@ -105,7 +108,7 @@ def play(
             closing(JournalWriter(log.folder, journal)) as writer,
             closing(Progress(options.progress, 0 if updated else matches.games_played)) as progress,
         ):
-            if not journal.rounds:
+            if matches.rounds and not journal.rounds:
                 writer.add_round([tally.match for tally in matches.rounds[0]])
             if updated:
                 writer.add(FieldRecord.of(updated, matches.games))
@@ -113,8 +116,7 @@ def play(
             for number in sorted(state.to_reopen()):
                 writer.add(Reopened(number))
             assert state.config.seed is not None
-            Runner(
-                planner=state.planner,
+            batches = Batches(
                 matches=matches,
                 entrants={entrant.name: entrant for entrant in field.entrants},
                 versions={name: state.season.logged_version(name) for name in state.playing},
@@ -123,8 +125,13 @@ def play(
                 pool=pool,
                 log=log,
                 journal=writer,
+            )
+            Runner(
+                planner=state.planner,
+                batches=batches,
                 progress=progress,
                 listener=context.plugins.game_finished,
+                watch=options.watch,
             ).play()
     except KeyboardInterrupt:
         logger.warning("Interrupted. To finish the run: %s", resume_command)

@@ -1,6 +1,7 @@
 """Starting and resuming a run."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from arena.context import Context
 from arena.errors import ArenaError
 from arena.execution.trials import try_out
 from arena.log.journal import Journal
-from arena.log.writing import RunWriter, create_run, require_unused
+from arena.log.writing import RunWriter, create_run, has_begun, require_unused
 from arena.ranking.comparison import Question
 from arena.tournament import seeds
 from arena.tournament.playing import (
@@ -64,6 +65,16 @@ def start(
                     log.keep_output(event.bot, event.output)
                 play(state, field, pool, log, options, context)
                 return log.folder
+
+
+def start_or_resume(
+    config: Callable[[], Config], folder: Path, options: RunOptions, context: Context
+) -> None:
+    """For a run that may have been stopped at any point, even before it had a folder."""
+    if has_begun(folder):
+        resume(folder, options, context)
+    else:
+        start(config(), folder, options, context)
 
 
 def resume(folder: Path, options: RunOptions, context: Context) -> None:

@@ -11,12 +11,12 @@ import msgspec
 
 from arena.config.model import MAX_GAMES, Config
 from arena.errors import ArenaError
-from arena.formats.base import Format, MatchResult, Pairing, Rounds, Stage
+from arena.formats.base import Format, Pairing, Rounds, Stage
 from arena.formats.groups import group_name, merged, split
 from arena.log.journal import Journal, MatchRecord
 from arena.log.placings import GroupResult, StageResult
 from arena.plugins.manager import Plugins
-from arena.tournament.matches import Matches, MatchPlan, MatchTally
+from arena.tournament.matches import Matches, MatchPlan, MatchTally, results_of
 from arena.tournament.planners import Planner
 
 
@@ -77,7 +77,7 @@ class StagePlanner(Planner):
         kind = self._plugins.format(stage.schedule)[1]
         with _failures_of(stage):
             formats = [
-                (kind or _Unpaired)(self._present(names), stage, _results(earlier))
+                (kind or _Unpaired)(self._present(names), stage, results_of(earlier))
                 for names in groups
             ]
             results = [_rounds_of(one.names, rounds) for one in formats]
@@ -149,15 +149,7 @@ def _rounds_of(names: Collection[str], rounds: Sequence[Sequence[MatchTally]]) -
     """As one group has seen them."""
     members = set(names)
     own = ([one for one in tallies if one.match.players[0] in members] for tallies in rounds)
-    return [_results(tallies) for tallies in own if tallies]
-
-
-def _results(tallies: Iterable[MatchTally]) -> list[MatchResult]:
-    """One for each two bots, over all variants."""
-    totals: dict[tuple[str, str], MatchTally] = {}
-    for tally in tallies:
-        totals.setdefault(tally.match.players, MatchTally(tally.match)).include(tally)
-    return [tally.result for tally in totals.values()]
+    return [results_of(tallies) for tallies in own if tallies]
 
 
 def _ending(formats: Sequence[Format], results: Sequence[Rounds], is_last: bool) -> StageResult:

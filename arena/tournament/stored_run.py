@@ -17,7 +17,7 @@ from arena.log.writing import RunWriter
 from arena.players.referee import deal_game
 from arena.plugins.manager import Plugins
 from arena.ranking.comparison import Judge
-from arena.text import shell_word
+from arena.text import listed, shell_word
 from arena.tournament.matches import Matches
 from arena.tournament.planners import ComparisonPlanner, Planner
 from arena.tournament.recovery import in_logged_order
@@ -30,11 +30,12 @@ class RunState:
     def __init__(self, run: RunRecord, journal: Journal, plugins: Plugins) -> None:
         self.run, self.journal, self._plugins = run, journal, plugins
         self.matches = Matches(journal.rounds)
+        self.season = Season(run, journal)
         self.follow_journal()
 
     def follow_journal(self) -> None:
         """Take up the journal's latest field."""
-        self.season = Season(self.run, self.journal)
+        self.season.follow_journal()
         current = self.season.current
         config = msgspec.convert(current.config | {"seed": current.seed}, Config)
         self.config = replace(config, sandbox=current.sandbox)
@@ -46,6 +47,17 @@ class RunState:
         if current.comparison:
             question = Judge.of(current, ()).question
             self.planner = ComparisonPlanner(self.config, self.playing, question)
+
+    def require_same_rules(self, config: Config) -> None:
+        """Earlier games would otherwise come to mean something else."""
+        rules = {tally.match.variant: tally.match.rules for tally in self.matches.tallies}
+        if clash := [
+            one.name for one in config.variants if rules.get(one.name, one.rules) != one.rules
+        ]:
+            raise UsageError(
+                f"The variant {listed(clash)} has other rules than in the run's games. Give the "
+                "new rules a name of their own."
+            )
 
     def to_reopen(self) -> set[int]:
         """The matches that were set aside, and can still be given another try."""
@@ -91,9 +103,10 @@ class StoredRun:
 
     def load(self) -> RunState:
         try:
-            if not self.state.journal.rounds:
+            if not self.state.journal.rounds and self.state.run.games:
                 self._recover_first_round()
-            self._log.mend(self._hear)
+            for game in self._log.read_back():
+                self._hear(game)
         except ValueError as error:
             raise ArenaError(
                 f"The log in {self._folder} does not fit the run's matches: {error}. Restore "

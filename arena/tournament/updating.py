@@ -14,7 +14,6 @@ from arena.errors import UsageError
 from arena.execution.trials import try_out
 from arena.log.journal import Journal
 from arena.log.writing import RunWriter
-from arena.text import listed
 from arena.tournament.playing import (
     RunOptions,
     play,
@@ -113,14 +112,7 @@ def _changes(state: RunState, config: Config, entrants: Sequence[Entrant]) -> Ch
             "The config has another `seed` than the run. Remove it, or start a new run. An update "
             "deals new cards in any case."
         )
-    rules = {tally.match.variant: tally.match.rules for tally in state.matches.tallies}
-    if clash := [
-        one.name for one in config.variants if rules.get(one.name, one.rules) != one.rules
-    ]:
-        raise UsageError(
-            f"The variant {listed(clash)} has other rules than in the run's games. Give the new "
-            "rules a name of their own."
-        )
+    state.require_same_rules(config)
     return Changes(
         new=tuple(name for name in now if name not in before),
         changed=tuple(name for name in now if before.get(name, now[name]) != now[name]),

@@ -102,21 +102,13 @@ function playedCount({ variant, bot, opponent, outcome }) {
 }
 
 const source = {
-  bots: [...data.bots].sort((one, other) => one.localeCompare(other, "en", { numeric: true })),
-  // The variant of each table; null for the one over all variants.
-  views: (data.tables ?? []).map((table) => data.variants[table.variant]?.[0] ?? null),
+  title: "This report",
+  bots: sortedNames(data.bots),
+  views: viewsOf(data),
   counts: { total: data.total, listed: data.listed, replays: data.replays, hidden: data.hidden },
 
-  // Its bots in `order`, their `standings` as text, and their `records` against each other.
   table(variant) {
-    const table = data.tables[Math.max(0, this.views.indexOf(variant))];
-    const order = table.order.map((bot) => data.bots[bot]);
-    table.unpacked ??= {
-      order, even: table.even, records: unpackRecords(table.matches, order),
-      standings: new Map(Object.entries(table.rows).map(([bot, [label, rank, rating, share, margin, time, faults, place]]) =>
-        [data.bots[bot], { label, rank, rating, share, margin, time, faults, place }])),
-    };
-    return table.unpacked;
+    return unpackTable(data.tables[Math.max(0, this.views.indexOf(variant))], data.bots);
   },
 
   // One page of the games that match, how many are `listed`, and how many were `played`.
@@ -129,19 +121,9 @@ const source = {
     return { games: rows.slice(start, start + size).map((row) => gameAt(list, row)), start, listed: rows.length, played };
   },
 
-  // A bot's forfeits, grouped by what they say. Each group has its `count` and one `game`.
   async faults(bot, variant) {
     const list = await listedGames();
-    const groups = new Map();
-    for (const row of matchingRows(list, { bot, variant, outcome: "fault" })) {
-      const { kind, summary } = list.faults.get(row);
-      const key = kind + summary.replace(/\b[3-9TJQKA][CDHS]\b|\d[\d,.]*/g, "").replace(/ +/g, "");
-      const group = groups.get(key) ?? groups.set(key, { count: 0, row }).get(key);
-      group.count++;
-      if (list.hasReplay[row] > list.hasReplay[group.row]) group.row = row;
-    }
-    return [...groups.values()].sort((one, other) => other.count - one.count)
-      .map(({ count, row }) => ({ count, game: gameAt(list, row) }));
+    return groupFaults(matchingRows(list, { bot, variant, outcome: "fault" }).map((row) => gameAt(list, row)));
   },
 
   // With its `deals`, `detail` and `mirror` if it has a replay. Null if it is not listed.

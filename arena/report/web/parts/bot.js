@@ -18,7 +18,7 @@ function faultNodes(groups, summary, entrant, here) {
     element("td", { class: "text" }, element("a", { href: gameHref(game, entrant) }, `▸\u00a0${game.id}`))));
   return [
     element("h2", {}, "Faults"),
-    element("p", {}, `${summary}. `, element("a", { href: hrefOf({ ...here, outcome: "fault" }) }, "List them all")),
+    element("p", {}, `${summary}. `, groups.note ?? "", element("a", { href: hrefOf({ ...here, outcome: "fault" }) }, "List them all")),
     tableNode("faults", [["Games"], ["Cause", "text"], ["Example", "text"]], rows),
   ];
 }
@@ -48,6 +48,7 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
     return;
   }
   const faults = standing.faults ? await source.faults(entrant, variant).catch(() => []) : [];
+  const more = await source.moreOf?.(entrant).catch(() => []) ?? [];
   if (isStale()) return;
   const total = (field) => thousands([...records.values()].reduce((sum, record) => sum + record[field], 0));
   const here = { variant, entrant: back ? entrant : null };
@@ -61,6 +62,7 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
       figureNode("Margin", standing.margin),
       figureNode("Won–lost–drawn", ["wins", "losses", "draws"].map(total).join("–")),
       figureNode("CPU ms a move", standing.time)),
+    ...more,
     ...(standing.faults ? faultNodes(faults, standing.faults, entrant, here) : [element("p", { class: "quiet note" }, "It has forfeited no game.")]),
     element("h2", {}, "Against each opponent"),
     tableNode("opponents", [["Opponent", "text"], ["Won"], ["Lost"], ["Drawn"], ["Won %"], ["Margin"]],

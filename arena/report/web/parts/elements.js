@@ -38,3 +38,9 @@ function shareColour(record) {
   const colour = `var(--${lead >= 0 ? "above" : "below"}) ${Math.round(Math.abs(lead) * 170)}%`;
   return `background:color-mix(in srgb,${colour},var(--paper))`;
 }
+
+// Each is a text and a value. A list that is the same is left alone, since it may be open.
+function setOptions(id, options) {
+  const present = [...byId(id).options].map((option) => [option.textContent, option.value]);
+  if (JSON.stringify(present) !== JSON.stringify(options)) byId(id).replaceChildren(...options.map((one) => new Option(...one)));
+}

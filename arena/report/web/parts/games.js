@@ -13,7 +13,7 @@ function gameRow(game, bot) {
   const label = `${game.hasReplay ? "Replay" : "Open"} game ${game.id}`;
   const link = element("a", { href: gameHref(game, bot), id: linkId(game), "aria-label": label },
     `${game.hasReplay ? "▸\u00a0" : ""}${game.id}`);
-  const player = (seat) => element(game.winner === seat ? "b" : "span", {}, nameNode(game.players[seat]));
+  const player = (seat) => element(game.winner === seat ? "b" : "span", {}, nameNode((game.labels ?? game.players)[seat]));
   const cause = game.fault ? [`, ${game.fault.place}`, element("small", {}, game.fault.summary)] : [];
   return element("tr", {},
     element("td", { class: "text" }, link, game.run ? element("small", {}, nameNode(game.runName)) : ""),
@@ -28,7 +28,7 @@ function showFilters(source, { entrant, variant, ...given }) {
   const bot = entrant ?? given.bot;
   const opponent = given.opponent === bot ? undefined : given.opponent;
   for (const [id, name] of Object.entries({ bot, opponent })) {
-    if (!byId(id).length) byId(id).append(new Option("any", ""), ...source.bots.map((one) => new Option(one, one)));
+    setOptions(id, [["any", ""], ...source.bots.map((one) => [one, one])]);
     byId(id).value = name ?? "";
   }
   for (const option of byId("opponent").options) option.disabled = option.value === bot;
@@ -44,15 +44,16 @@ function showFilters(source, { entrant, variant, ...given }) {
   return { variant, bot, opponent, outcome, replays: byId("replays").checked };
 }
 
-function countText({ games, start, listed, played }, { replays }) {
-  const range = `${thousands(start + 1)}–${thousands(start + games.length)} of ${thousands(listed)}`;
+function countText({ games, start, listed, played, hasMore }, { replays }) {
+  const range = `${thousands(start + 1)}–${thousands(start + games.length)}${hasMore ? "" : ` of ${thousands(listed)}`}`;
   const held = replays ? "with a replay" : "listed";
   if (played === listed) return listed ? range : "No such game was played";
   if (played === null) return listed ? `${range} ${held}` : "This page lists no such game";
   return `${listed ? range : "None"} ${held}; ${thousands(played)} played`;
 }
 
-function heldText({ total, listed, replays }) {
+function heldText({ total, listed, replays, note }) {
+  if (note) return [note];
   if (replays === total) return ["Every game has its replay."];
   const unlisted = listed < total ? `, and to list ${thousands(listed)}` : "";
   return [`This page has room to replay ${thousands(replays)} of the ${counted(total, "game")}${unlisted}. `,

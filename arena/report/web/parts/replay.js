@@ -25,7 +25,8 @@ async function showGame(source, fields, isStale = () => false) {
   }
   if (isStale()) return null;
   Object.assign(replay, { game: game?.deals ? game : null, asked: { id: fields.game, run: fields.run } });
-  const title = game ? [nameNode(game.players[0]), " against ", nameNode(game.players[1])] : [`Game ${fields.game}`];
+  const names = game?.labels ?? game?.players;
+  const title = game ? [nameNode(names[0]), " against ", nameNode(names[1])] : [`Game ${fields.game}`];
   byId("replay-title").replaceChildren(...title);
   byId("replay-facts").replaceChildren(...(game
     ? [`Game ${game.id}${game.run ? ` of ${game.runName}` : ""} · ${game.rules} · `, ...resultNodes(game), `, ${game.score.join("–")}`] : []));

@@ -1,18 +1,18 @@
-// Draws the report from the address: a game, a bot's own page, or the overview.
-const reportTitle = document.title;
+// Draws a run from the address: a game, a bot's own page, or the overview.
+const pageTitle = document.title;
 
-const absenceText = (key) => (leftOutNames().some((name) => name.textContent === address[key])
+const absenceText = (source, key) => (leftOutNames().some((name) => name.textContent === address[key])
   ? `${address[key]} could not start, and so has no games.`
-  : `This report has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`);
+  : `${source.title} has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`);
 
-followAddress(async (isStale) => {
+async function drawRun(source, isStale) {
   byId("report").hidden = Boolean(address.game);
   if (address.game) return showGame(source, address, isStale);
   const left = hideGame();
   const { fields, unknown } = knownFields(source);
   byId("unknown").hidden = !unknown.length;
-  byId("unknown").textContent = unknown.map(absenceText).join(" ");
-  document.title = fields.entrant ? `${fields.entrant} · ${reportTitle}` : reportTitle;
+  byId("unknown").textContent = unknown.map((key) => absenceText(source, key)).join(" ");
+  document.title = fields.entrant ? `${fields.entrant} · ${pageTitle}` : pageTitle;
   const view = showVariant(source, fields);
   byId("overview").hidden = Boolean(fields.entrant);
   byId("bot-page").hidden = !fields.entrant;
@@ -24,4 +24,4 @@ followAddress(async (isStale) => {
   }
   const start = await drawGames(source, fields, isStale, left);
   return unknown.length ? byId("title") : start;
-});
+}

@@ -1,0 +1,115 @@
+"""Calls of a server's HTTP API."""
+
+import http.client
+import ipaddress
+import json
+import re
+import secrets
+import urllib.error
+import urllib.request
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from arena.errors import ArenaError, UsageError
+from arena.text import shorten, without_password
+
+Answer = TypeVar("Answer")
+
+_SECONDS, _MOST_BYTES = 120, 2**22
+
+
+class Unreachable(ArenaError):
+    """It may well answer a little later."""
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """They would carry the token to wherever they lead."""
+
+    def redirect_request(self, *details: Any) -> None:
+        return None
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        """Any page of it will do, such as the invitation."""
+        try:
+            parts = urlsplit(url.strip())
+            host, port = parts.hostname or "", parts.port
+            if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", host):
+                raise ValueError
+        except ValueError:
+            raise UsageError(
+                f"'{shorten(without_password(url), 100)}' is no server's address. Give it as the "
+                "browser shows it, such as https://arena.example.org."
+            ) from None
+        usual_port = port in (None, 443 if parts.scheme == "https" else 80)
+        self.address = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}"
+        self.address += "" if usual_port else f":{port}"
+        is_local = _is_loopback(host)
+        self.is_private = is_local or parts.scheme == "https"
+        """Whether what is sent is kept from others on the way."""
+        direct = [urllib.request.ProxyHandler({})] if is_local else []
+        self._opener = urllib.request.build_opener(_NoRedirects, *direct)
+        self.token = ""
+
+    def get(self, route: str, kind: type[Answer]) -> Answer:
+        return self._call("GET", route, kind)
+
+    def delete(self, route: str) -> None:
+        self._call("DELETE", route, dict)
+
+    def post(self, route: str, fields: dict[str, str], kind: type[Answer]) -> Answer:
+        return self._call("POST", route, kind, json.dumps(fields).encode(), "application/json")
+
+    def post_file(self, route: str, name: str, content: bytes, kind: type[Answer]) -> Answer:
+        boundary, quoted = secrets.token_hex(16), re.sub(r'["\\\r\n]', "_", name)
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{quoted}"'
+        body = f"{head}\r\n\r\n".encode(errors="replace") + content
+        body += f"\r\n--{boundary}--\r\n".encode()
+        return self._call("POST", route, kind, body, f"multipart/form-data; boundary={boundary}")
+
+    def _call(
+        self, method: str, route: str, kind: type[Answer], body: bytes | None = None, form: str = ""
+    ) -> Answer:
+        headers = {"Content-Type": form, "Authorization": self.token and f"Bearer {self.token}"}
+        given = {key: value for key, value in headers.items() if value}
+        request = urllib.request.Request(
+            f"{self.address}/api/v1{route}", body, given, method=method
+        )
+        try:
+            with self._opener.open(request, timeout=_SECONDS) as response:
+                return msgspec.json.decode(response.read(_MOST_BYTES), type=kind)
+        except urllib.error.HTTPError as error:
+            raise self._refusal(error) from None
+        except (msgspec.DecodeError, UnicodeError):
+            raise self._stranger("its answer is not the API's") from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise Unreachable(
+                f"Cannot reach {self.address}: {getattr(cause, 'strerror', None) or cause}. Check "
+                "the address and your network."
+            ) from None
+
+    def _refusal(self, error: urllib.error.HTTPError) -> ArenaError:
+        with suppress(ValueError, LookupError, TypeError, OSError):
+            return ArenaError(shorten(str(json.loads(error.read(_MOST_BYTES))["error"]), 1000))
+        if error.code in (502, 503, 504):
+            return Unreachable(f"{self.address} is down for now ({error.code}). Try again later.")
+        if error.code == 413:
+            return ArenaError("The server's proxy takes no file this large. Tell the organiser.")
+        if moved := error.headers.get("Location"):
+            place = shorten(moved.partition("/api/v1")[0], 200)
+            return ArenaError(f"{self.address} has moved to {place}. Use that address.")
+        return self._stranger(f"it answers {error.code}")
+
+    def _stranger(self, sign: str) -> ArenaError:
+        return ArenaError(f"{self.address} is no Padan Arena server: {sign}. Check the address.")
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"

@@ -1,0 +1,59 @@
+"""An entrant's tokens, one file for each server, in their own settings folder."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from msgspec import Struct
+
+from arena.client.connection import Server
+from arena.errors import UsageError
+
+_TOKEN = re.compile("[!-~]+")
+
+
+class _Granted(Struct):
+    token: str
+    name: str
+
+
+def log_in(server: Server, name: str, password: str) -> str:
+    """Keeps a new token, and returns the name as the server has it."""
+    granted = server.post("/tokens", {"name": name, "password": password}, _Granted)
+    (file := _file(server)).parent.mkdir(0o700, parents=True, exist_ok=True)
+    with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as kept:
+        kept.write(granted.token)
+    return granted.name
+
+
+def log_out(server: Server) -> None:
+    """It is forgotten here even if the server cannot be told."""
+    if not (token := _kept(server)):
+        raise UsageError(f"You are not logged in to {server.address}.")
+    _file(server).unlink()
+    server.token = token
+    server.delete("/tokens/current")
+
+
+def token_for(server: Server) -> str:
+    token = os.environ.get("ARENA_TOKEN", "").strip() or _kept(server)
+    if not _TOKEN.fullmatch(token):
+        raise UsageError(
+            f"There is no token for {server.address}. Run `arena login {server.address}`, or set "
+            "ARENA_TOKEN to one from your account's page."
+        )
+    return token
+
+
+def _kept(server: Server) -> str:
+    with suppress(FileNotFoundError):
+        return _file(server).read_text("latin-1").strip()
+    return ""
+
+
+def _file(server: Server) -> Path:
+    name = hashlib.sha256(server.address.encode()).hexdigest()[:16]
+    return platformdirs.user_config_path("padan-arena") / "tokens" / name

@@ -1,0 +1,86 @@
+"""`arena submit --to`: sending a bot to a server, and following its check there."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Literal
+
+from msgspec import Struct
+
+from arena.client.connection import Server, Unreachable
+from arena.client.packing import as_one_file
+from arena.client.tokens import token_for
+from arena.errors import ArenaError
+from arena.submissions.checking import CheckStep
+from arena.submissions.examining import shown
+from arena.submissions.submitting import SubmitResult
+from arena.text import megabytes
+
+_POLL_SECONDS, _PATIENCE_SECONDS = 0.4, 60
+
+
+class _Status(Struct):
+    upload_bytes: int
+
+
+class _Submission(Struct):
+    id: int
+    name: str
+    status: Literal["queued", "checking", "entered", "unchanged", "refused"]
+    label: str | None
+    reason: str
+    detail: str
+    steps: tuple[CheckStep, ...]
+    notes: tuple[str, ...]
+    place: int | None
+
+
+def upload(
+    source: str,
+    server: Server,
+    secrets: list[Path],
+    on_step: Callable[[CheckStep], object],
+    show: Callable[[str], None],
+) -> SubmitResult:
+    """`secrets` are left out of a folder. Raises only if the server does not take the file."""
+    server.token = token_for(server)
+    most = server.get("/status", _Status).upload_bytes
+    name, content = as_one_file(source, secrets)
+    if len(content) > most:
+        raise ArenaError(
+            f"{shown(source)} has {megabytes(len(content))}, and the server takes "
+            f"{megabytes(most)}. Leave out what the bot does not need, such as training data."
+        )
+    show(f"{shown(source)}: sending")
+    sent, steps_seen = server.post_file("/submissions", name, content, _Submission), 0
+    while True:
+        for step in sent.steps[steps_seen:]:
+            on_step(step)
+        steps_seen = max(steps_seen, len(sent.steps))
+        if sent.status != "queued" and sent.status != "checking":
+            outcome = {key: getattr(sent, key) for key in ("label", "reason", "detail", "notes")}
+            return SubmitResult(
+                name=sent.name,
+                source=shown(source),
+                status=sent.status,
+                steps=sent.steps,
+                **outcome,
+            )
+        waiting = f"number {sent.place} in the queue" if sent.place else "being checked"
+        show(f"{shown(source)}: {waiting}")
+        sent = _again(server, sent.id)
+
+
+def _again(server: Server, number: int) -> _Submission:
+    """A server that is restarted goes on with the check."""
+    deadline = monotonic() + _PATIENCE_SECONDS
+    while True:
+        sleep(_POLL_SECONDS)
+        try:
+            return server.get(f"/submissions/{number}", _Submission)
+        except Unreachable as error:
+            if monotonic() > deadline:
+                place = f"{server.address}/uploads/{number}"
+                raise ArenaError(
+                    f"{error} The upload is safe. Its result will be at {place}."
+                ) from None

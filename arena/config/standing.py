@@ -1,0 +1,111 @@
+"""A config as a server reads it: a ladder with a house field, and a final among whoever enters."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from arena.catalog.entrants import BotSpec
+from arena.config.bots import read_bots
+from arena.config.contest import FINAL_KEYS, Contest, read_contest
+from arena.config.document import document_of, read_document
+from arena.config.model import PLAY_KEYS, Config
+from arena.config.reading import KEYS, contest_variants, read_settings
+from arena.config.stages import read_play
+from arena.config.values import Value
+from arena.context import Context
+from arena.errors import UsageError
+from arena.game import Variant
+from arena.limits import Limits
+from arena.plugins.manager import Plugins
+from arena.text import fold, listed
+
+logger = logging.getLogger(__name__)
+
+GAME_MS = 30_000
+"""The default on a server, where one bot's thinking is everyone's waiting."""
+_FINAL_GAMES_PER_BOT = 4000
+_LADDER_KEYS = ("variants", "games", "budget")
+_ANY_FIELD = [f"bot {number}" for number in range(256)]
+
+
+class StandingContest(NamedTuple):
+    ladder: Config
+    """Its bots are the house field."""
+    rules: Contest
+    variants: tuple[Variant, ...]
+    """Those of the ladder and of the final."""
+
+    @property
+    def house_plays_final(self) -> bool:
+        house = self._final.fields(FINAL_KEYS).get("house")
+        return house is None or house.flag()
+
+    def final(self, bots: Sequence[BotSpec], plugins: Plugins) -> Config:
+        """`bots` come in the order of their seeds. Raises if its stages do not fit so many."""
+        names, fields = [bot.name for bot in bots], self._final.fields(FINAL_KEYS)
+        play = read_play(self._final, fields, names, plugins, self.ladder.variants)
+        if not fields.keys() & {"games", "stages"} and "games" not in play:
+            pairs = _FINAL_GAMES_PER_BOT // 2 // (len(bots) - 1)
+            play["games"] = min(Config(bots=()).games, 2 * max(2, pairs))
+        kept = {key: getattr(self.ladder, key) for key in ("limits", "sandbox", "workers", "file")}
+        return Config(name=f"{self.ladder.name}: the final", bots=tuple(bots), **kept, **play)
+
+    @property
+    def _final(self) -> Value:
+        return self.rules.final or document_of({})
+
+
+def read_standing_contest(path: Path | None, context: Context) -> StandingContest:
+    """Without a file, every key has its default."""
+    document = read_document(path) if path else document_of({})
+    fields, plugins = document.fields(KEYS), context.plugins
+    settings: dict[str, Any] = {"name": path.stem if path else "Padan ladder"}
+    settings |= read_settings(fields) | {"file": path and str(path.absolute())}
+    if settings.pop("seed", None) is not None:
+        logger.warning("A server draws its own seeds, so the config's `seed` is not used.")
+    limits = settings.get("limits", Limits())
+    settings["limits"] = replace(limits, game_ms=limits.game_ms or GAME_MS)
+    if "bots" in fields:
+        folder = path.absolute().parent if path else Path.cwd()
+        with fields["bots"].blamed():
+            house = read_bots(fields["bots"], folder, context.catalog, updating=True, least=0)
+    else:
+        references = [code.name for code in context.catalog.installed if code.is_reference]
+        house = tuple(BotSpec(name, name) for name in references)
+    _warn_of_other_schedules(fields)
+    own = {key: fields[key] for key in _LADDER_KEYS if key in fields}
+    adaptive = own | {"schedule": document_of("adaptive")}
+    ladder = Config(
+        bots=house, **settings, **read_play(document, adaptive, _ANY_FIELD[:2], plugins)
+    )
+    rules = read_contest(fields["contest"]) if "contest" in fields else Contest()
+    contest = StandingContest(ladder, rules, contest_variants(own, rules, plugins))
+    # So that a mistake does not wait for the deadline.
+    _ = contest.house_plays_final
+    _require_some_field_fits(contest, plugins)
+    return contest
+
+
+def _require_some_field_fits(contest: StandingContest, plugins: Plugins) -> None:
+    """Groups need a large field, and a small budget a small one."""
+    for size in (2, 8, 32):
+        with suppress(UsageError):
+            contest.final(list(map(BotSpec, _ANY_FIELD[:size])), plugins)
+            return
+    contest.final(list(map(BotSpec, _ANY_FIELD)), plugins)
+
+
+def _warn_of_other_schedules(fields: dict[str, Value]) -> None:
+    unused = [key for key in (*PLAY_KEYS, "stages") if key in fields and key not in _LADDER_KEYS]
+    if "schedule" in fields and fold(fields["schedule"].text()) == "adaptive":
+        unused.remove("schedule")
+    if unused:
+        logger.warning(
+            "A ladder chooses its own matches, so %s is not used. The final's format goes under "
+            "`final`, in `contest`.",
+            listed(f"`{key}`" for key in unused),
+        )

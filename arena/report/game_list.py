@@ -1,0 +1,192 @@
+"""A run's games in SQLite, so that any page of a list is quick however long the log grows.
+
+It is made from the log, and made again if it is missing, damaged or of another log.
+"""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from arena.errors import ArenaError
+from arena.log.reading import Bookmark, GameLog
+from arena.log.records import FaultKind, GameRecord
+from arena.log.verifying import BadGame
+from arena.report.faults import MEANINGS, Audience, fault_place, fault_summary
+
+Outcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]
+
+_LAYOUT = 1
+_SCHEMA = f"""
+CREATE TABLE games (id INTEGER PRIMARY KEY, variant, outcome, forfeit, offset, entry);
+CREATE INDEX drawn_games ON games (id) WHERE outcome = 'drawn';
+CREATE INDEX forfeited_games ON games (id) WHERE forfeit;
+CREATE TABLE seats (bot, id, opponent, variant, outcome, forfeit, PRIMARY KEY (bot, id))
+    WITHOUT ROWID;
+CREATE INDEX by_outcome ON seats (bot, outcome, id);
+CREATE INDEX by_opponent ON seats (bot, opponent, id);
+CREATE INDEX forfeited_seats ON seats (bot, id, outcome) WHERE forfeit;
+CREATE TABLE last (offset, id, pair);
+PRAGMA user_version = {_LAYOUT};
+"""
+_CONDITIONS = {
+    **{word: f"s.outcome = '{word}'" for word in ("won", "lost", "drawn")},
+    "forfeit": "s.forfeit",
+    "fault": "s.forfeit AND s.outcome = 'lost'",
+}
+
+
+class ListedFault(Struct, frozen=True):
+    seat: int
+    kind: FaultKind
+    place: str
+    summary: str
+    """The gist of its detail; or what its kind means, for a reader who may not see that."""
+
+
+class ListedGame(Struct, frozen=True):
+    id: int
+    players: tuple[str, str]
+    versions: tuple[str | None, str | None]
+    variant: str
+    score: tuple[int, int]
+    winner: int | None
+    fault: ListedFault | None
+
+    @classmethod
+    def of(cls, game: GameRecord) -> "ListedGame":
+        fault, place = None, ""
+        if game.fault:
+            with suppress(BadGame):  # `arena verify` names it
+                place = fault_place(game)
+            summary = fault_summary(game.fault.detail)
+            fault = ListedFault(game.fault.seat, game.fault.kind, place, summary)
+        versions = game.versions or (None, None)
+        return cls(game.id, game.players, versions, game.variant, game.score, game.winner, fault)
+
+    def seen_by(self, audience: Audience) -> "ListedGame":
+        if (fault := self.fault) is None or (audience(self.players[fault.seat]) and fault.summary):
+            return self
+        public = msgspec.structs.replace(fault, summary=MEANINGS[fault.kind])
+        return msgspec.structs.replace(self, fault=public)
+
+
+class _Stored(ListedGame, frozen=True, array_like=True):
+    """Without the keys, which would be most of the file."""
+
+
+class Selection(NamedTuple):
+    """`won`, `lost` and `fault` are from the side of `bot`."""
+
+    bot: str = ""
+    opponent: str = ""
+    outcome: Outcome = "any"
+    variant: str = ""
+    before: int = 2**62
+
+
+class GameListWriter:
+    def __init__(self, path: Path, run: Path) -> None:
+        self._games: list[tuple[Any, ...]] = []
+        self._seats: list[tuple[Any, ...]] = []
+        self._last = _last_listed(path, run)
+        if self._last is None:
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{path}{ending}").unlink(missing_ok=True)
+        self._database = sqlite3.connect(path)
+        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        if self._last is None:
+            self._database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+
+    def add(self, game: GameRecord, offset: int) -> None:
+        """In the order logged. Those that are listed already are passed over."""
+        if self._last and offset <= self._last[0]:
+            return
+        self._last, forfeit = (offset, game.id, game.pair), bool(game.fault)
+        entry = msgspec.json.encode(_Stored.of(game))
+        drawn = "drawn" if game.winner is None else None
+        self._games.append((game.id, game.variant, drawn, forfeit, offset, entry))
+        for seat, bot in enumerate(game.players):
+            outcome = drawn or ("won" if game.winner == seat else "lost")
+            opponent = game.players[1 - seat]
+            self._seats.append((bot, game.id, opponent, game.variant, outcome, forfeit))
+
+    def commit(self) -> None:
+        if self._games:
+            with self._database as database:
+                database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", self._games)
+                database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?)", self._seats)
+                database.execute("DELETE FROM last")
+                database.execute("INSERT INTO last VALUES (?, ?, ?)", self._last or ())
+            self._games, self._seats = [], []
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class GameList:
+    """It is empty until its writer has begun."""
+
+    def __init__(self, path: Path, run: Path) -> None:
+        self._path, self._run = path, run
+
+    def find(self, wanted: Selection, limit: int, skip: int = 0) -> list[ListedGame]:
+        """From the highest id."""
+        if not wanted.bot:
+            wanted = wanted._replace(bot=wanted.opponent, opponent="")
+        conditions = ["s.id < :before", _CONDITIONS.get(wanted.outcome, "1")]
+        keys = [key for key in ("bot", "opponent", "variant") if getattr(wanted, key)]
+        conditions += [f"s.{key} = :{key}" for key in keys]
+        rows = _read(
+            self._path,
+            f"SELECT (SELECT entry FROM games WHERE id = s.id) FROM {_source(wanted)} WHERE "
+            f"{' AND '.join(conditions)} ORDER BY s.id DESC LIMIT :limit OFFSET :skip",
+            wanted._asdict() | {"limit": limit, "skip": skip},
+        )
+        stored = (msgspec.json.decode(entry, type=_Stored) for (entry,) in rows)
+        return [ListedGame(*msgspec.structs.astuple(game)) for game in stored]
+
+    def game(self, game_id: int) -> GameRecord | None:
+        for (offset,) in _read(self._path, "SELECT offset FROM games WHERE id = ?", [game_id]):
+            if (game := _game_at(self._run, offset)) and game.id == game_id:
+                return game
+        return None
+
+
+def _source(wanted: Selection) -> str:
+    """With its index named: SQLite does not know which of them is the most selective."""
+    if not wanted.bot:
+        return "games AS s" + (" NOT INDEXED" if wanted.outcome == "any" else "")
+    if wanted.outcome in ("forfeit", "fault"):
+        return "seats AS s INDEXED BY forfeited_seats"
+    if wanted.opponent:
+        return "seats AS s INDEXED BY by_opponent"
+    return "seats AS s" + ("" if wanted.outcome == "any" else " INDEXED BY by_outcome")
+
+
+def _read(path: Path, query: str, values: Any = ()) -> list[Any]:
+    address = f"{path.absolute().as_uri()}?mode=ro"
+    with (
+        suppress(sqlite3.DatabaseError, OverflowError),
+        closing(sqlite3.connect(address, uri=True)) as database,
+    ):
+        return database.execute(query, values).fetchall()
+    return []
+
+
+def _last_listed(path: Path, run: Path) -> tuple[int, int, int] | None:
+    """The offset, id and pair of that game, if the log still has it there."""
+    if _read(path, "PRAGMA user_version") == [(_LAYOUT,)]:
+        for offset, game_id, pair in _read(path, "SELECT * FROM last"):
+            if (game := _game_at(run, offset)) and (game.id, game.pair) == (game_id, pair):
+                return offset, game_id, pair
+    return None
+
+
+def _game_at(run: Path, offset: int) -> GameRecord | None:
+    with suppress(ArenaError, OSError):
+        return next(GameLog(run, Bookmark(offset)).read_on(), None)
+    return None

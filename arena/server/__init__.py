@@ -1,0 +1,1 @@
+"""`arena serve`: accounts, routes and pages over the other packages. It needs Django."""

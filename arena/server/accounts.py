@@ -1,0 +1,163 @@
+"""Joining, signing in, tokens and one-time links."""
+
+import hashlib
+import secrets
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.crypto import constant_time_compare
+
+from arena.config.contest import MAX_INVITE_LENGTH
+from arena.errors import UsageError
+from arena.server import names, throttles
+from arena.server.models import Account, State, Token
+from arena.server.refusal import Refusal
+from arena.server.settings import LINK_DAYS
+from arena.server.setup import current
+from arena.submissions.names import require_free_name
+from arena.text import fold
+
+ORGANISER = "organiser"
+MOST_TOKENS = 20
+_RESERVED = (ORGANISER, "organizer", "admin")
+
+
+def entrants() -> QuerySet[Account]:
+    return Account.objects.filter(is_organiser=False).order_by("key")
+
+
+def organiser() -> Account:
+    """It has no password until one is set on its page."""
+    details = {"name": ORGANISER, "is_organiser": True, "password": make_password(None)}
+    return Account.objects.get_or_create(key=ORGANISER, defaults=details)[0]
+
+
+def join(name: str, password: str, invite: str, address: str) -> Account:
+    state, name = State.now(), names.tidy(name)
+    with throttles.one_at_a_time:
+        for limit in (throttles.WRONG_INVITATIONS, throttles.JOINS):
+            throttles.require(limit, address)
+        if not constant_time_compare(invite.strip(), state.invite):
+            throttles.count(throttles.WRONG_INVITATIONS, address)
+            raise Refusal(403, "That is not the invitation. Ask the organiser for the current one.")
+    if not state.is_open:
+        raise Refusal(403, "The contest has closed, so nobody can join now.")
+    _require_free(name)
+    _require_sound(password)
+    account = Account(name=name, key=fold(name), password=make_password(password))
+    with transaction.atomic():
+        _require_free(name)
+        account.save()
+    throttles.count(throttles.JOINS, address)
+    return account
+
+
+def sign_in(name: str, password: str, address: str) -> Account:
+    key = fold(names.tidy(name[: 4 * names.MAX_LENGTH]))
+    limits = {
+        throttles.WRONG_PASSWORDS_FOR_A_NAME: (address, key),
+        throttles.WRONG_PASSWORDS: (address,),
+    }
+    account = Account.objects.filter(key=key).first()
+    with throttles.one_at_a_time:
+        for limit, keys in limits.items():
+            throttles.require(limit, *keys)
+        if account is None or not account.check_password(password):
+            for limit, keys in limits.items():
+                throttles.count(limit, *keys)
+            raise Refusal(401, "The name or the password is wrong. The organiser can reset it.")
+    if not account.is_active:
+        raise Refusal(403, "The organiser has disabled this account.")
+    return account
+
+
+def set_password(account: Account, password: str) -> None:
+    """That ends its other sessions, and revokes its tokens."""
+    _require_sound(password)
+    account.set_password(password)
+    _save_password(account)
+
+
+def take_password(account: Account) -> None:
+    """Until a link has been used to set another."""
+    account.set_unusable_password()
+    _save_password(account)
+
+
+def new_token(account: Account, origin: str) -> str:
+    """Only its hash is kept. It is long and random, so a quick hash will do."""
+    token, own = f"padan_{secrets.token_urlsafe(32)}", Token.objects.filter(account=account)
+    with transaction.atomic():
+        Token.objects.create(account=account, digest=_digest(token), origin=origin)
+        own.filter(pk__in=[one.pk for one in own.order_by("-pk")[MOST_TOKENS:]]).delete()
+    return token
+
+
+def find_token(token: str) -> Token:
+    found = Token.objects.select_related("account").filter(digest=_digest(token)).first()
+    if found is None:
+        raise Refusal(401, "The token is unknown, or was revoked. Get another with `arena login`.")
+    if not found.account.is_active:
+        raise Refusal(403, "The organiser has disabled this account.")
+    return found
+
+
+def link_key(account: Account) -> str:
+    """It is good until the account next signs in or gets a password."""
+    return f"{account.pk}-{default_token_generator.make_token(account)}"
+
+
+def account_of_link(key: str, is_organiser: bool) -> Account:
+    number, _, token = key.partition("-")
+    known = Account.objects.filter(is_organiser=is_organiser, is_active=True)
+    account = known.filter(pk=number).first() if number.isdecimal() and len(number) < 10 else None
+    if account is None or not default_token_generator.check_token(account, token):
+        mend = (
+            "The server prints another each time it starts" if is_organiser else "Ask for another"
+        )
+        raise Refusal(403, f"This link has been used, or is over {LINK_DAYS} days old. {mend}.")
+    return account
+
+
+def change_invite(wanted: str = "") -> None:
+    if len(wanted) > MAX_INVITE_LENGTH or not wanted.isprintable():
+        raise Refusal(400, f"An invitation has up to {MAX_INVITE_LENGTH} printable characters.")
+    State.change(invite=wanted.strip() or secrets.token_urlsafe(12))
+
+
+def _require_free(name: str) -> None:
+    setup = current()
+    if not names.is_usable(name):
+        raise Refusal(400, names.RULE)
+    taken = [*_RESERVED, *Account.objects.values_list("name", flat=True)]
+    taken += [bot.name for bot in setup.contest.ladder.bots]
+    taken += [code.name for code in setup.context.catalog.installed]
+    taken += [name] if setup.context.store.was_issued(name) else []
+    if alike := next((other for other in taken if names.look_alike(name, other)), None):
+        problem = "is taken" if alike == name else f"looks too much like '{alike}'"
+        raise Refusal(409, f"The name '{name}' {problem}. Choose another.")
+    try:
+        require_free_name(name, setup.context.catalog)
+    except UsageError as error:
+        raise Refusal(400, str(error)) from None
+
+
+def _require_sound(password: str) -> None:
+    try:
+        validate_password(password)
+    except ValidationError as error:
+        raise Refusal(400, f"{' '.join(error.messages)} Choose another.") from None
+
+
+def _save_password(account: Account) -> None:
+    with transaction.atomic():
+        account.save(update_fields=["password"])
+        Token.objects.filter(account=account).delete()
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

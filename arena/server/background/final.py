@@ -1,0 +1,92 @@
+"""Closing the contest at its deadline, and playing the final."""
+
+import itertools
+import json
+from contextlib import suppress
+
+from django.db import transaction
+
+from arena.config.model import Config
+from arena.errors import UsageError
+from arena.server import field
+from arena.server.background.publishing import publish_whole
+from arena.server.background.shared import Shared, Stopped
+from arena.server.home import Served
+from arena.server.models import WAITING, State, Upload
+from arena.text import count
+from arena.tournament import runs
+from arena.tournament.playing import RunOptions
+
+
+class Final:
+    def __init__(self, shared: Shared) -> None:
+        self._shared, self._setup, self._folder = shared, shared.setup, shared.setup.home.final
+        self._impossible_at = -1
+        self.games = 0, 0
+        """Played and planned."""
+
+    @property
+    def is_due(self) -> bool:
+        state = self._shared.state
+        return state.final in ("due", "discarded") and state.revision != self._impossible_at
+
+    def close_if_late(self) -> None:
+        """An upload is accepted in a transaction too, so none can slip in after this one."""
+        if not self._shared.state.final and not self._shared.state.is_open:
+            _advance("", "due")
+            self._shared.refresh()
+
+    def step(self) -> bool:
+        state = State.now()
+        if state.final == "discarded":
+            self._put_aside()
+        elif state.final == "due":
+            if self._shared.may_play and not Upload.objects.filter(status__in=WAITING).exists():
+                self._play(state)
+        elif state.final and not Served(self._folder).board.exists():
+            publish_whole(self._folder)
+        return False
+
+    def _play(self, state: State) -> None:
+        options = RunOptions(scheduler=self._setup.scheduler, keep_going=True, watch=self._watch)
+        self._folder.mkdir(0o700, exist_ok=True)
+        try:
+            runs.start_or_resume(self._config, self._folder, options, self._setup.context)
+        except UsageError:
+            if self._impossible_at != state.revision:
+                self._impossible_at = state.revision
+                self._shared.wake_all()  # the ladder may go on
+            raise
+        publish_whole(self._folder)
+        _advance("due", "played")
+
+    def _watch(self, played: int, planned: int) -> None:
+        self.games = played, planned
+        if not self._shared.may_play or self._shared.state.final == "discarded":
+            raise Stopped
+
+    def _config(self) -> Config:
+        contest = self._setup.contest
+        bots = [*(field.house_bots() if contest.house_plays_final else ()), *field.entered_bots()]
+        if len(bots) < 2:
+            raise UsageError(f"It needs two bots, and there would be {count(len(bots), 'bot')}.")
+        ranks = {}
+        with suppress(OSError, ValueError):
+            board = json.loads(Served(self._setup.home.ladder).leaderboard.read_bytes())
+            ranks = {row["name"]: row["rank"] for row in board["standings"]}
+        bots.sort(key=lambda bot: ranks.get(bot.name, len(ranks) + 1))
+        return contest.final(bots, self._setup.context.plugins)
+
+    def _put_aside(self) -> None:
+        names = (self._folder.with_name(f"final-discarded-{n}") for n in itertools.count(1))
+        with suppress(FileNotFoundError):
+            self._folder.rename(next(name for name in names if not name.exists()))
+        self.games = 0, 0
+        _advance("discarded", "")
+
+
+def _advance(before: str, after: str) -> None:
+    """Unless the organiser has done something else meanwhile."""
+    with transaction.atomic():
+        if State.now().final == before:
+            State.change(final=after)

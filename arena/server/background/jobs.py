@@ -1,0 +1,144 @@
+"""Playing practice matches, and making the organiser's grades, report and list of copies."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from arena import api
+from arena.catalog.entrants import BotSpec
+from arena.config.model import Config
+from arena.contest.grades import grades_csv, grades_of
+from arena.contest.participants import participants, reference_rows
+from arena.contest.register import LastHandIn, Register, Student
+from arena.errors import ArenaError, UsageError
+from arena.sandbox.failures import SandboxFailure
+from arena.server import accounts, field
+from arena.server.background.publishing import publish_whole
+from arena.server.background.shared import Shared, Stopped
+from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches
+from arena.server.models import UNFINISHED, WAITING, Account, Job, State, Upload
+from arena.submissions.submitting import SubmitResult
+from arena.temporary import remove_tree
+from arena.tournament import runs
+from arena.tournament.playing import RunOptions
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class Jobs:
+    """Each of its two kinds of step is for one thread. What a stop cuts short is begun again."""
+
+    def __init__(self, shared: Shared) -> None:
+        self._shared, self._setup = shared, shared.setup
+        self._last_turns: dict[int, float] = {}
+
+    def practice(self) -> bool:
+        return self._shared.may_play and self._do_next(practice_matches(), self._play)
+
+    def make_file(self) -> bool:
+        return self._do_next(Job.objects.filter(kind__in=FILES), self._make)
+
+    def _do_next(self, jobs: QuerySet[Job], do: Callable[[Job], str]) -> bool:
+        waiting = jobs.filter(status__in=UNFINISHED).select_related("account")
+        turns = self._last_turns
+        job = min(waiting, key=lambda one: (turns.get(one.account.pk, 0), one.pk), default=None)
+        if job is None:
+            return False
+        row = jobs.filter(pk=job.pk)
+        row.update(status="running")
+        remove_tree(job.folder)
+        job.folder.mkdir()
+        try:
+            status, note = "done", do(job)
+        except (Stopped, SandboxFailure, OSError):
+            row.update(status="queued")
+            raise
+        except ArenaError as error:
+            status, note = "failed", str(error)
+        finally:
+            turns[job.account.pk] = monotonic()
+        with transaction.atomic():
+            row.update(status=status, note=note)
+            State.change()
+        own = jobs.filter(account=job.account, status__in=("done", "failed")).order_by("-pk")
+        for earlier in own[KEPT:]:
+            jobs.filter(pk=earlier.pk).update(status="removed")
+            remove_tree(earlier.folder)
+        return True
+
+    def _play(self, job: Job) -> str:
+        """On cards of its own, in a run that no rating counts."""
+        setup, deadline, note = self._setup, monotonic() + PRACTICE_SECONDS, ""
+        known = {bot.name: bot for bot in (*field.house_bots(), *field.entered_bots())}
+        own = {name: BotSpec(name, name) for name in job.subjects if job.account.owns(name)}
+        if not (bots := known | own).keys() >= set(job.subjects):
+            raise UsageError("The opponent has left the ladder.")
+
+        def watch(played: int, planned: int) -> None:
+            if not self._shared.may_play:
+                raise Stopped
+            if monotonic() > deadline:
+                raise _OutOfTime
+
+        kept = ("variants", "limits", "sandbox", "file")
+        config = Config(
+            name="practice",
+            bots=tuple(bots[name] for name in job.subjects),
+            games=PRACTICE_GAMES,
+            **{key: getattr(setup.contest.ladder, key) for key in kept},
+        )
+        options = RunOptions(workers=1, scheduler=setup.scheduler, watch=watch)
+        try:
+            runs.start(config, job.folder, options, setup.context)
+        except _OutOfTime:
+            note = f"It was cut short after {PRACTICE_SECONDS} seconds, since a bot is slow."
+        except SandboxFailure:
+            raise
+        except ArenaError:  # its text may quote the opponent, or name the server's files
+            raise UsageError(
+                "One of the two bots is no longer stored, or does not start."
+            ) from None
+        publish_whole(job.folder)
+        return note
+
+    def _make(self, job: Job) -> str:
+        setup, file = self._setup, job.folder / FILES[job.kind]
+        run = setup.home.final if job.subjects == ["final"] else setup.home.ladder
+        if job.kind == "report":
+            api.write_report(run, out=file, public=True, context=setup.context)
+        elif job.kind == "grades":
+            board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
+            register = Register(students=list(map(_student, accounts.entrants())))
+            everyone = participants(board, catalog, register, ())
+            grades = grades_of(board, everyone, reference_rows(board, catalog))
+            file.write_bytes(grades_csv(grades).encode())
+        else:
+            ladder = setup.contest.ladder
+            pairs = api.similar(
+                sandbox="strict" if ladder.sandbox == "strict" else "process",
+                limits=ladder.limits,
+                variants=ladder.variants,
+                workers=1,
+                context=setup.context,
+            )
+            file.write_bytes(msgspec.json.encode({"pairs": pairs}))
+        return ""
+
+
+def _student(account: Account) -> Student:
+    student = Student(name=account.name, bot=account.name)
+    with suppress(Upload.DoesNotExist):
+        last = Upload.objects.filter(account=account).exclude(status__in=WAITING).latest("pk")
+        result = SubmitResult(
+            source=last.file_name,
+            status="refused" if last.reason else "entered",
+            reason=last.reason,
+        )
+        student.last = LastHandIn(last.created.isoformat(timespec="seconds"), "", result)
+    return student

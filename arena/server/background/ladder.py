@@ -1,0 +1,153 @@
+"""Keeping the ladder's field, its games and its pages up to date."""
+
+from datetime import timedelta
+from time import monotonic
+from typing import NamedTuple
+
+from django.db.models import Max
+from django.utils import timezone
+
+from arena.log.files import GAMES_FILE, JOURNAL_FILE
+from arena.ranking.standings import Leaderboard, Standing
+from arena.server import field
+from arena.server.background.final import Final
+from arena.server.background.publishing import Publisher
+from arena.server.background.shared import Shared
+from arena.server.models import RatingPoint
+from arena.tournament.ladder import Ladder
+from arena.tournament.ladder_run import LadderRun
+from arena.tournament.playing import RunOptions
+
+_FIELD_SECONDS = 20
+"""How often the store is read unasked, since `arena withdraw` tells the server nothing."""
+_PLAY_SECONDS, _READ_SECONDS, _PUBLISH_SECONDS = 0.1, 0.3, 1
+_PUBLISHING_SHARE = 0.25
+
+
+class News(NamedTuple):
+    is_ready: bool = False
+    revision: int = -1
+    playing: tuple[tuple[str, str], ...] = ()
+    due: tuple[str, ...] = ()
+    games: int = 0
+    left_out: tuple[str, ...] = ()
+
+
+class LadderPlay:
+    def __init__(self, shared: Shared, final: Final) -> None:
+        self._shared, self._final = shared, final
+        self._open: tuple[LadderRun, Ladder] | None = None
+        self._field_read = 0.0
+        self.news = News()
+
+    def step(self) -> bool:
+        try:
+            return self._step()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        opened, self._open = self._open, None
+        self.news = News(self.news.is_ready, games=self.news.games)
+        if opened:
+            opened[1].rest()
+            opened[0].close()
+
+    def _step(self) -> bool:
+        shared = self._shared
+        run, ladder = self._open = self._open or self._opened()
+        revision = shared.state.revision
+        if revision != self.news.revision or monotonic() - self._field_read > _FIELD_SECONDS:
+            ladder.set_field([*field.house_bots(), *field.entered_bots()])
+            self._field_read = monotonic()
+        if may_play := shared.may_play and not self._final.is_due:
+            ladder.play(_PLAY_SECONDS)
+        else:
+            ladder.rest()
+        left_out = tuple(f"{name} is left out: {why}" for name, why in run.failures.items())
+        games, due = run.state.matches.games_played, tuple(ladder.due)
+        self.news = News(True, revision, tuple(ladder.playing), due, games, left_out)
+        return may_play and (bool(due) or ladder.has_workers)
+
+    def _opened(self) -> tuple[LadderRun, Ladder]:
+        setup = self._shared.setup
+        run = LadderRun(setup.home.ladder, setup.contest.ladder, setup.context)
+        options = RunOptions(scheduler=setup.scheduler)
+        return run, Ladder(run, setup.rules.games_per_bot, options, setup.context)
+
+
+class LadderPages:
+    def __init__(self, shared: Shared) -> None:
+        self._shared, self._folder = shared, shared.setup.home.ladder
+        self._publisher: Publisher | None = None
+        self._read = self._published = (-1, -1)
+        self._next_time = 0.0
+        self._points: dict[str, RatingPoint] = {}
+
+    @property
+    def has_begun(self) -> bool:
+        return self._published != (-1, -1)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.has_begun and self._published == self._sizes()
+
+    def step(self) -> bool:
+        try:
+            if (self._folder / JOURNAL_FILE).exists():
+                self._follow()
+        except BaseException:
+            if self._publisher:
+                self._publisher.close()
+            self._publisher, self._read = None, (-1, -1)
+            raise
+        self._shared.stopping.wait(_READ_SECONDS if self.has_begun else 0.02)
+        return True
+
+    def _sizes(self) -> tuple[int, int]:
+        games, journal = (
+            (self._folder / name).stat().st_size for name in (GAMES_FILE, JOURNAL_FILE)
+        )
+        return games, journal
+
+    def _follow(self) -> None:
+        if self._publisher is None:
+            self._publisher = Publisher(self._folder)
+            latest = RatingPoint.objects.values("bot").annotate(last=Max("pk")).values("last")
+            self._points = {one.bot: one for one in RatingPoint.objects.filter(pk__in=latest)}
+        if (sizes := self._sizes()) != self._read:
+            while self._publisher.read_on():
+                if self._shared.stopping.is_set():
+                    return
+            self._read = sizes
+        if sizes != self._published and (began := monotonic()) >= self._next_time:
+            self._note_ratings(self._publisher.publish())
+            self._published = sizes
+            self._next_time = began + max(
+                _PUBLISH_SECONDS, (monotonic() - began) / _PUBLISHING_SHARE
+            )
+
+    def _note_ratings(self, board: Leaderboard) -> None:
+        now = timezone.now()
+        points = [
+            RatingPoint(
+                bot=row.name,
+                time=now,
+                version=row.version,
+                mu=row.mu,
+                sigma=row.sigma,
+                games=row.games,
+            )
+            for row in board.standings
+            if _has_moved(row, self._points.get(row.name))
+        ]
+        RatingPoint.objects.bulk_create(points)
+        self._points |= {point.bot: point for point in points}
+
+
+def _has_moved(row: Standing, last: RatingPoint | None) -> bool:
+    """Enough to show in its chart."""
+    if last is None or last.version != row.version or row.games >= 1.25 * last.games:
+        return True
+    return bool(abs(row.mu - last.mu) > 0.2 and timezone.now() - last.time > timedelta(minutes=2))

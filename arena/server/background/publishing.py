@@ -1,0 +1,80 @@
+"""Writing the files that a run's pages and its part of the API are served from."""
+
+import dataclasses
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.utils import timezone
+
+from arena.log.records import GameRecord
+from arena.ranking.following import FollowedRun
+from arena.ranking.standings import Leaderboard
+from arena.report.board_data import fault_counts, names_data, tables_data
+from arena.report.faults import everyone, start_failure_text
+from arena.report.game_list import GameListWriter
+from arena.report.tables import leaderboard_data
+from arena.server.home import Served
+from arena.server.setup import current
+from arena.server.templates import render
+
+
+class Publisher:
+    """Nothing that a bot wrote or said goes into the leaderboard's files."""
+
+    def __init__(self, folder: Path) -> None:
+        self._files, self._run = Served(folder), FollowedRun(folder)
+        self._files.folder.mkdir(exist_ok=True)
+        self._list = GameListWriter(self._files.games, folder)
+
+    def read_on(self) -> bool:
+        """List some more of the log's games. False once there are no more."""
+        has_more = self._run.read_on(self._list_game)
+        self._list.commit()
+        return has_more
+
+    def publish(self) -> Leaderboard:
+        results, system = self._run.results(), current().context.plugins.rating_system("trueskill")
+        board = _public(Leaderboard.of(results, system))
+        faults = fault_counts(board)
+        data: dict[str, Any] = names_data(results) | {
+            "tables": tables_data(board, faults),
+            "skills": {row.name: [row.mu, row.sigma] for row in board.standings},
+            "versions": {row.name: row.version for row in board.standings},
+            "games": board.games,
+            "time": timezone.now().timestamp(),
+        }
+        _replace(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
+        html = render("board.html", board=board, faults=faults, data=data)
+        _replace(self._files.board, html.encode())
+        return board
+
+    def close(self) -> None:
+        self._list.close()
+
+    def _list_game(self, game: GameRecord) -> None:
+        self._list.add(game, self._run.log.game_start)
+
+
+def publish_whole(folder: Path) -> Leaderboard:
+    """For a run that has ended."""
+    with closing(Publisher(folder)) as publisher:
+        while publisher.read_on():
+            pass
+        return publisher.publish()
+
+
+def _public(board: Leaderboard) -> Leaderboard:
+    left_out = board.left_out.items()
+    return dataclasses.replace(
+        board,
+        left_out={name: start_failure_text(name, reason, everyone) for name, reason in left_out},
+        set_aside=tuple(msgspec.structs.replace(one, reason="") for one in board.set_aside),
+    )
+
+
+def _replace(file: Path, content: bytes) -> None:
+    draft = file.with_suffix(".new")
+    draft.write_bytes(content)
+    draft.replace(file)

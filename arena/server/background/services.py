@@ -1,0 +1,69 @@
+"""A thread for each kind of work, and telling the other process how it goes."""
+
+import threading
+from collections.abc import Callable
+from time import monotonic
+
+from arena.sandbox import machine
+from arena.server.background.checking import Checking
+from arena.server.background.final import Final
+from arena.server.background.jobs import Jobs
+from arena.server.background.ladder import LadderPages, LadderPlay
+from arena.server.background.shared import Shared
+from arena.server.setup import Setup
+from arena.server.status import Activity
+
+_POLL_SECONDS = 0.2
+_CLOSING_SECONDS = 3
+_MOST_CHECKS = 8
+
+
+def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Event) -> None:
+    shared = Shared(setup, stopping)
+    shared.refresh()
+    final, jobs, checking = Final(shared), Jobs(shared), Checking(shared)
+    ladder, pages = LadderPlay(shared, final), LadderPages(shared)
+    # At least two, so that one slow build does not stop the queue.
+    checks = max(2, min(setup.contest.ladder.workers or machine.available_cores(), _MOST_CHECKS))
+    steps = [
+        ("The ladder", ladder.step),
+        ("The leaderboard", pages.step),
+        ("The final", final.step),
+        ("Practice", jobs.practice),
+        ("The organiser's work", jobs.make_file),
+        *[("Checking", checking.step)] * checks,
+    ]
+    threads = [threading.Thread(target=shared.repeat, args=step, daemon=True) for step in steps]
+    for thread in threads:
+        thread.start()
+    told = Activity()
+
+    def tell() -> bool:
+        nonlocal told
+        shared.refresh()
+        final.close_if_late()
+        shared.troubles.pop("The server", None)
+        news = ladder.news
+        is_settled = not news.due and not final.is_due and pages.is_up_to_date
+        activity = Activity(
+            settled_at=news.revision if is_settled else -1,
+            playing=news.playing,
+            due=news.due,
+            games=news.games,
+            final_games=final.games,
+            troubles=(*shared.troubles.values(), *news.left_out),
+            is_ready=news.is_ready and pages.has_begun,
+        )
+        if activity != told:
+            send(told := activity)
+        return True
+
+    while not stopping.wait(_POLL_SECONDS):
+        if not shared.attempt("The server", tell):
+            send(told := Activity(troubles=tuple(shared.troubles.values()), is_ready=told.is_ready))
+    shared.wake_all()
+    deadline = monotonic() + _CLOSING_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - monotonic()))
+    if not threads[0].is_alive():
+        ladder.close()

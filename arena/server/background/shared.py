@@ -1,0 +1,76 @@
+"""What the background threads share: the contest's state, and waiting for it to change."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from django.db import OperationalError, connection
+
+from arena.errors import ArenaError
+from arena.server.models import State
+from arena.server.setup import Setup
+from arena.text import gist
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 30
+
+
+class Stopped(Exception):
+    """Ends a piece of work, which is taken up again later."""
+
+
+class Shared:
+    def __init__(self, setup: Setup, stopping: threading.Event) -> None:
+        self.setup, self.stopping = setup, stopping
+        self.state, self.disk_is_low = State.now(), False
+        self.troubles: dict[str, str] = {}
+        """By the work that is held up."""
+        self._changed, self._changes = threading.Condition(), 0
+        self._logged: dict[str, str] = {}
+
+    @property
+    def may_play(self) -> bool:
+        return not (self.state.paused or self.disk_is_low or self.stopping.is_set())
+
+    def refresh(self) -> None:
+        before = self.state.revision, self.disk_is_low
+        self.state, self.disk_is_low = State.now(), self.setup.disk_is_low()
+        if self.disk_is_low and not before[1]:
+            logger.warning("The disk is nearly full, so play is paused until there is room.")
+        if (self.state.revision, self.disk_is_low) != before:
+            self.wake_all()
+
+    def wake_all(self) -> None:
+        with self._changed:
+            self._changes += 1
+            self._changed.notify_all()
+
+    def repeat(self, work: str, step: Callable[[], bool]) -> None:
+        """Until the end. `step` says whether it has more to do at once."""
+        while not self.stopping.is_set():
+            seen = self._changes
+            self.troubles.pop(work, None)
+            if not self.attempt(work, step):
+                with self._changed:
+                    if self._changes == seen:
+                        self._changed.wait(_RETRY_SECONDS)
+
+    def attempt(self, work: str, step: Callable[[], bool]) -> bool:
+        """A failure holds up only that work, and the organiser is told of it."""
+        try:
+            return step()
+        except Stopped:
+            return False
+        except Exception as error:
+            is_expected = isinstance(error, ArenaError | OSError | OperationalError)
+            detail = gist(getattr(error, "detail", ""))
+            cause = f"{error} {detail}".strip() if is_expected else repr(error)
+            # The server does that itself.
+            cause = cause.partition(" To finish the run: ")[0]
+            self.troubles[work] = trouble = f"{work} is held up: {cause}"
+            if self._logged.get(work) != trouble:
+                logger.warning("%s", trouble, exc_info=not is_expected)
+            self._logged[work] = trouble
+            connection.close()
+            return False

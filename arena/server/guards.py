@@ -1,0 +1,132 @@
+"""What stands between a request and its view: who may ask, by which method, and with how much."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import URLPattern, path
+from django.views.decorators.csrf import csrf_exempt
+
+from arena.server import accounts, responses, uploads
+from arena.server.models import Account, Token
+from arena.server.refusal import Refusal
+
+Access = Literal["anyone", "member", "entrant", "organiser"]
+View = Callable[..., HttpResponseBase]
+
+_FORM_BYTES = 64 * 1024
+_UPLOADS = ("/uploads", "/api/v1/submissions")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class Route(NamedTuple):
+    """Its views take the request, the account that asks, if any, and the parts of the path."""
+
+    path: str
+    access: Access
+    get: View | None = None
+    post: View | None = None
+    delete: View | None = None
+
+    @property
+    def views(self) -> dict[str, View]:
+        given = {"GET": self.get, "POST": self.post, "DELETE": self.delete}
+        return {method: view for method, view in given.items() if view}
+
+    def pattern(self) -> URLPattern:
+        def view(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+            return self._answer(request, parts)
+
+        # The API changes nothing on the strength of a cookie, so no other site can forge a call.
+        return path(self.path[1:], csrf_exempt(view) if self._is_api else view)
+
+    @property
+    def _is_api(self) -> bool:
+        return self.path.startswith("/api/")
+
+    def _answer(self, request: HttpRequest, parts: dict[str, Any]) -> HttpResponseBase:
+        if (
+            view := self.views.get("GET" if request.method == "HEAD" else request.method or "")
+        ) is None:
+            allowed = ", ".join(self.views)
+            response = responses.refused(request, Refusal(405, f"This address takes {allowed}."))
+            response["Allow"] = allowed
+            return response
+        account = self._account(request)
+        if account is None and self.access != "anyone":
+            if self._is_api:
+                raise Refusal(401, "This needs a token, in the header `Authorization: Bearer`.")
+            back = f"?{urlencode({'next': request.get_full_path()})}" * (request.method == "GET")
+            return responses.go_to(request, f"/sign-in{back}")
+        if account and self.access == ("entrant" if account.is_organiser else "organiser"):
+            raise Refusal(
+                403, f"This is only for {'an' if account.is_organiser else 'the'} {self.access}."
+            )
+        return view(request, account, **parts)
+
+    def _account(self, request: HttpRequest) -> Account | None:
+        if self._is_api and (token := token_of(request)):
+            return token.account
+        is_reading = request.method in ("GET", "HEAD") and self.access == "anyone"
+        return responses.signed_in(request) if is_reading or not self._is_api else None
+
+
+def token_of(request: HttpRequest) -> Token | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return accounts.find_token(token.strip()) if scheme.lower() == "bearer" else None
+
+
+class Guard:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        try:
+            _require_small(request)
+            response = self._get_response(request)
+        except Refusal as refusal:
+            response = responses.refused(request, refusal)
+        response.setdefault("Content-Security-Policy", _POLICY)
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return responses.refused(request, error) if isinstance(error, Refusal) else None
+
+
+def _require_small(request: HttpRequest) -> None:
+    """Before its body is parsed."""
+    size = int(request.META.get("CONTENT_LENGTH") or 0) - _FORM_BYTES
+    if request.path in _UPLOADS:
+        uploads.require_size(size)
+    elif size > 0:
+        raise Refusal(413, f"A request here may have {_FORM_BYTES // 1024} KB.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    text = (
+        "That form is out of date, or came from another site. Reload its page and send it again. "
+        "Cookies must be allowed, and a server behind a proxy needs its --url."
+    )
+    return responses.refused(request, Refusal(403, text))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return responses.refused(request, Refusal(404, "There is nothing at this address."))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = (
+        "The request is malformed, holds more than one file, or names a host that this server "
+        "does not answer to. A server behind a proxy needs its --url."
+    )
+    return responses.json({"error": text}, 400)
+
+
+def failure(request: HttpRequest) -> HttpResponse:
+    """Without the database, which may be the cause."""
+    return responses.json({"error": "The server failed. Its log has the cause."}, 500)

@@ -1,0 +1,61 @@
+"""Where a server keeps what, under `$ARENA_HOME`."""
+
+import fcntl
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.ladder, self.final, self.private = path / "ladder", path / "final", path / "server"
+        self.database = self.private / "database.sqlite"
+        self.uploads, self.jobs = self.private / "uploads", self.private / "jobs"
+
+    def create(self) -> None:
+        self.path.mkdir(0o700, parents=True, exist_ok=True)
+        for folder in (self.private, self.uploads, self.jobs, self.ladder):
+            folder.mkdir(0o700, exist_ok=True)
+
+    def secret_key(self) -> str:
+        """It signs sessions and one-time links, so a new one only signs everyone out."""
+        file = self.private / "secret-key"
+        if not file.exists() or not file.read_bytes().strip():
+            with tempfile.NamedTemporaryFile("w", dir=self.private, delete=False) as draft:
+                draft.write(secrets.token_urlsafe(48))
+            os.replace(draft.name, file)
+        return file.read_text("latin-1").strip()
+
+    def free_bytes(self) -> int:
+        """On its own disk or the temp folder's, whichever has less."""
+        return min(shutil.disk_usage(one).free for one in (self.path, tempfile.gettempdir()))
+
+    @contextmanager
+    def locked(self, name: str, wait: bool) -> Iterator[None]:
+        """The kernel frees the lock however its process ends."""
+        with (self.private / f"{name}.lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except BlockingIOError:
+                raise ArenaError(
+                    f"Another server is using {self.path}. Stop it, or give this one a home of its "
+                    "own with ARENA_HOME."
+                ) from None
+            yield
+
+
+class Served:
+    """The files that the pages of one run are made from. They are made again if they are lost."""
+
+    def __init__(self, run: Path) -> None:
+        self.run, self.folder = run, run / "served"
+        self.leaderboard = self.folder / "leaderboard.json"
+        self.board = self.folder / "board.html"
+        self.games = self.folder / "games.sqlite"

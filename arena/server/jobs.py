@@ -1,0 +1,60 @@
+"""Asking for a practice match, or for one of the organiser's files."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from arena.server import field
+from arena.server.models import UNFINISHED, Account, Job, State, Upload, a_day_ago
+from arena.server.refusal import Refusal
+from arena.server.setup import current
+from arena.server.uploads import Allowance, playing_label
+
+PRACTICE_GAMES, PRACTICE_SECONDS, KEPT = 20, 120, 10
+FILES = {"grades": "grades.csv", "report": "report.html", "copies": "copies.json"}
+
+
+def practice_today(account: Account) -> Allowance:
+    recent = practice_matches().filter(account=account, created__gt=a_day_ago())
+    times = list(recent.order_by("created").values_list("created", flat=True))
+    return Allowance("practice matches", current().rules.practice_per_day, times)
+
+
+def practice_matches() -> QuerySet[Job]:
+    return Job.objects.filter(kind="practice")
+
+
+def versions_of(account: Account) -> QuerySet[Upload]:
+    """Those that are still stored, from the latest."""
+    return Upload.objects.filter(account=account, status="entered", size__gt=0).order_by("-pk")
+
+
+def opponents_of(account: Account) -> list[str]:
+    """Their own other versions by label, and every other bot by name."""
+    playing = playing_label(account)
+    own = [one.label for one in versions_of(account) if one.label != playing]
+    others = [bot.name for bot in (*field.house_bots(), *field.entered_bots())]
+    return [*own, *(name for name in others if name != account.name)]
+
+
+def ask_for_practice(account: Account, opponent: str) -> Job:
+    with transaction.atomic():
+        if (playing := playing_label(account)) is None:
+            raise Refusal(409, "You have no bot yet. Upload one first.")
+        if not account.bot_is_enabled:
+            raise Refusal(403, "The organiser has disabled your bot.")
+        if opponent not in opponents_of(account):
+            raise Refusal(404, "There is no such opponent. Choose one from the list.")
+        practice_today(account).require_one()
+        State.change()
+        return Job.objects.create(account=account, kind="practice", subjects=[playing, opponent])
+
+
+def ask_for_file(account: Account, kind: str, run: str) -> Job:
+    with transaction.atomic():
+        has_final = State.now().final in ("played", "published")
+        if kind not in FILES or run not in (["ladder", "final"] if has_final else ["ladder"]):
+            raise Refusal(404, "There is no such file, or the final has not been played yet.")
+        State.change()
+        waiting = Job.objects.filter(kind=kind, status__in=UNFINISHED)
+        same = next((job for job in waiting if job.subjects == [run]), None)
+        return same or Job.objects.create(account=account, kind=kind, subjects=[run])

@@ -1,0 +1,114 @@
+"""The database. A change here needs a migration; docs/architecture.md says how to make one."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.db import models
+from django.utils import timezone
+
+from arena.server.setup import current
+
+WAITING = ("queued", "checking")
+UNFINISHED = ("queued", "running")
+
+
+class State(models.Model):
+    """The one row that says how the contest stands."""
+
+    revision = models.IntegerField(default=0)
+    """It rises with each change that the background process must act on."""
+    invite = models.TextField(default="")
+    configured_invite = models.TextField(default="")
+    """The config's, when it was last read. A new one there replaces `invite`."""
+    paused = models.BooleanField(default=False)
+    final = models.TextField(default="")
+    """Empty until uploads have closed; then `due`, `played`, `published` or `discarded`."""
+
+    @classmethod
+    def now(cls) -> "State":
+        return cls.objects.get(pk=1)
+
+    @classmethod
+    def change(cls, **values: Any) -> None:
+        """Call it in the transaction that makes the change."""
+        cls.objects.update(revision=models.F("revision") + 1, **values)
+
+    @property
+    def is_open(self) -> bool:
+        deadline = current().rules.deadline
+        return not self.final and (deadline is None or timezone.now() <= deadline)
+
+
+class Account(AbstractBaseUser):
+    USERNAME_FIELD = "key"
+
+    name = models.TextField()
+    """An entrant's is also their bot's."""
+    key = models.TextField(unique=True)
+    """The name as it is compared when someone signs in."""
+    joined = models.DateTimeField(default=timezone.now)
+    is_organiser = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    bot_is_enabled = models.BooleanField(default=True)
+
+    def owns(self, bot: str) -> bool:
+        """In a practice match their versions go by labels, such as `mine@2`."""
+        return not self.is_organiser and bot.partition("@")[0] == self.name
+
+
+class Token(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE)
+    digest = models.TextField(unique=True)
+    created = models.DateTimeField(default=timezone.now)
+    origin = models.TextField()
+
+
+class Upload(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE)
+    created = models.DateTimeField(default=timezone.now)
+    folder = models.TextField()
+    file_name = models.TextField()
+    size = models.BigIntegerField()
+    """The bytes that it takes now, with its version in the store. 0 once the file is gone."""
+    status = models.TextField(default="queued", db_index=True)
+    label = models.TextField(default="")
+    reason = models.TextField(default="")
+    detail = models.TextField(default="")
+    steps = models.JSONField(default=list)
+    notes = models.JSONField(default=list)
+
+    @property
+    def file(self) -> Path:
+        return current().home.uploads / str(self.folder) / str(self.file_name)
+
+
+class Job(models.Model):
+    """Work that takes too long for a request: `practice`, `grades`, `report` or `copies`."""
+
+    account = models.ForeignKey(Account, models.CASCADE)
+    created = models.DateTimeField(default=timezone.now)
+    kind = models.TextField()
+    subjects = models.JSONField(default=list)
+    """The two bots of a practice match; otherwise the run, `ladder` or `final`."""
+    status = models.TextField(default="queued", db_index=True)
+    """Then `running`, and `done` or `failed`; and `removed` once newer ones need the room."""
+    note = models.TextField(default="")
+
+    @property
+    def folder(self) -> Path:
+        return current().home.jobs / str(self.pk)
+
+
+class RatingPoint(models.Model):
+    bot = models.TextField(db_index=True)
+    time = models.DateTimeField()
+    version = models.TextField(null=True)
+    mu = models.FloatField()
+    sigma = models.FloatField()
+    games = models.IntegerField()
+
+
+def a_day_ago() -> datetime:
+    return timezone.now() - timedelta(days=1)

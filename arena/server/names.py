@@ -1,0 +1,66 @@
+"""Which names an entrant may take, and which look alike."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from arena.text import fold
+
+MAX_LENGTH = 40
+RULE = (
+    f"A name has up to {MAX_LENGTH} letters, digits, spaces and - _ . ' and begins with a letter "
+    "or a digit."
+)
+
+# These count as letters or marks, and show nothing.
+_INVISIBLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_MOST_MARKS = 3
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).replace("\u2019", "'").split())
+
+
+def is_usable(name: str) -> bool:
+    kinds = "".join("." if one in " -_.'" else unicodedata.category(one)[0] for one in name)
+    return (
+        len(name) <= MAX_LENGTH
+        and bool(re.fullmatch(rf"([LN]M{{0,{_MOST_MARKS}}}\.*)+", kinds))
+        and not _INVISIBLE.search(name)
+    )
+
+
+def look_alike(first: str, second: str) -> bool:
+    """
+    >>> look_alike("Ian", "lan"), look_alike("Zoë", "zoe"), look_alike("ian", "lan")
+    (True, True, False)
+    """
+    return not _shapes(first).isdisjoint(_shapes(second))
+
+
+@lru_cache(maxsize=4096)
+def _shapes(name: str) -> frozenset[str]:
+    """Twice, since a capital and its small letter each look like different things."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
+    plain = re.sub("[ _.-]+", "-", plain.replace("'", "")).strip("-")
+    return frozenset(_skeleton(fold(text)) for text in (plain, _skeleton(plain)))
+
+
+def _skeleton(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", "".join(map(_prototype, text))))
+
+
+@cache
+def _prototype(character: str) -> str:
+    """What Unicode's table of confusable characters has for it and all that look like it."""
+    from confusable_homoglyphs.confusables import confusables_data as table
+
+    def entries(text: str) -> list[str]:
+        # The table wraps right-to-left letters in marks.
+        found = table.get(text) or table.get(f"\u200e{text}\u200e", ())
+        return [entry["c"].strip("\u200e") for entry in found]
+
+    return max([character, *entries(character)], key=lambda text: (len(entries(text)), text))

@@ -1,0 +1,22 @@
+"""A request that is turned down."""
+
+from arena.errors import ArenaError
+
+
+class Refusal(ArenaError):
+    """The message is for whoever asked. `retry_seconds` says when it may be worth asking again."""
+
+    def __init__(self, status: int, message: str, retry_seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_seconds = status, retry_seconds
+
+
+def time_text(seconds: float) -> str:
+    """
+    >>> time_text(20), time_text(61), time_text(7300)
+    ('a minute', '2 minutes', '3 hours')
+    """
+    minutes = int(-(-seconds // 60))
+    if minutes > 120:
+        return f"{-(-minutes // 60)} hours"
+    return "a minute" if minutes <= 1 else f"{minutes} minutes"

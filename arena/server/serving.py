@@ -1,0 +1,136 @@
+"""Starting a server: its settings, its home, its address and its two processes."""
+
+import ipaddress
+import re
+import resource
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from msgspec.structs import replace
+
+from arena.api.runs import checked_workers
+from arena.config.standing import StandingContest, read_standing_contest
+from arena.context import Context
+from arena.errors import ArenaError, UsageError
+from arena.sandbox.limits import Level
+from arena.sandbox.policy import require_hidden, strict_obstacle
+from arena.server import settings
+from arena.server.home import Home
+from arena.server.setup import Setup
+
+
+class Links(NamedTuple):
+    address: str
+    invitation: str
+    organiser: str
+    home: Path
+
+
+def serve(
+    config: Path | None,
+    *,
+    host: str,
+    port: int,
+    url: str,
+    sandbox: Level,
+    workers: int | None,
+    scheduler: str | None,
+    on_ready: Callable[[Links], object],
+) -> None:
+    """Until it is interrupted. It sets Django up, so a process can do this once."""
+    context = Context()
+    home, public_url = Home(context.store.home), _public_url(url)
+    contest = _with_options(read_standing_contest(config, context), sandbox, workers)
+    if sandbox == "strict":
+        require_hidden([home.path, *filter(None, [config])])
+    with suppress(OSError, ValueError):  # each visitor and each bot needs a file or two
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2
+        )
+    home.create()
+    with home.locked("server", wait=False), closing(_listener(host, port)) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        shown = socket.gethostname() if address.is_unspecified else host
+        setup = Setup(
+            contest=contest,
+            home=home,
+            scheduler=scheduler,
+            public_url=public_url,
+            host=f"[{shown}]" if ":" in shown else shown,
+            is_local=address.is_loopback,
+        )
+        settings.configure(setup)
+        settings.migrate(setup)
+        _run(setup, listener, public_url or f"http://{setup.host}:{port}", on_ready)
+
+
+def _run(
+    setup: Setup, listener: socket.socket, address: str, on_ready: Callable[[Links], object]
+) -> None:
+    # These can be imported only once Django is set up.
+    from django.contrib.sessions.backends.db import SessionStore
+    from django.urls import get_resolver
+
+    from arena.server import accounts, uploads
+    from arena.server.http import web_server
+    from arena.server.models import State
+    from arena.server.supervising import Background
+
+    state, configured = State.objects.get_or_create(pk=1)[0], setup.rules.invite
+    if not state.invite or (configured and configured != state.configured_invite):
+        accounts.change_invite(configured)
+    State.change(configured_invite=configured)
+    SessionStore.clear_expired()
+    uploads.remove_leftovers()
+    with closing(Background(setup)) as background:
+        server = web_server(listener, setup)
+        _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
+        background.require_ready()
+        invitation = f"{address}/join?{urlencode({'invite': State.now().invite})}"
+        sign_in = f"{address}/enter/{accounts.link_key(accounts.organiser())}"
+        on_ready(Links(address, invitation, sign_in, setup.home.path))
+        server.run()
+
+
+def _with_options(contest: StandingContest, sandbox: Level, workers: int | None) -> StandingContest:
+    ladder = contest.ladder
+    risk = "Any entrant could then read the passwords, the seed and your files"
+    if sandbox == "strict" and ladder.sandbox != "strict":
+        raise UsageError(
+            f"The config says `sandbox: {ladder.sandbox}`, and a server runs strangers' code. "
+            f"Remove that line, or pass --sandbox process. {risk}."
+        )
+    if sandbox == "strict" and (obstacle := strict_obstacle()):
+        raise UsageError(
+            f"The strict sandbox is not available: {obstacle}. Serve from another machine, or "
+            f"pass --sandbox process. {risk}."
+        )
+    workers = checked_workers(workers) or ladder.workers
+    return contest._replace(ladder=replace(ladder, sandbox=sandbox, workers=workers))
+
+
+def _public_url(url: str) -> str:
+    origin = url.strip().rstrip("/").lower()
+    if url and not re.fullmatch(r"https?://[a-z0-9.-]+(:\d{1,5})?", origin):
+        raise UsageError(
+            "--url takes the address of a whole site, with no path, such as "
+            "https://arena.example.org."
+        )
+    return origin.removesuffix(":443" if origin.startswith("https") else ":80")
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda one: one[0] != socket.AF_INET)
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "").partition(" (while")[0] or "that is no host name"
+        raise ArenaError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+        ) from None

@@ -1,0 +1,48 @@
+"""How a server was started. Both its processes have the same."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from arena.config.contest import Contest
+from arena.config.standing import StandingContest
+from arena.context import Context
+from arena.server.home import Home
+
+MB = 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    contest: StandingContest
+    home: Home
+    scheduler: str | None
+    public_url: str
+    """Where a reverse proxy offers it; or empty."""
+    host: str
+    """The address that it listens on, as a URL writes it."""
+    is_local: bool
+    """Whether it listens on loopback alone."""
+
+    @property
+    def rules(self) -> Contest:
+        return self.contest.rules
+
+    @property
+    def context(self) -> Context:
+        return _context(self.home.path)
+
+    def disk_is_low(self) -> bool:
+        return self.home.free_bytes() < self.rules.free_disk_mb * MB
+
+
+def current() -> Setup:
+    from django.conf import settings
+
+    setup: Setup = settings.ARENA  # type: ignore[misc, unused-ignore]
+    return setup
+
+
+@cache
+def _context(home: Path) -> Context:
+    return Context(home, results=home / "results")

@@ -1,0 +1,51 @@
+"""What the background process says of its work, and how the contest stands as a whole."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from arena.server.models import UNFINISHED, WAITING, Job, State, Upload
+from arena.server.setup import MB, current
+
+
+class Activity(Struct, frozen=True):
+    settled_at: int = -1
+    """The revision of the `State` at which no game was due, and the pages were up to date."""
+    playing: tuple[tuple[str, str], ...] = ()
+    due: tuple[str, ...] = ()
+    """The ladder's bots that have games to come."""
+    games: int = 0
+    final_games: tuple[int, int] = (0, 0)
+    """Played and planned."""
+    troubles: tuple[str, ...] = ()
+    """For the organiser alone: they may name paths and quote bots."""
+    is_ready: bool = False
+
+
+class Latest:
+    """In the process that serves the pages."""
+
+    activity = Activity()
+
+
+def status() -> dict[str, Any]:
+    """For anyone to see."""
+    setup, activity = current(), Latest.activity
+    uploads = Upload.objects.filter(status__in=WAITING).count()
+    practice = Job.objects.filter(kind="practice", status__in=UNFINISHED).count()
+    state = State.now()  # last, since whatever ends the work counted above also changes it
+    final = "due" if state.final in ("", "discarded") and not state.is_open else state.final
+    is_rested = activity.settled_at == state.revision and (final != "due" or bool(state.final))
+    return {
+        "settled": is_rested and not uploads and not practice,
+        "name": setup.contest.ladder.name,
+        "open": state.is_open,
+        "deadline": setup.rules.deadline and setup.rules.deadline.isoformat(),
+        "final": final or None,
+        "paused": state.paused or setup.disk_is_low(),
+        "uploads_waiting": uploads,
+        "practice_waiting": practice,
+        "bots_due": len(activity.due),
+        "games": activity.games,
+        "upload_bytes": setup.rules.upload_mb * MB,
+    }

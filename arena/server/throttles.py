@@ -1,0 +1,44 @@
+"""How often passwords and invitations may be tried."""
+
+import ipaddress
+import threading
+import time
+from contextlib import suppress
+
+from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+
+from arena.server.refusal import Refusal, time_text
+
+# A whole class may share one address, so the limits for an address alone are generous.
+WRONG_PASSWORDS_FOR_A_NAME = RateLimitItemPerMinute(5, 5, "name")
+WRONG_PASSWORDS = RateLimitItemPerMinute(50, 5, "password")
+WRONG_INVITATIONS = RateLimitItemPerMinute(10, 5, "invitation")
+JOINS = RateLimitItemPerHour(500, 1, "join")
+
+_limiter = MovingWindowRateLimiter(MemoryStorage())
+one_at_a_time = threading.Lock()
+"""Held from `require` to `count`, so that tries sent at once cannot pass a limit together."""
+
+
+def require(limit: RateLimitItem, *keys: str) -> None:
+    if not _limiter.test(limit, *keys):
+        seconds = _limiter.get_window_stats(limit, *keys).reset_time - time.time()
+        raise Refusal(429, f"There were too many tries. Wait {time_text(seconds)}.", seconds)
+
+
+def count(limit: RateLimitItem, *keys: str) -> None:
+    _limiter.hit(limit, *keys)
+
+
+def network_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64.
+
+    >>> network_of("2001:db8::1"), network_of("::ffff:192.0.2.1")
+    ('2001:db8::/64', '192.0.2.1')
+    """
+    with suppress(ValueError):
+        parsed = ipaddress.IPv6Address(address)
+        return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
+    return address

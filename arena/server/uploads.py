@@ -1,0 +1,186 @@
+"""Taking an entrant's file within the limits, and keeping their versions."""
+
+import os
+import re
+import secrets
+from datetime import datetime
+from typing import NamedTuple
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Sum
+
+from arena.errors import ArenaError
+from arena.server.models import Account, State, Upload, a_day_ago
+from arena.server.refusal import Refusal, time_text
+from arena.server.setup import MB, current
+from arena.temporary import remove_tree
+from arena.text import megabytes
+
+_NAME_BYTES = 150
+_LEAST_BYTES = 4096
+
+
+class Allowance(NamedTuple):
+    """Of something that may be done so often in any 24 hours."""
+
+    what: str
+    most: int
+    times: list[datetime]
+    """When it was done in the last 24, from the earliest."""
+
+    @property
+    def left(self) -> int:
+        return max(0, self.most - len(self.times))
+
+    def require_one(self) -> None:
+        if not self.most:
+            raise Refusal(403, f"This contest allows no {self.what}.")
+        if not self.left:
+            seconds = (self.times[-self.most] - a_day_ago()).total_seconds()
+            limit = f"The limit on {self.what} is {self.most:,} a day."
+            raise Refusal(429, f"{limit} Try again in {time_text(seconds)}.", seconds)
+
+
+def uploads_today(account: Account) -> Allowance:
+    recent = Upload.objects.filter(account=account, created__gt=a_day_ago()).order_by("created")
+    times = list(recent.values_list("created", flat=True))
+    return Allowance("uploads", current().rules.uploads_per_day, times)
+
+
+def playing_label(account: Account) -> str | None:
+    code = current().context.store.latest(account.name)
+    return code.label if code else None
+
+
+def room_bytes(account: Account) -> int:
+    """The version that plays is not counted: it cannot be deleted to make room for the next."""
+    counted = Upload.objects.filter(account=account)
+    if playing := playing_label(account):
+        counted = counted.exclude(label=playing)
+    used: int = counted.aggregate(total=Sum("size"))["total"] or 0
+    return max(0, current().rules.disk_mb * MB - used)
+
+
+def require_size(size: int) -> None:
+    if size > (most := current().rules.upload_mb * MB):
+        raise Refusal(413, too_large_text(most))
+
+
+def too_large_text(most: int) -> str:
+    return (
+        f"An upload may have {megabytes(most)}, and this has more. Leave out what the bot does "
+        "not need, such as a virtual environment or training data."
+    )
+
+
+def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
+    """Once this returns, the file is on disk and will be checked."""
+    if file is None:
+        raise Refusal(
+            400, "No file came. Send the bot as a .py file or a zip, in the field `file`."
+        )
+    if not (size := file.size):
+        raise Refusal(400, "The file is empty. Check that it was saved, and send it again.")
+    require_size(size)
+    _require_allowed(account, size)
+    name, size = _safe_name(file.name or ""), max(size, _LEAST_BYTES)
+    upload = Upload(account=account, folder=secrets.token_hex(8), file_name=name, size=size)
+    try:
+        _save(file, upload)
+        with transaction.atomic():
+            _require_allowed(account, size)  # again, now that no other request can come between
+            upload.save()
+            State.change()
+    except BaseException:
+        remove_tree(upload.file.parent)
+        raise
+    return upload
+
+
+def own_upload(account: Account, number: int) -> Upload:
+    """Another's is answered as if it did not exist."""
+    if (upload := Upload.objects.filter(pk=number, account=account).first()) is None:
+        raise Refusal(404, "You have no upload of that number.")
+    return upload
+
+
+def own_version(account: Account, number: int) -> Upload:
+    upload = own_upload(account, number)
+    if upload.status != "entered" or not upload.size:
+        raise Refusal(404, "That upload was not entered, or has been deleted.")
+    return upload
+
+
+def place_in_queue(upload: Upload) -> int:
+    """From 1. At most: entrants take turns."""
+    return Upload.objects.filter(status="queued", pk__lte=upload.pk).count()
+
+
+def switch_to(upload: Upload) -> None:
+    with transaction.atomic():
+        _require_open()
+        try:
+            current().context.store.switch_to(upload.label)
+        except ArenaError:
+            raise Refusal(410, f"{upload.label} is no longer stored. Upload it again.") from None
+        State.change()
+
+
+def delete_version(upload: Upload) -> None:
+    store = current().context.store
+    with transaction.atomic():
+        _require_open()
+        if upload.label == playing_label(upload.account):
+            raise Refusal(409, f"{upload.label} is playing. Switch to another version first.")
+        stored = store.versions(upload.account.name, withdrawn=True)
+        try:
+            if any(code.label == upload.label for code in stored):
+                store.withdraw(upload.label, purge=True)
+        except ArenaError:
+            raise Refusal(409, f"{upload.label} is in a match. Try again after it.") from None
+        Upload.objects.filter(pk=upload.pk).update(size=0)
+    remove_tree(upload.file.parent)
+
+
+def remove_leftovers() -> None:
+    """The files of requests that a stop cut short. No request may be under way."""
+    held = set(Upload.objects.filter(size__gt=0).values_list("folder", flat=True))
+    for folder in current().home.uploads.iterdir() if held else ():  # the database may be lost
+        if folder.name not in held:
+            remove_tree(folder)
+
+
+def _require_open() -> None:
+    if not State.now().is_open:
+        raise Refusal(403, "The contest has closed. Your last version stands.")
+
+
+def _require_allowed(account: Account, size: int) -> None:
+    _require_open()
+    uploads_today(account).require_one()
+    if size > (room := room_bytes(account)):
+        raise Refusal(
+            413,
+            f"The file has {megabytes(size)}, and you have room for {megabytes(room)}. Delete "
+            "earlier versions on your bot's page.",
+        )
+    if current().disk_is_low():
+        raise Refusal(507, "The server's disk is nearly full. The organiser has been told.")
+
+
+def _safe_name(name: str) -> str:
+    """Its ending says what it is, and a module or a wheel needs the rest."""
+    plain = re.sub(r"[^\w .+()!-]", "_", re.split(r"[/\\]", name)[-1])
+    return plain.encode()[-_NAME_BYTES:].decode(errors="ignore").strip(" .-") or "bot"
+
+
+def _save(file: "UploadedFile[bytes]", upload: Upload) -> None:
+    try:
+        upload.file.parent.mkdir()
+        with upload.file.open("wb") as copy:
+            copy.writelines(file.chunks())
+            copy.flush()
+            os.fsync(copy.fileno())
+    except OSError as error:
+        raise Refusal(507, f"The server cannot store the file: {error.strerror}.") from None

@@ -1,0 +1,101 @@
+"""The pages for joining, signing in, passwords and tokens."""
+
+from django.contrib import auth
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from arena.server import accounts, names, responses
+from arena.server.models import Account, Token
+from arena.server.refusal import Refusal
+from arena.server.settings import MIN_PASSWORD_LENGTH
+
+_HINTS = {"name_rule": names.RULE, "min_password": MIN_PASSWORD_LENGTH}
+
+
+def join_page(request: HttpRequest, _: Account | None) -> HttpResponse:
+    invite = request.GET.get("invite", "")
+    return responses.page(request, "join.html", problem="", name="", invite=invite, hints=_HINTS)
+
+
+def join(request: HttpRequest, _: Account | None) -> HttpResponse:
+    name, password, invite = (request.POST.get(key, "") for key in ("name", "password", "invite"))
+    try:
+        account = accounts.join(name, password, invite, responses.address_of(request))
+    except Refusal as refusal:
+        return responses.refused(
+            request, refusal, "join.html", name=name, invite=invite, hints=_HINTS
+        )
+    return _signed_in(request, account)
+
+
+def sign_in_page(request: HttpRequest, _: Account | None) -> HttpResponse:
+    return responses.page(request, "sign-in.html", problem="", name="")
+
+
+def sign_in(request: HttpRequest, _: Account | None) -> HttpResponse:
+    name, password = (request.POST.get(key, "") for key in ("name", "password"))
+    try:
+        account = accounts.sign_in(name, password, responses.address_of(request))
+    except Refusal as refusal:
+        return responses.refused(request, refusal, "sign-in.html", name=name)
+    return _signed_in(request, account)
+
+
+def sign_out(request: HttpRequest, _: Account) -> HttpResponse:
+    auth.logout(request)
+    return responses.go_to(request, "/")
+
+
+def enter(request: HttpRequest, account: Account | None, key: str) -> HttpResponse:
+    if account and account.is_organiser:
+        return responses.go_to(request, "/organiser")
+    organiser = accounts.account_of_link(key, is_organiser=True)
+    # A program that only looks a link over must not use it up.
+    return HttpResponse() if request.method == "HEAD" else _signed_in(request, organiser)
+
+
+def reset_page(request: HttpRequest, _: Account | None, key: str) -> HttpResponse:
+    name = accounts.account_of_link(key, is_organiser=False).name
+    return responses.page(request, "reset.html", problem="", name=name, hints=_HINTS)
+
+
+def reset(request: HttpRequest, _: Account | None, key: str) -> HttpResponse:
+    account = accounts.account_of_link(key, is_organiser=False)
+    try:
+        accounts.set_password(account, request.POST.get("password", ""))
+    except Refusal as refusal:
+        return responses.refused(request, refusal, "reset.html", name=account.name, hints=_HINTS)
+    return _signed_in(request, account)
+
+
+def own_page(request: HttpRequest, account: Account, token: str = "") -> HttpResponse:
+    tokens = Token.objects.filter(account=account).order_by("-pk")
+    return responses.page(request, "account.html", tokens=tokens, token=token, hints=_HINTS)
+
+
+def change_password(request: HttpRequest, account: Account) -> HttpResponse:
+    if account.has_usable_password():
+        accounts.sign_in(account.name, request.POST.get("old", ""), responses.address_of(request))
+    accounts.set_password(account, request.POST.get("password", ""))
+    auth.update_session_auth_hash(request, account)
+    return responses.go_to(request, "/account", "The password is set, and your tokens are revoked.")
+
+
+def new_token(request: HttpRequest, account: Account) -> HttpResponse:
+    response = own_page(request, account, accounts.new_token(account, "this page"))
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+def revoke_token(request: HttpRequest, account: Account, number: int) -> HttpResponse:
+    if not Token.objects.filter(pk=number, account=account).delete()[0]:
+        raise Refusal(404, "You have no such token.")
+    return responses.go_to(request, "/account", "The token is revoked.")
+
+
+def _signed_in(request: HttpRequest, account: Account) -> HttpResponse:
+    auth.login(request, account)
+    wanted = request.GET.get("next", "")
+    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
+        return responses.go_to(request, wanted)
+    return responses.go_to(request, "/organiser" if account.is_organiser else "/mine")

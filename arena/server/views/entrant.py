@@ -1,0 +1,64 @@
+"""An entrant's own pages: uploads, versions and practice matches."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from arena.server import jobs, responses, uploads
+from arena.server.models import WAITING, Account, Upload
+from arena.submissions import LANGUAGES
+
+_RECENT_UPLOADS = 5
+
+
+def own_page(request: HttpRequest, account: Account) -> HttpResponse:
+    practice = jobs.practice_matches().filter(account=account).exclude(status="removed")
+    return responses.page(
+        request,
+        "mine.html",
+        playing=uploads.playing_label(account),
+        uploads=Upload.objects.filter(account=account).order_by("-pk")[:_RECENT_UPLOADS],
+        versions=jobs.versions_of(account),
+        practice=practice.order_by("-pk"),
+        opponents=jobs.opponents_of(account),
+        against=request.GET.get("against"),
+        uploads_left=uploads.uploads_today(account).left,
+        practice_left=jobs.practice_today(account).left,
+        room=uploads.room_bytes(account),
+        languages=LANGUAGES,
+    )
+
+
+def upload(request: HttpRequest, account: Account) -> HttpResponse:
+    accepted = uploads.accept(account, request.FILES.get("file"))
+    return responses.go_to(request, f"/uploads/{accepted.pk}")
+
+
+def upload_page(request: HttpRequest, account: Account, number: int) -> HttpResponse:
+    own = uploads.own_upload(account, number)
+    return responses.page(
+        request,
+        "upload.html",
+        upload=own,
+        is_waiting=own.status in WAITING,
+        place=uploads.place_in_queue(own),
+        playing=uploads.playing_label(account),
+    )
+
+
+def download(request: HttpRequest, account: Account, number: int) -> HttpResponseBase:
+    version = uploads.own_version(account, number)
+    return responses.download(version.file, version.file_name)
+
+
+def switch(request: HttpRequest, account: Account, number: int) -> HttpResponse:
+    uploads.switch_to(version := uploads.own_version(account, number))
+    return responses.go_to(request, "/mine", f"{version.label} plays from now on.")
+
+
+def delete(request: HttpRequest, account: Account, number: int) -> HttpResponse:
+    uploads.delete_version(version := uploads.own_version(account, number))
+    return responses.go_to(request, "/mine", f"{version.label} is deleted.")
+
+
+def practice(request: HttpRequest, account: Account) -> HttpResponse:
+    job = jobs.ask_for_practice(account, request.POST.get("opponent", ""))
+    return responses.go_to(request, f"/practice/{job.pk}")

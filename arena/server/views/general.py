@@ -1,0 +1,75 @@
+"""What anyone may see beside the runs: the queue, the rules and the starter bots."""
+
+import json
+import shlex
+from functools import cache
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from arena.client.packing import zipped
+from arena.server import field, jobs, responses, templates
+from arena.server.models import UNFINISHED, WAITING, Account, Upload
+from arena.server.refusal import Refusal
+from arena.server.setup import current
+from arena.submissions import LANGUAGES
+from arena.submissions.scaffold import write_starter
+from arena.temporary import TemporaryFolder
+
+_STARTER, _MOST_ROWS = "my_bot", 200
+_KINDS = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
+
+
+def queue(request: HttpRequest, _: Account | None) -> HttpResponse:
+    waiting = Upload.objects.filter(status__in=WAITING).order_by("status", "pk")
+    practice = jobs.practice_matches().filter(status__in=UNFINISHED).order_by("-status", "pk")
+    columns = "account__name", "status", "created"
+    return responses.page(
+        request,
+        "queue.html",
+        uploads=waiting.values_list(*columns)[:_MOST_ROWS],
+        practice=practice.values_list(*columns)[:_MOST_ROWS],
+    )
+
+
+def rules(request: HttpRequest, _: Account | None) -> HttpResponse:
+    contest = current().contest
+    limits, words = contest.ladder.limits, ["arena", "check", f"./{_STARTER}"]
+    for variant in contest.variants:
+        changes = variant.rules.changes
+        words += ["--variant", json.dumps(changes) if changes else "classic"]
+    for key in limits.__struct_fields__:
+        words += [f"--{key.replace('_', '-')}", str(getattr(limits, key))]
+    return responses.page(
+        request,
+        "rules.html",
+        standing=contest,
+        now=timezone.now(),
+        limits=limits,
+        house=[bot.name for bot in field.house_bots()],
+        check_command=shlex.join(words),
+        languages=LANGUAGES,
+        practice_games=jobs.PRACTICE_GAMES,
+        practice_kept=jobs.KEPT,
+    )
+
+
+def starter(request: HttpRequest, _: Account | None, language: str) -> HttpResponse:
+    if language not in LANGUAGES:
+        raise Refusal(404, f"There are starter bots for {', '.join(LANGUAGES)}.")
+    headers = {"Content-Disposition": f'attachment; filename="{_STARTER}.zip"'}
+    return HttpResponse(_starter(language), "application/zip", headers=headers)
+
+
+def static(request: HttpRequest, _: Account | None, name: str) -> HttpResponse:
+    if name not in templates.BUNDLES:
+        raise Refusal(404, "There is no such file.")
+    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return HttpResponse(templates.bundle(name), _KINDS[name.partition(".")[2]], headers=headers)
+
+
+@cache
+def _starter(language: str) -> bytes:
+    with TemporaryFolder("padan-starter-") as work:
+        write_starter(work.path / _STARTER, language, current().context.catalog)
+        return zipped(work.path / _STARTER)

@@ -1,0 +1,198 @@
+"""The pages and data of a run: the ladder, the final or a practice match."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+from urllib.parse import urlencode
+
+import msgspec
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.cache import get_conditional_response
+from markupsafe import Markup
+
+from arena.log.output import read_output
+from arena.log.records import GameRecord
+from arena.report.faults import Audience, everyone
+from arena.report.game_list import GameList, ListedGame, Outcome, Selection
+from arena.report.packing import pack_game
+from arena.server import jobs, responses
+from arena.server.home import Served
+from arena.server.models import UNFINISHED, Account, Job, RatingPoint, State
+from arena.server.refusal import Refusal
+from arena.server.setup import current
+from arena.text import listed, printable_lines
+
+_USUAL_GAMES, _MOST_GAMES, _MOST_SKIPPED = 50, 200, 20_000
+_MOST_POINTS, _MOST_OUTPUTS = 300, 100
+
+
+class _Run(NamedTuple):
+    """One that the asker may see."""
+
+    key: str
+    files: Served
+    audience: Audience
+    own_bots: list[str]
+
+    @property
+    def games(self) -> GameList:
+        return GameList(self.files.games, self.files.run)
+
+
+def ladder_page(request: HttpRequest, account: Account | None) -> HttpResponse:
+    return _run_page(request, _run("ladder", account), "")
+
+
+def final_page(request: HttpRequest, account: Account | None) -> HttpResponse:
+    if not _may_see_final(account):
+        return responses.page(request, "final.html")
+    return _run_page(request, _run("final", account), "The final")
+
+
+def practice_page(request: HttpRequest, account: Account, number: int) -> HttpResponse:
+    job = _own_practice(account, number)
+    if job.status != "done":
+        return responses.page(request, "job.html", job=job, is_waiting=job.status in UNFINISHED)
+    run = _run(f"practice-{number}", account)
+    return _run_page(request, run, " against ".join(job.subjects), job.note or "It is not rated.")
+
+
+def output_page(request: HttpRequest, account: Account) -> HttpResponse:
+    run = _asked_run(request, account)
+    outputs = {}
+    for bot in run.own_bots:
+        printed = read_output(run.files.run, bot, earlier_versions=False)
+        latest = sorted(printed, key=lambda game: -1 if game is None else game)[-_MOST_OUTPUTS:]
+        outputs[bot] = {game: printed[game] for game in reversed(latest)}
+    place = {"ladder": "/", "final": "/final"}.get(run.key) or f"/{run.key.replace('-', '/')}"
+    return responses.page(request, "output.html", outputs=outputs, place=place, most=_MOST_OUTPUTS)
+
+
+def leaderboard(request: HttpRequest, account: Account | None) -> HttpResponseBase:
+    return _file(request, _asked_run(request, account).files.leaderboard, "application/json")
+
+
+def board(request: HttpRequest, account: Account | None) -> HttpResponseBase:
+    return _file(request, _asked_run(request, account).files.board, "text/plain; charset=utf-8")
+
+
+def games(request: HttpRequest, account: Account | None) -> HttpResponse:
+    run, given = _asked_run(request, account), request.GET
+    outcome: Any = given.get("outcome") or "any"
+    if outcome not in get_args(Outcome):
+        raise Refusal(400, f"`outcome` is one of {listed(get_args(Outcome))}.")
+    if outcome in ("won", "lost", "fault") and not given.get("bot"):
+        raise Refusal(400, f"The outcome `{outcome}` needs a `bot`.")
+    names = {key: given.get(key, "") for key in ("bot", "opponent", "variant")}
+    wanted = Selection(**names, outcome=outcome, before=_number(request, "before", 2**53, 0, 2**53))
+    limit = _number(request, "limit", _USUAL_GAMES, 1, _MOST_GAMES)
+    found = run.games.find(wanted, limit + 1, _number(request, "skip", 0, 0, _MOST_SKIPPED))
+    following = None
+    if len(found) > limit:
+        kept = {key: given[key] for key in given if key != "skip"}
+        following = f"{request.path}?{urlencode(kept | {'before': found[limit - 1].id})}"
+    shown = [game.seen_by(run.audience) for game in found[:limit]]
+    return responses.json({"games": shown, "next": following})
+
+
+def game(request: HttpRequest, account: Account | None, number: int) -> HttpResponse:
+    return responses.json(_game(_asked_run(request, account), number))
+
+
+def replay(request: HttpRequest, account: Account | None, number: int) -> HttpResponse:
+    run = _asked_run(request, account)
+    record, mirror = _game(run, number), run.games.game(number ^ 1)
+    return responses.json(
+        {
+            "game": ListedGame.of(record).seen_by(run.audience),
+            "mirror": mirror and ListedGame.of(mirror).seen_by(run.audience),
+            "detail": record.fault and printable_lines(record.fault.detail),
+            **pack_game(record)._asdict(),
+        }
+    )
+
+
+def history(request: HttpRequest, _: Account | None) -> HttpResponse:
+    """A long one is thinned, but keeps the first point of each version."""
+    own = RatingPoint.objects.filter(bot=request.GET.get("bot", "")).order_by("pk")
+    rows = list(own.values_list("time", "version", "mu", "sigma"))
+    step = 1 + len(rows) // _MOST_POINTS
+    return responses.json(
+        [
+            {"time": time.timestamp(), "version": version, "mu": mu, "sigma": sigma}
+            for at, (time, version, mu, sigma) in enumerate(rows)
+            if at % step == 0 or version != rows[at - 1][1]
+        ]
+    )
+
+
+def _run_page(request: HttpRequest, run: _Run, heading: str, note: str = "") -> HttpResponse:
+    html = '<p id="not-found" hidden></p>'
+    with suppress(FileNotFoundError):
+        html = run.files.board.read_text("utf-8")
+    return responses.page(
+        request, "run.html", run=run, heading=heading, note=note, board=Markup(html)
+    )
+
+
+def _asked_run(request: HttpRequest, account: Account | None) -> _Run:
+    return _run(request.GET.get("run") or "ladder", account)
+
+
+def _run(key: str, account: Account | None) -> _Run:
+    home, (kind, _, number) = current().home, key.partition("-")
+    own = [account.name] if account and not account.is_organiser else []
+    if key == "ladder":
+        folder = home.ladder
+    elif key == "final" and _may_see_final(account):
+        folder = home.final
+    elif account and kind == "practice" and number.isdecimal() and len(number) < 10:
+        job = _own_practice(account, int(number))
+        folder, own = job.folder, list(filter(account.owns, job.subjects))
+    else:
+        raise Refusal(404, "There is no such run, or it has not been published.")
+    return _Run(key, Served(folder), account.owns if account else everyone, own)
+
+
+def _may_see_final(account: Account | None) -> bool:
+    final = State.now().final
+    return bool(final == "published" or (final == "played" and account and account.is_organiser))
+
+
+def _own_practice(account: Account, number: int) -> Job:
+    if (job := jobs.practice_matches().filter(pk=number, account=account).first()) is None:
+        raise Refusal(404, "You have no practice match of that number.")
+    return job
+
+
+def _game(run: _Run, number: int) -> GameRecord:
+    if (record := run.games.game(number)) is None:
+        raise Refusal(404, "There is no game of that number, or it has not ended yet.")
+    if record.fault and not run.audience(record.players[record.fault.seat]):
+        return msgspec.structs.replace(
+            record, fault=msgspec.structs.replace(record.fault, detail="")
+        )
+    return record
+
+
+def _file(request: HttpRequest, path: Path, kind: str) -> HttpResponseBase:
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        raise Refusal(503, "The leaderboard is being worked out. Ask again shortly.", 2) from None
+    facts = os.fstat(file.fileno())
+    tag = f'"{facts.st_mtime_ns:x}-{facts.st_size:x}"'
+    response: HttpResponseBase | None = get_conditional_response(request, tag)
+    if response:
+        file.close()
+    response = response or FileResponse(file, content_type=kind)
+    response["ETag"] = tag
+    return response
+
+
+def _number(request: HttpRequest, key: str, usual: int, low: int, high: int) -> int:
+    text = request.GET.get(key) or str(usual)
+    if not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
+        raise Refusal(400, f"`{key}` is a whole number from {low:,} to {high:,}.")
+    return int(text)

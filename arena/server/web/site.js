@@ -1,0 +1,69 @@
+// What every page of the site does. Each works without it, but for refreshing itself.
+(() => {
+  const TIME_STYLES = {
+    long: { weekday: "long", day: "numeric", month: "long", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" },
+    short: { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" },
+    clock: { timeStyle: "medium" },
+  };
+  const [QUICK_MS, USUAL_MS] = [600, 4000];
+
+  function showLocalTimes() {
+    for (const time of document.querySelectorAll("time[data-style]")) {
+      time.textContent = new Date(time.dateTime).toLocaleString([], TIME_STYLES[time.dataset.style]);
+    }
+  }
+
+  // A part marked `data-live` is replaced when the server's page has changed there.
+  const liveParts = (root) => [...root.querySelectorAll("[data-live]")];
+  const textOf = (part) => part.outerHTML.replace(/csrfmiddlewaretoken" value="\w+"/g, "");
+  const served = new Map(liveParts(document).map((part) => [part.id, textOf(part)]));
+
+  async function refresh() {
+    const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
+    if (!response.ok && !response.redirected) return;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const part of liveParts(document)) {
+      const next = fresh.getElementById(part.id);
+      if (!next) return location.reload();
+      if (textOf(next) === served.get(part.id) || part.querySelector("select:focus")) continue;
+      served.set(part.id, textOf(next));
+      part.dataset.live = next.dataset.live;
+      part.replaceChildren(...next.childNodes);
+      part.querySelector("[data-follow]")?.click();
+    }
+    showLocalTimes();
+  }
+
+  function refreshSoon() {
+    const paces = liveParts(document.querySelector("main")).map((part) => part.dataset.live);
+    if (paces.every((pace) => pace === "ended")) return;
+    setTimeout(async () => {
+      if (!document.hidden) await refresh().catch(() => {});
+      refreshSoon();
+    }, paces.includes("quick") ? QUICK_MS : USUAL_MS);
+  }
+
+  addEventListener("submit", (event) => {
+    const question = event.target.dataset.confirm;
+    if (question && !confirm(question)) event.preventDefault();
+  });
+  addEventListener("change", ({ target }) => {
+    const most = target.dataset?.mostMb;
+    if (most) target.setCustomValidity(target.files[0]?.size > most * 2 ** 20 ? `An upload may have ${most} MB.` : "");
+  });
+  addEventListener("click", async (event) => {
+    const { target } = event;
+    if (target.matches?.("[data-back]") && document.referrer) {
+      event.preventDefault();
+      history.back();
+    } else if (target.matches?.("[data-copy]")) {
+      const field = target.previousElementSibling;
+      field.select();
+      // Only a secure page has `navigator.clipboard`.
+      const copied = await navigator.clipboard?.writeText(field.value).then(() => true, () => false) || document.execCommand("copy");
+      if (copied) target.textContent = "Copied";
+    }
+  });
+  showLocalTimes();
+  refreshSoon();
+})();

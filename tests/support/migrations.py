@@ -1,0 +1,27 @@
+"""`python -m tests.support.migrations [--check]` writes the migration that the models need."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from django.core.management import call_command
+
+from arena.config.standing import read_standing_contest
+from arena.context import Context
+from arena.server import settings
+from arena.server.home import Home
+from arena.server.setup import Setup
+
+
+def configure(folder):
+    """Sets Django up in this process, as for a server whose home is `folder`."""
+    (home := Home(Path(folder))).create()
+    contest = read_standing_contest(None, Context(folder))
+    place = {"public_url": "", "host": "localhost", "is_local": True}
+    settings.configure(Setup(contest=contest, home=home, scheduler=None, **place))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        configure(folder)
+        call_command("makemigrations", "server", "--no-header", *sys.argv[1:])
