@@ -140,4 +140,5 @@ def megabytes(size: int) -> str:
     >>> megabytes(0), megabytes(2000), megabytes(25 * 2**20), megabytes(2**31)
     ('0 MB', '0.1 MB', '25 MB', '2,048 MB')
     """
-    return f"{-(-10 * size // 2**20) / 10:,.1f}".removesuffix(".0") + " MB"
+    tenths = -(-10 * size // 2**20)
+    return f"{tenths / 10:,.{int(tenths < 1000)}f}".removesuffix(".0") + " MB"

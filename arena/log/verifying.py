@@ -1,5 +1,6 @@
 """Replaying logged games through the rules."""
 
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -43,9 +44,14 @@ def verify_run(folder: Path) -> int:
         if (seating := hash((game.variant, game.pair, game.players))) in seatings:
             raise log.damage(f"game {game.id} repeats an earlier game's cards and seats")
         seatings.add(seating)
-    if log.torn:
+    if log.torn and not _is_being_written(log):
         raise log.damage("the last line is cut short")
     return len(seatings)
+
+
+def _is_being_written(log: GameLog) -> bool:
+    time.sleep(0.1)
+    return any(True for _ in GameLog(log.path, log.bookmark).read_on())
 
 
 def sound(game: GameRecord, log: GameLog) -> GameRecord:

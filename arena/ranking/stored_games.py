@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.log.journal import Journal, SetAside, read_journal
+from arena.log.journal import EntrantRecord, Journal, SetAside, read_journal
 from arena.log.reading import GameLog, read_run
 from arena.log.records import GameRecord
 from arena.log.season import Season, apart_by_version
@@ -24,11 +24,12 @@ class StoredGames:
         self.season = Season(run, self.journal) if run else None
         self.shown = 0
         """How many of the games read count."""
+        self._later = 0
 
     def __iter__(self) -> Iterator[GameRecord]:
-        log, season = self.log, self.season
+        log, season = self._known_games(), self.season
         games = season.games(log, self.all_versions) if season else apart_by_version(log)
-        self.shown = 0
+        self.shown = self._later = 0
         for game in games:
             self.shown += 1
             yield game
@@ -36,7 +37,7 @@ class StoredGames:
     @property
     def hidden(self) -> int:
         """How many of the games read do not count."""
-        return self.log.games - self.shown
+        return self.log.games - self.shown - self._later
 
     @property
     def planned(self) -> int:
@@ -49,6 +50,16 @@ class StoredGames:
         aside, season = self.journal.set_aside, self.season
         matches = (match for match in self.journal.matches if match.number in aside)
         return [aside[match.number] for match in matches if not season or season.counts(match)]
+
+    def _known_games(self) -> Iterator[GameRecord]:
+        """A ladder may have taken in a version since its journal was read, and played it too."""
+        is_ladder = any(isinstance(change, EntrantRecord) for change in self.journal.fields)
+        planned = self.journal.games
+        for game in self.log:
+            if is_ladder and game.id >= planned:
+                self._later += 1
+            else:
+                yield game
 
     def warn_of_gaps(self) -> None:
         """Once the games have been read."""

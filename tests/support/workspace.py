@@ -28,11 +28,11 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, every=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(every)
     return value
 
 
@@ -83,13 +83,13 @@ class Workspace:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
-    def start(self, *words, command=None, env=None):
+    def start(self, *words, command=None, env=None, stdout=subprocess.DEVNULL):
         with (self.base / f"stderr-{len(self._started)}").open("w") as errors:
             process = psutil.Popen(
                 [*(command or self.command), *map(str, words)],
                 cwd=self.folder,
                 env=self.env | (env or {}),
-                stdout=subprocess.DEVNULL,
+                stdout=stdout,
                 stderr=errors,
             )
         process.errors = Path(errors.name)

@@ -1,0 +1,179 @@
+"""A real `arena serve` on a loopback port, and the people who visit it."""
+
+import html
+import io
+import itertools
+import json
+import re
+import zipfile
+from contextlib import suppress
+from urllib.parse import parse_qs, urlsplit
+
+import psutil
+import requests
+import yaml
+
+from tests.support.workspace import SHORT, alive, bot_source, wait_for
+
+PASSWORD = "a long enough password"
+QUICK = {"bots": ["greedy", "random"], "variants": SHORT, "workers": 1}
+
+_numbers = itertools.count()
+
+
+def zip_of(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def new_code(*parts, **named):
+    """A bot that differs from every other."""
+    return f"{bot_source(*parts, **named)}\n# {next(_numbers)}\n"
+
+
+def text_of(response):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", response.text)).split())
+
+
+class Visitor:
+    """One browser, and perhaps a token."""
+
+    def __init__(self, site, name="", token=""):
+        self.site, self.name, self.token, self.session = site, name, token, requests.Session()
+        self.session.trust_env = False
+
+    def ask(self, method, path, status=200, **options):
+        """The token goes only to the API. With `status` None, any answer will do."""
+        headers = options.pop("headers", {})
+        if self.token and path.startswith("/api/"):
+            headers["Authorization"] = f"Bearer {self.token}"
+        response = self.session.request(
+            method,
+            self.site.url + path,
+            headers=headers,
+            allow_redirects=False,
+            timeout=60,
+            **options,
+        )
+        assert status in (None, response.status_code), (response.status_code, text_of(response))
+        return response
+
+    def get(self, path, status=200, **fields):
+        return self.ask("GET", path, status, params=fields)
+
+    def api(self, path, **fields):
+        return self.get(f"/api/v1{path}", **fields).json()
+
+    def post(self, path, status=303, files=None, **fields):
+        """A form."""
+        if "csrftoken" not in self.session.cookies:
+            self.get("/sign-in")
+        fields["csrfmiddlewaretoken"] = self.session.cookies["csrftoken"]
+        return self.ask("POST", path, status, data=fields, files=files)
+
+    def sign_in(self, password=PASSWORD, status=303):
+        self.post("/sign-in", status, name=self.name, password=password)
+        return self
+
+    def send(self, content=None, name="bot.py", status=202):
+        files = {"file": (name, new_code() if content is None else content)}
+        return self.ask("POST", "/api/v1/submissions", status, files=files).json()
+
+    def result(self, sent):
+        def ended():
+            answer = self.api(f"/submissions/{sent['id']}")
+            return answer["status"] not in ("queued", "checking") and answer
+
+        return wait_for(ended, 120, every=0.15)
+
+    def upload(self, content=None, name="bot.py", status="entered"):
+        result = self.result(self.send(content, name))
+        assert result["status"] == status, result
+        return result
+
+    def finished(self, response):
+        """The address of the job that `response` leads to, once it has ended."""
+        path = response.headers["Location"]
+        wait_for(lambda: 'data-live="quick"' not in self.get(path).text, 120, every=0.2)
+        return path
+
+
+class Site:
+    def __init__(self, workspace, *words, contest=None, **settings):
+        self.workspace, self.home, self.words = workspace, workspace.base / "home", words
+        self.url, self.stranger = None, Visitor(self)
+        self.configure(contest, **settings)
+        self.start()
+
+    def configure(self, contest=None, **settings):
+        config = QUICK | {"contest": {"games_per_bot": 4} | (contest or {})} | settings
+        self.workspace.write("contest.yaml", yaml.safe_dump(config))
+
+    def start(self):
+        """On the same port as before, if any."""
+        port, said = urlsplit(self.url).port if self.url else 0, self.workspace.base / "said"
+        with said.open("w") as out:
+            self.process = self.workspace.start(
+                "serve", "contest.yaml", "--port", port, *self.words, stdout=out
+            )
+        wait_for(lambda: "Ctrl-C" in said.read_text() or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
+        self.said = said.read_text()
+        _, self.invitation, self.organiser_link = re.findall(r"https?://\S+", self.said)
+        self.invite = parse_qs(urlsplit(self.invitation).query)["invite"][0]
+        (listening,) = [one for one in self.process.net_connections() if one.status == "LISTEN"]
+        self.listening, self.url = listening.laddr, f"http://127.0.0.1:{listening.laddr.port}"
+        self._organiser = None
+
+    @property
+    def log(self):
+        return self.process.errors.read_text()
+
+    @property
+    def organiser(self):
+        if not self._organiser:
+            self._organiser = Visitor(self, "organiser")
+            self._organiser.get(urlsplit(self.organiser_link).path, 303)
+        return self._organiser
+
+    def join(self, name=None):
+        name = name or f"entrant {next(_numbers)}"
+        return Visitor(self, name, self.try_to_join(name, status=201)["token"]).sign_in()
+
+    def try_to_join(self, name, password=PASSWORD, invite=None, status=None):
+        body = {"name": name, "password": password, "invite": invite or self.invite}
+        return self.stranger.ask("POST", "/api/v1/join", status, json=body).json()
+
+    def change_entrant(self, entrant, action, status=303):
+        row = self.organiser.get("/organiser").text.partition(f'"row"><bdi>{entrant.name}</bdi>')[2]
+        return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
+
+    def wait_until(self, seconds=120, **wanted):
+        def reached():
+            return wanted.items() <= self.stranger.api("/status").items()
+
+        wait_for(reached, seconds, every=0.15)
+
+    def settle(self):
+        """By name, the leaderboard's rows once no game is due."""
+        self.wait_until(settled=True)
+        return {row["name"]: row for row in self.stranger.api("/leaderboard")["standings"]}
+
+    def games(self, run="ladder"):
+        return self.workspace.games(self.home / run)
+
+    def journal(self, kind):
+        lines = (self.home / "ladder/journal.jsonl").read_bytes().splitlines()
+        return [entry for entry in map(json.loads, lines) if entry["type"] == kind]
+
+    def stop(self, how="terminate"):
+        """Only the first process is signalled. All the others must end with it."""
+        family = self.process.children(recursive=True)
+        with suppress(psutil.NoSuchProcess):
+            getattr(self.process, how)()
+        self.process.wait(30)
+        wait_for(lambda: not alive(family), 30)
+        assert "Traceback" not in self.log, self.log
