@@ -38,6 +38,8 @@ class Ladder:
         self._matches, self._set_aside = run.state.matches, run.state.journal.set_aside
         self._set_aside_before = set(self._set_aside)
         self._shares = TimeShares()
+        self._slow_starters: set[str] = set()
+        """Those whose first game has run long. They count as slow until their pace is known."""
         self._counted: list[MatchTally] = []
         self._unfinished: list[MatchTally] = []
         self._batches: Batches | None = None
@@ -74,6 +76,7 @@ class Ladder:
             batches.cancel(involved)
         for name in changed:
             self._shares.paces.pop(name, None)
+            self._slow_starters.discard(name)
         dropped = self._matches.dropped
         self._counted = [one for one in self._matches.tallies if one.match.number not in dropped]
         self._unfinished, self._matchmaker = self._matches.unfinished(self._set_aside), None
@@ -83,6 +86,7 @@ class Ladder:
 
         Raises `ArenaError` if the machine fails. The ladder must then be opened again.
         """
+        self._note_slow_starters()
         while self._start_batch():
             self._last_busy = monotonic()
         if (batches := self._batches) is None or not batches.open:
@@ -130,7 +134,20 @@ class Ladder:
         return self._matchmaker
 
     def _pace(self, *names: str) -> float:
-        return sum(self._shares.paces.get(name, _UNKNOWN_PACE) for name in names) + 1e-4
+        """The seconds that a game of theirs is expected to take."""
+        known, slow = self._shares.paces, self._slow_starters
+        guesses = (2 * _SLOW_SECONDS if name in slow else _UNKNOWN_PACE for name in names)
+        return sum(map(known.get, names, guesses)) + 1e-4
+
+    def _note_slow_starters(self) -> None:
+        """One that has taken the spare worker loses it. That happens to a version only once."""
+        running, known = self._running(), self._shares.paces.keys() | self._slow_starters
+        for work in running:
+            unknown = set(work.match.players) - known
+            if self._batches and unknown and monotonic() - work.started > _SLOW_SECONDS:
+                self._slow_starters |= unknown
+                if work is running[-1] and len(running) >= self._batches.pool.size > 1:
+                    self._batches.cancel([work.batch.id])
 
     def _start_batch(self) -> bool:
         running = self._running()
@@ -174,6 +191,9 @@ class Ladder:
         busy = {one for tally in self._unfinished for one in tally.match.players}
         untried = busy - self._shares.paces.keys()  # until its pace is known, it gets no more
         paces = {one: self._pace(name, one) for one in self._run.entrants if one not in untried}
+        if name not in self._shares.paces and paces.keys() & self._shares.paces.keys():
+            # Against another unknown, it could not be told which of them is the slow one.
+            paces = {one: pace for one, pace in paces.items() if one in self._shares.paces}
         paces = {one: pace for one, pace in paces.items() if pace <= slowest}
         if name in untried or not (opponent := matchmaker.opponent(name, games, paces)):
             return None

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from arena import Rules, UsageError, load_config
+from arena import BotSpec, Context, Rules, UsageError, load_config
 from arena.config.document import parse_document
+from arena.config.standing import read_standing_contest
+from tests.support.docs import example
 from tests.support.strategies import json_values
 from tests.support.workspace import ROOT
 
@@ -207,3 +209,15 @@ def test_any_text_is_a_config_or_a_located_error(arena, with_bots, words):
     except UsageError as error:
         outcome = str(error)
     assert "club.yaml:" in outcome if isinstance(outcome, str) else len(outcome.bots) >= 2
+
+
+def test_a_servers_config(arena):
+    context, file = Context(), arena.write("spring.yaml", example("server.md", "spring.yaml"))
+    contest, plain = read_standing_contest(file, context), read_standing_contest(None, context)
+    assert (contest.ladder.limits.move_ms, contest.ladder.limits.game_ms) == (200, 30_000)
+    assert not contest.house_plays_final
+    field = [BotSpec(str(number)) for number in range(200)]
+    stages = contest.final(field, context.plugins).stages
+    assert [(one.games, len(one.variants)) for one in stages] == [(100, 2), (400, 2)]
+    assert len(plain.ladder.bots) == 4
+    assert [plain.final(field[:size], context.plugins).games for size in (21, 200)] == [200, 20]

@@ -23,7 +23,7 @@ _numbers = itertools.count()
 
 def zip_of(files):
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in files.items():
             archive.writestr(name, text)
     return content.getvalue()
@@ -177,3 +177,8 @@ class Site:
         self.process.wait(30)
         wait_for(lambda: not alive(family), 30)
         assert "Traceback" not in self.log, self.log
+
+
+def after_the_check(play):
+    """A bot that runs `play` on the ladder, and not while it is checked."""
+    return new_code(f"if 'staging' not in __file__:\n    {play}")

@@ -133,7 +133,7 @@ class Checking:
                 reason=plain(result.reason),
                 detail=plain(result.detail),
                 steps=msgspec.to_builtins(result.steps),
-                notes=result.remarks,
+                notes=result.notes if result.reason else result.remarks,
                 size=size,
             )
             State.change()

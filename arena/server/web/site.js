@@ -29,9 +29,17 @@
       served.set(part.id, textOf(next));
       part.dataset.live = next.dataset.live;
       part.replaceChildren(...next.childNodes);
-      part.querySelector("[data-follow]")?.click();
     }
+    followReadyLink();
     showLocalTimes();
+  }
+
+  // A file that was asked for is saved once it is ready, but not again on a later visit.
+  function followReadyLink() {
+    const link = document.querySelector("[data-follow]");
+    if (!link || history.state?.followed) return;
+    history.replaceState({ followed: true }, "");
+    link.click();
   }
 
   function refreshSoon() {
@@ -65,5 +73,6 @@
     }
   });
   showLocalTimes();
+  followReadyLink();
   refreshSoon();
 })();

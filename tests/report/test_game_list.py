@@ -1,0 +1,56 @@
+import itertools
+from contextlib import closing
+
+from arena import GameLog, Rules
+from arena.report.game_list import GameList, GameListWriter, Selection
+from tests.support.games import forfeited, played, round_robin, write_log
+
+RULES = Rules(target=1, tie="draw")
+STOCK = [*(played(seed, RULES) for seed in range(12)), forfeited(1, 5, rules=RULES)]
+
+
+def listed(folder):
+    log = GameLog(folder)
+    with closing(GameListWriter(folder / "list", folder)) as writer:
+        for game in log:
+            writer.add(game, log.game_start)
+        writer.commit()
+    return GameList(folder / "list", folder)
+
+
+def fits(game, wanted):
+    seat = game["players"].index(wanted.bot) if wanted.bot in game["players"] else None
+    outcomes = {
+        "any": True,
+        "drawn": game["winner"] is None,
+        "forfeit": bool(game["fault"]),
+        "won": seat is not None and game["winner"] == seat,
+        "lost": seat is not None and game["winner"] == 1 - seat,
+        "fault": bool(game["fault"]) and game["fault"]["seat"] == seat,
+    }
+    names = {wanted.bot, wanted.opponent} - {""}
+    return (
+        outcomes[wanted.outcome]
+        and names <= {*game["players"]}
+        and wanted.variant in ("", game["variant"])
+    )
+
+
+def test_every_filter_finds_what_the_log_has(tmp_path):
+    games = list(round_robin(["a", "b'; --", "c"], 60, {"x": STOCK, "y": STOCK}))
+    found = listed(write_log(tmp_path, games))
+    outcomes = "any", "drawn", "forfeit", "won", "lost", "fault"
+    for given in itertools.product(("", "a"), ("", "b'; --"), outcomes, ("", "y")):
+        if (wanted := Selection(*given)).bot or wanted.outcome in outcomes[:3]:
+            ids = [game["id"] for game in reversed(games) if fits(game, wanted)]
+            assert ids
+            assert [game.id for game in found.find(wanted, 1000)] == ids
+
+
+def test_it_is_made_again_for_another_log_or_after_damage(tmp_path):
+    games = list(round_robin("ab", 20, {"x": STOCK}))
+    listed(write_log(tmp_path, games[:10]))
+    assert len(listed(write_log(tmp_path, games)).find(Selection(), 99)) == 20
+    assert len(listed(write_log(tmp_path, games[:4])).find(Selection(), 99)) == 4
+    (tmp_path / "list").write_text("damaged")
+    assert listed(tmp_path).game(3).id == 3

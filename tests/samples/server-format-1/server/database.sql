@@ -1,0 +1,43 @@
+BEGIN TRANSACTION;
+CREATE TABLE "django_migrations" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "app" varchar(255) NOT NULL, "name" varchar(255) NOT NULL, "applied" datetime NOT NULL);
+INSERT INTO "django_migrations" VALUES(1,'server','0001_initial','2026-12-25 18:05:05.039749');
+INSERT INTO "django_migrations" VALUES(2,'sessions','0001_initial','2026-12-25 18:05:05.044070');
+CREATE TABLE "django_session" ("session_key" varchar(40) NOT NULL PRIMARY KEY, "session_data" text NOT NULL, "expire_date" datetime NOT NULL);
+CREATE TABLE "server_account" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "password" varchar(128) NOT NULL, "last_login" datetime NULL, "name" text NOT NULL, "key" text NOT NULL UNIQUE, "joined" datetime NOT NULL, "is_organiser" bool NOT NULL, "is_active" bool NOT NULL, "bot_is_enabled" bool NOT NULL);
+INSERT INTO "server_account" VALUES(1,'!ibowHOFhS25jeChXxk5p8oLSFi2dmpE3LOy0wEZt',NULL,'organiser','organiser','2026-12-25 18:05:06.414844',1,1,1);
+INSERT INTO "server_account" VALUES(2,'argon2$argon2id$v=19$m=19456,t=2,p=1$RmN1SlBBT2Z2bU51Q1FqeHk3MzF2bQ$+uOkmHB5RDLFCkMrJYFpYdK/z16JmwkOILgq6Tmr6wg','2026-12-25 18:05:06.761049','heron','heron','2026-12-25 18:05:06.631899',0,1,1);
+CREATE TABLE "server_job" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "created" datetime NOT NULL, "kind" text NOT NULL, "subjects" text NOT NULL CHECK ((JSON_VALID("subjects") OR "subjects" IS NULL)), "status" text NOT NULL, "note" text NOT NULL, "account_id" integer NOT NULL REFERENCES "server_account" ("id") DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE "server_ratingpoint" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "bot" text NOT NULL, "time" datetime NOT NULL, "version" text NULL, "mu" real NOT NULL, "sigma" real NOT NULL, "games" integer NOT NULL);
+INSERT INTO "server_ratingpoint" VALUES(1,'greedy','2026-12-25 18:05:07.359026',NULL,31.752687,5.961372,4);
+INSERT INTO "server_ratingpoint" VALUES(2,'random','2026-12-25 18:05:07.359026',NULL,18.247313,5.961372,4);
+INSERT INTO "server_ratingpoint" VALUES(3,'random','2026-12-25 18:05:08.577035',NULL,22.449447,3.542786,8);
+INSERT INTO "server_ratingpoint" VALUES(4,'heron','2026-12-25 18:05:08.577035','heron@1',19.234548,3.953745,4);
+INSERT INTO "server_ratingpoint" VALUES(5,'greedy','2026-12-25 18:05:09.795293',NULL,32.925032,5.810707,5);
+INSERT INTO "server_ratingpoint" VALUES(6,'heron','2026-12-25 18:05:09.795293','heron@2',26.049341,5.666746,3);
+INSERT INTO "server_ratingpoint" VALUES(7,'heron','2026-12-25 18:05:11.010830','heron@2',25.0,5.197193,4);
+CREATE TABLE "server_state" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "revision" integer NOT NULL, "invite" text NOT NULL, "configured_invite" text NOT NULL, "paused" bool NOT NULL, "final" text NOT NULL);
+INSERT INTO "server_state" VALUES(1,8,'sample','sample',0,'');
+CREATE TABLE "server_token" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "digest" text NOT NULL UNIQUE, "created" datetime NOT NULL, "origin" text NOT NULL, "account_id" integer NOT NULL REFERENCES "server_account" ("id") DEFERRABLE INITIALLY DEFERRED);
+INSERT INTO "server_token" VALUES(1,'301cc6a0f626d200f0a1004ccee1b836e96380a41fff346cb4ac3cf1b37a29c1','2026-12-25 18:05:06.638393','joining',2);
+CREATE TABLE "server_upload" ("id" integer NOT NULL PRIMARY KEY AUTOINCREMENT, "created" datetime NOT NULL, "folder" text NOT NULL, "file_name" text NOT NULL, "size" bigint NOT NULL, "status" text NOT NULL, "label" text NOT NULL, "reason" text NOT NULL, "detail" text NOT NULL, "steps" text NOT NULL CHECK ((JSON_VALID("steps") OR "steps" IS NULL)), "notes" text NOT NULL CHECK ((JSON_VALID("notes") OR "notes" IS NULL)), "account_id" integer NOT NULL REFERENCES "server_account" ("id") DEFERRABLE INITIALLY DEFERRED);
+INSERT INTO "server_upload" VALUES(1,'2026-12-25 18:05:06.776588','f9e885199b2d3270','bot.py',8192,'entered','heron@1','','','[{"title": "loads", "note": "the class Mine in bot.py, under the strict sandbox", "failure": "", "decision": ""}, {"title": "plays target: 5", "note": "", "failure": "", "decision": ""}, {"title": "repeats itself", "note": "the same moves from the same seed", "failure": "", "decision": ""}, {"title": "start", "note": "10.8 of 10,000 ms (0%)", "failure": "", "decision": ""}, {"title": "slowest move", "note": "0.2 of 1,000 ms (0%); mean 0.032 ms", "failure": "", "decision": ""}, {"title": "longest game", "note": "1.1 of 30,000 ms (0%)", "failure": "", "decision": ""}, {"title": "memory", "note": "15.0 of 1,024 MB (1%)", "failure": "", "decision": ""}]','["The bot is the class Mine in bot.py."]',2);
+INSERT INTO "server_upload" VALUES(2,'2026-12-25 18:05:08.701308','5964be47aaf5b4a0','bot.py',0,'refused','','It fails the check ''loads'' at bot.py, line 1: SyntaxError: invalid syntax. Mend that line.','crash:   File "bot.py", line 1
+    def (
+        ^
+SyntaxError: invalid syntax','[{"title": "loads", "note": "", "failure": "crash:   File \"bot.py\", line 1\n    def (\n        ^\nSyntaxError: invalid syntax", "decision": "0:0"}]','[]',2);
+INSERT INTO "server_upload" VALUES(3,'2026-12-25 18:05:09.203566','a9be2d2fde7eaab8','bot.py',8192,'entered','heron@2','','','[{"title": "loads", "note": "the class Mine in bot.py, under the strict sandbox", "failure": "", "decision": ""}, {"title": "plays target: 5", "note": "", "failure": "", "decision": ""}, {"title": "repeats itself", "note": "the same moves from the same seed", "failure": "", "decision": ""}, {"title": "start", "note": "11.1 of 10,000 ms (0%)", "failure": "", "decision": ""}, {"title": "slowest move", "note": "0.2 of 1,000 ms (0%); mean 0.029 ms", "failure": "", "decision": ""}, {"title": "longest game", "note": "1.1 of 30,000 ms (0%)", "failure": "", "decision": ""}, {"title": "memory", "note": "15.0 of 1,024 MB (1%)", "failure": "", "decision": ""}]','["The bot is the class Mine in bot.py."]',2);
+CREATE INDEX "server_ratingpoint_bot_09979451" ON "server_ratingpoint" ("bot");
+CREATE INDEX "server_job_status_fe6538d7" ON "server_job" ("status");
+CREATE INDEX "server_job_account_id_c027f3e4" ON "server_job" ("account_id");
+CREATE INDEX "server_token_account_id_f2e89b6d" ON "server_token" ("account_id");
+CREATE INDEX "server_upload_status_fe2e67c3" ON "server_upload" ("status");
+CREATE INDEX "server_upload_account_id_993ce905" ON "server_upload" ("account_id");
+CREATE INDEX "django_session_expire_date_a5c62663" ON "django_session" ("expire_date");
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('django_migrations',2);
+INSERT INTO "sqlite_sequence" VALUES('server_state',1);
+INSERT INTO "sqlite_sequence" VALUES('server_account',2);
+INSERT INTO "sqlite_sequence" VALUES('server_token',1);
+INSERT INTO "sqlite_sequence" VALUES('server_upload',3);
+INSERT INTO "sqlite_sequence" VALUES('server_ratingpoint',7);
+COMMIT;

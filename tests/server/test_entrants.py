@@ -1,0 +1,232 @@
+"""An entrant's work on a real server: joining, uploading, versions, practice and privacy."""
+
+import json
+import re
+import sqlite3
+import textwrap
+from contextlib import closing
+from urllib.parse import urlsplit
+
+from tests.support.server import PASSWORD, Visitor, after_the_check, new_code, text_of, zip_of
+from tests.support.workspace import bot_source
+
+
+def test_joining(site):
+    assert site.listening.ip == "127.0.0.1"
+    entrant = site.join("Ian Ó")
+    for name, status, said in [
+        (" Ian  Ó ", 409, "is taken"),
+        ("lan o", 409, "looks too much like 'Ian Ó'"),
+        ("champion", 409, "is taken"),
+        ("0rganiser", 409, "looks too much"),
+        ("all_submissions", 400, "cannot be named"),
+        ("<script>", 400, "letters, digits"),
+    ]:
+        assert said in site.try_to_join(name, status=status)["error"]
+    assert "too common" in site.try_to_join("other", "password", status=400)["error"]
+    with closing(sqlite3.connect(site.home / "server/database.sqlite")) as database:
+        stored = "".join(database.iterdump())
+    assert [text in stored for text in (entrant.name, PASSWORD, entrant.token)] == [
+        True,
+        False,
+        False,
+    ]
+    assert (site.home / "server").stat().st_mode & 0o077 == 0
+
+
+def test_versions_come_and_go(site):
+    entrant, first_code = site.join(), new_code()
+    first, name = entrant.upload(first_code, "../My Bot (1).py"), entrant.name
+    assert first["label"] == f"{name}@1"
+    games = site.settle()[name]["games"]
+    assert entrant.upload(first_code, "My Bot (1).py", "unchanged")["label"] == f"{name}@1"
+    second_code = zip_of({"wrapper/bot.py": new_code()})
+    second = entrant.upload(second_code, "mine.zip")
+    assert site.settle()[name]["version"] == f"{name}@2"
+
+    entrant.post(f"/uploads/{first['id']}/switch")
+    row = site.settle()[name]
+    assert (row["version"], row["games"]) == (f"{name}@1", games)
+    assert entrant.get(f"/uploads/{second['id']}/file").content == second_code
+    history = entrant.get("/data/history", bot=name).json()
+    assert re.fullmatch("1+2+1+", "".join(point["version"][-1] for point in history))
+
+    ladder = site.games()
+    practice = entrant.finished(entrant.post("/practice", opponent=f"{name}@2"))
+    played = entrant.api("/games", run=f"practice-{practice.split('/')[-1]}")["games"]
+    assert [sorted(game["players"]) for game in played] == [[f"{name}@1", f"{name}@2"]] * 20
+    assert site.games() == ladder
+
+    assert entrant.upload(second_code, "mine.zip")["label"] == f"{name}@3"
+    entrant.post(f"/uploads/{second['id']}/delete")
+    entrant.get(f"/uploads/{second['id']}/file", 404)
+    assert [
+        folder.name for folder in site.home.glob(f"submissions/{name.replace(' ', '-')}.*/2")
+    ] == []
+
+
+def test_the_ladder_is_an_ordinary_run(site):
+    entrant, arena, ladder = site.join(), site.workspace, site.home / "ladder"
+    entrant.upload()
+    site.settle()
+    assert site.stranger.api("/leaderboard") == arena.json("leaderboard", ladder)
+    arena("verify", ladder)
+    arena("report", ladder, "--out", "report.html")
+    arena("feedback", ladder, "--out", "feedback")
+    assert (
+        f"{entrant.name}@1" in (arena.folder / "feedback" / entrant.name / "index.html").read_text()
+    )
+
+    logged = [game for game in site.games() if "greedy" in game["players"]][::-1]
+    listed, path = [], "/api/v1/games?bot=greedy&limit=3"
+    while path:
+        page = site.stranger.get(path).json()
+        listed, path = listed + page["games"], page["next"]
+    assert [(one["id"], one["players"]) for one in listed] == [
+        (one["id"], one["players"]) for one in logged
+    ]
+    sound = next(game for game in logged if not game["fault"])
+    assert site.stranger.api(f"/games/{sound['id']}") == sound
+    tag = site.stranger.get("/api/v1/leaderboard").headers["ETag"]
+    site.stranger.ask("GET", "/api/v1/leaderboard", 304, headers={"If-None-Match": tag})
+
+
+def test_only_its_author_sees_what_a_bot_says(site):
+    author, rival = site.join(), site.join()
+    author.upload(after_the_check("print('my <b>plan</b>'); raise ValueError('my <b>trick</b>')"))
+    rival.upload()
+    site.settle()
+    number = site.stranger.api("/games", bot=author.name, outcome="fault")["games"][0]["id"]
+    practice = rival.finished(rival.post("/practice", opponent=author.name))
+    run = f"run=practice-{practice.split('/')[-1]}"
+    public = [
+        f"/api/v1/games/{number}",
+        f"/api/v1/games?bot={author.name}",
+        f"/data/replays/{number}",
+    ]
+    for path in public:
+        assert "my <b>trick</b>" in author.get(path).text
+    assert "my &lt;b&gt;plan" in author.get("/output").text
+    public += ["/", "/api/v1/leaderboard", "/data/board", "/queue"]
+    seen = [
+        visitor.get(path) for path in public for visitor in (site.stranger, rival, site.organiser)
+    ]
+    own = [
+        practice,
+        "/output",
+        f"/output?{run}",
+        f"/api/v1/games/0?{run}",
+        f"/data/replays/0?{run}",
+    ]
+    seen += map(rival.get, [*own, f"/api/v1/games?{run}"])
+    report = site.organiser.finished(site.organiser.post("/organiser/files", kind="report"))
+    for response in [*seen, site.organiser.get(f"{report}/download")]:
+        assert not re.search("my .{3,12}(plan|trick)|ValueError", response.text), response.url
+    assert rival.api(f"/games/{number}")["fault"]["detail"] == ""
+
+
+def test_no_bot_or_build_can_read_the_home(site):
+    victim, spy = site.join(), site.join()
+    victim.upload()
+    patterns = "server/*.sqlite server/secret-key ladder/run.json server/uploads/*/* submissions/*/*/code/*"
+    files = [
+        next(path for path in site.home.glob(one) if path.is_file()) for one in patterns.split()
+    ]
+    targets = [*map(str, [*files, site.workspace.folder / "contest.yaml"])]
+    look = f"""
+        def look():
+            found = []
+            for path in {targets!r}:
+                try:
+                    found.append(open(path, "rb").read(9) and "read")
+                except PermissionError:
+                    found.append("denied")
+            return " ".join(found)
+        """
+    say = "if self.is_new: self.is_new = print('bot:', look(), 'build:', BUILT.read_text())"
+    look = textwrap.dedent(look)
+    top = f"{look}\nimport pathlib\nBUILT = pathlib.Path(__file__).with_name('built.txt')"
+    files = {
+        "bot.py": bot_source(say, top, "is_new = True"),
+        "prepare.py": f"{look}\nopen('built.txt', 'w').write(look())",
+        "padan-bot.toml": 'build = ["python", "prepare.py"]',
+    }
+    spy.upload(zip_of(files), "spy.zip")
+    site.settle()
+    denied = " ".join(["denied"] * len(targets))
+    assert f"bot: {denied} build: {denied}" in text_of(spy.get("/output"))
+
+
+def test_no_path_or_url_of_an_entrant_is_opened(site):
+    entrant, own_file = site.join(), site.workspace.write("private.txt", "private-line")
+    for line in (f"tool @ git+{site.url}/tool.git", f"{site.url}/tool.whl", f"-r {own_file}"):
+        files = {"bot.py": new_code(), "requirements.txt": line}
+        reason = entrant.upload(zip_of(files), "bot.zip", "refused")["reason"]
+        assert re.search("from the package index, or put|not among the bot's files", reason)
+    entrant.ask("POST", "/api/v1/submissions", 400, data={"file": str(own_file), "url": site.url})
+    refused = entrant.upload("import padan_bots\n" + new_code(), status="refused")
+    assert "reference bot" in refused["reason"]
+    assert str(site.home) not in json.dumps(entrant.upload(b"text", "notes", "refused"))
+
+
+def test_the_command_line(site):
+    arena, entrant = site.workspace, site.join()
+    arena.write_all(
+        {"mine/bot.py": new_code(), "mine/.env": "secret", "broken.py": bot_source("1 / 0")}
+    )
+    assert "arena login" in arena("submit", "mine", "--to", site.url, status=2).stderr
+    login = "login", site.invitation, "--name", entrant.name
+    assert "password is wrong" in arena(*login, input="wrong\n", status=1).stderr
+    arena(*login, input=f"{PASSWORD}\n")
+    (kept,) = (arena.base / "settings").glob("*/tokens/*")
+    assert kept.stat().st_mode & 0o077 == 0
+    printed = arena("submit", "mine", "--to", site.url).stdout
+    assert "ok    repeats itself" in printed
+    assert printed.endswith(f"mine entered as {entrant.name}@1\n")
+    assert b".env" not in next(site.home.glob("server/uploads/*/mine.zip")).read_bytes()
+
+    there = arena("submit", "broken.py", "--to", site.url, status=1).stderr
+    assert (
+        there
+        == arena("submit", "broken.py", "--config", "contest.yaml", "--dry-run", status=1).stderr
+    )
+    assert site.settle()[entrant.name]["version"] == f"{entrant.name}@1"
+    assert (
+        "does not go with --to"
+        in arena("submit", "mine", "--to", site.url, "--dry-run", status=2).stderr
+    )
+
+    token = kept.read_text()
+    arena("logout", site.url)
+    Visitor(site, token=token).send(status=401)
+    arena.env["ARENA_TOKEN"] = entrant.token
+    (row,) = arena.json("submit", "mine", "--to", site.url)["submissions"]
+    del arena.env["ARENA_TOKEN"]
+    assert (row["status"], row["label"]) == ("unchanged", f"{entrant.name}@1")
+
+
+def test_the_organiser_disables_and_resets(site):
+    entrant = site.join()
+    entrant.upload()
+    games = site.settle()[entrant.name]["games"]
+    site.change_entrant(entrant, "disable-bot")
+    assert entrant.name not in site.settle()
+    site.change_entrant(entrant, "enable-bot")
+    assert site.settle()[entrant.name]["games"] == games
+
+    site.change_entrant(entrant, "disable-account")
+    assert entrant.name not in site.settle()
+    entrant.get("/mine", 303)
+    entrant.send(status=403)
+    entrant.sign_in(status=403)
+    site.change_entrant(entrant, "enable-account")
+    entrant.sign_in()
+
+    link = re.search(r'value="(http[^"]+)"', site.change_entrant(entrant, "reset", 200).text)[1]
+    entrant.get("/mine", 303)
+    entrant.send(status=401)
+    entrant.sign_in(status=403)
+    entrant.get(urlsplit(link).path.replace("reset", "enter"), 403)
+    entrant.post(urlsplit(link).path, password="quite another password")
+    entrant.get("/mine")
+    site.stranger.post(urlsplit(link).path, 403, password="a third password")

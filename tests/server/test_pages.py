@@ -1,0 +1,109 @@
+"""The site in a real browser."""
+
+import pytest
+
+from tests.support.browser import SCREENS, assert_legible
+from tests.support.server import PASSWORD, after_the_check, new_code
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def open_site(browser, site):
+    """Afterwards it requires that no page raised anything, or asked any other host."""
+    context, problems = browser.new_context(timezone_id="Asia/Tokyo", locale="en-GB"), []
+    context.set_default_timeout(60_000)
+
+    def open_page(address, screen, visitor=None):
+        for cookie in visitor.session.cookies if visitor else ():
+            context.add_cookies([{"name": cookie.name, "value": cookie.value, "url": site.url}])
+        page = context.new_page()
+        page.set_viewport_size(screen)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on(
+            "dialog", lambda one: one.accept() if one.type == "confirm" else problems.append(one)
+        )
+        page.on("request", lambda one: one.url.startswith(site.url) or problems.append(one))
+        page.goto(site.url + address)
+        return page
+
+    yield open_page
+    context.close()
+    assert problems == []
+
+
+def upload(page, code):
+    page.click("nav >> text=My bot")
+    file = {"name": "bot.py", "mimeType": "text/x-python", "buffer": code.encode()}
+    page.set_input_files("[type=file]", file)
+    page.click("button:text-is('Upload')")
+    page.wait_for_selector("#check[data-live=ended]")
+    assert_legible(page)
+    return page.inner_text("#check")
+
+
+def test_an_entrant_from_the_invitation_to_a_replay(site, open_site, screen):
+    name = f"A rather long name on a {screen['width']} screen"
+    board = open_site("/", screen)
+    page = open_site(site.invitation.removeprefix(site.url), screen)
+    assert_legible(page)
+    page.fill("[name=name]", name)
+    page.fill("[name=password]", PASSWORD)
+    page.keyboard.press("Enter")
+    assert MARKUP in upload(page, new_code(f"raise ValueError('{MARKUP}')"))
+    assert f"{name}@1" in upload(page, new_code())
+    board.wait_for_selector(f"#board >> text={name}")  # with no reload
+    assert board.inner_text("h1") == "Spring <i>cup</i>"
+    assert_legible(board)
+    board.close()
+    site.settle()
+
+    upload(page, after_the_check(f"print('{MARKUP}'); raise ValueError('{MARKUP}')"))
+    page.click("text=See how it does")
+    page.wait_for_selector("#history title:text('@2')", state="attached")
+    page.wait_for_selector("#faults")
+    assert page.locator("#history .version").count() == 2
+    assert MARKUP in page.inner_text("#faults")
+    assert page.locator("#opponents tbody tr").count() > 0
+    assert_legible(page)
+    page.click("#faults a")
+    page.wait_for_selector("#forfeit pre:has-text('Traceback')")
+    assert MARKUP in page.inner_text("#forfeit")
+    assert_legible(page)
+    page.keyboard.press("Escape")
+    page.click("text=What it printed")
+    assert MARKUP in page.inner_text("main")
+
+    page.click("nav >> text=My bot")
+    page.click("text=Switch to it")
+    page.wait_for_selector("text=plays from now on")
+    assert_legible(page)
+    page.select_option("[name=opponent]", "greedy")
+    page.click("text=Play a match")
+    page.click("#list a")
+    page.wait_for_selector("#player .card")
+
+    page.goto(f"{site.url}/rules")
+    assert "Monday, 2 March 2099 at 01:00" in page.inner_text("time").replace(" 1:00", " 01:00")
+    for address in ("/rules", "/queue", "/account", "/final"):
+        page.goto(site.url + address)
+        assert_legible(page)
+
+
+def test_the_organisers_page(site, open_site):
+    site.join().upload(new_code(f"raise ValueError('{MARKUP}')"), status="refused")
+    for screen in SCREENS.values():
+        page = open_site("/organiser", screen, site.organiser)
+        assert MARKUP in page.inner_text("main")
+        assert page.input_value(".copyable input") == site.invitation
+        assert_legible(page)
+    site.settle()
+    page.click("text=Pause play")
+    page.click("text=Resume play")
+    site.join().upload()
+    site.settle()
+    with page.expect_download() as download:
+        page.click("button:text-is('Public report')")
+        page.wait_for_selector("#job[data-live=ended]")
+    assert "Padan Arena" in download.value.path().read_text()

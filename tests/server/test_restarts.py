@@ -1,0 +1,87 @@
+"""Kills, backups and what an earlier release has stored."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+from tests.support.server import Site, Visitor
+from tests.support.workspace import ROOT, Workspace, wait_for
+
+SAMPLE = ROOT / "tests/samples/server-format-1"
+
+
+def run_sql(home, script):
+    with closing(sqlite3.connect(home / "server/database.sqlite")) as database:
+        database.executescript(script)
+
+
+def test_a_kill_loses_nothing(arena):
+    site = Site(arena, contest={"games_per_bot": 200})
+    assert "Another server" in arena("serve", "--port", 0, status=1).stderr
+    ann, bob, log = site.join("ann"), site.join("bob"), site.home / "ladder/games.jsonl"
+    sent = [(ann, ann.send()), (bob, bob.send())]
+    wait_for(lambda: b"ann@1" in log.read_bytes())
+    sent += [(ann, ann.send()), (ann, ann.send())]
+    site.stop("kill")
+    before = log.read_bytes()
+    # As if the kill had come between entering a version and noting that.
+    run_sql(site.home, "UPDATE server_upload SET status = 'checking' WHERE label = 'bob@1'")
+    site.start()
+    (background,) = site.process.children()
+    background.kill()
+    results = [one.result(upload) for one, upload in sent]
+    assert [(one["status"], one["label"]) for one in results] == [
+        ("entered", label) for label in ("ann@1", "bob@1", "ann@2", "ann@3")
+    ]
+    assert site.settle()["ann"]["version"] == "ann@3"
+    assert log.read_bytes().startswith(before[: before.rfind(b"\n")])
+    arena("verify", log.parent)
+    assert site.stranger.api("/leaderboard") == arena.json("leaderboard", log.parent)
+    ann.get("/mine")
+    wait_for(lambda: len(site.process.children(recursive=True)) == 1, every=0.2)
+    site.stop()
+
+
+def restored_sample(arena):
+    home = shutil.copytree(SAMPLE, arena.base / "home")
+    run_sql(home, (home / "server/database.sql").read_text())
+    return Site(arena)
+
+
+def test_a_stored_home_opens_whole_and_deals_no_cards_again(arena):
+    twin = Workspace(arena.base / "twin")
+    try:
+        sites, pairs = [restored_sample(arena), restored_sample(twin)], []
+        for site in sites:
+            stored = arena.games(SAMPLE / "ladder")
+            heron = Visitor(site, "heron", (SAMPLE / "token.txt").read_text()).sign_in()
+            assert site.settle()["heron"]["version"] == "heron@2"
+            assert [heron.api(f"/submissions/{n}")["status"] for n in (1, 2, 3)] == [
+                "entered",
+                "refused",
+                "entered",
+            ]
+            assert b"class Mine" in heron.get("/uploads/1/file").content
+            assert heron.get("/data/history", bot="heron").json()[0]["version"] == "heron@1"
+            assert len(heron.api("/games", limit=200)["games"]) == len(stored)
+            assert site.invite == "sample"
+            heron.upload()
+            site.settle()
+            pairs.append({game["pair"] for game in site.games()[len(stored) :]})
+            site.stop()
+        assert all(pairs)
+        assert pairs[0].isdisjoint(pairs[1])
+    finally:
+        twin.end_processes()
+    run_sql(
+        sites[0].home,
+        "INSERT INTO django_migrations VALUES (99, 'server', '0099_later', '2030-01-01')",
+    )
+    assert "newer server" in arena("serve", "--port", 0, status=1).stderr
+
+
+def test_the_migrations_fit_the_models():
+    command = [sys.executable, "-m", "tests.support.migrations", "--check"]
+    subprocess.run(command, cwd=ROOT, check=True)

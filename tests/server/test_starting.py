@@ -1,0 +1,102 @@
+"""What `arena serve` refuses, and serving through nginx and on a cluster."""
+
+import re
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.docs import blocks
+from tests.support.server import PASSWORD, Site, Visitor, new_code
+from tests.support.workspace import WITHOUT_LANDLOCK, Workspace, needs, wait_for
+
+
+@pytest.mark.parametrize(
+    ("config", "words", "said"),
+    [
+        ("sandbox: process", [], "pass --sandbox process"),
+        ("sandbox: none", [], "pass --sandbox process"),
+        ("contest: {uploads_per_day: lots}", [], "c.yaml:1: `uploads_per_day` must be a whole"),
+        ("contest:\n  final: {games: 7}", [], "c.yaml:2: `games` must be even"),
+        ("contest: {final: {schedule: swis}}", [], "Did you mean 'swiss'"),
+        ("name: x", ["--url", "https://example.org/arena"], "with no path"),
+    ],
+)
+def test_settings_that_are_refused(arena, config, words, said):
+    assert said in arena("serve", arena.write("c.yaml", config), *words, status=2).stderr
+    assert not (arena.base / "home").exists()
+
+
+def test_it_does_not_serve_without_landlock(tmp_path):
+    arena = Workspace(tmp_path, [*WITHOUT_LANDLOCK, sys.executable, "-m", "arena"])
+    assert "--sandbox process" in arena("serve", "--port", 0, status=2).stderr
+
+
+def test_a_port_that_is_taken(arena):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        said = arena("serve", "--port", taken.getsockname()[1], status=1).stderr
+    assert "already in use. Choose another" in said
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
+@needs("nginx")
+@needs("openssl")
+def test_behind_nginx_as_the_docs_say(arena):
+    port, folder = free_port(), arena.folder
+    site = Site(arena, "--url", public := f"https://localhost:{port}", bots=[])
+    assert site.invitation.startswith(f"{public}/join")
+    making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    making += " -addext subjectAltName=DNS:localhost -keyout privkey.pem -out fullchain.pem"
+    subprocess.run(["openssl", *making.split()], check=True, capture_output=True)
+    ((_, server),) = blocks("hosting.md", "nginx")
+    server = server.replace("443", f"127.0.0.1:{port}").replace("http://127.0.0.1:8000", site.url)
+    server = server.replace("/etc/letsencrypt/live/arena.example.org", str(folder))
+    temporary = [
+        f"{one}_temp_path {folder};" for one in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    ]
+    config = f"""daemon off; master_process off; pid {folder}/pid; events {{}}
+        http {{ access_log off; {" ".join(temporary)}\n{server} }}"""
+    arena.start("-e", "stderr", "-c", arena.write("nginx.conf", config), command=["nginx"])
+    wait_for((folder / "pid").exists)
+
+    direct, site.url = site.url, public
+    entrant = Visitor(site, "ann")
+    entrant.session.verify = arena.env["SSL_CERT_FILE"] = str(folder / "fullchain.pem")
+    entrant.session.headers["Origin"] = public
+    entrant.post("/join", name="ann", password=PASSWORD, invite=site.invite)
+    assert all(cookie.secure for cookie in entrant.session.cookies)
+    arena.env["ARENA_TOKEN"] = re.search(
+        '"(padan_.+?)"', entrant.post("/account/tokens", 200).text
+    )[1]
+    assert (
+        "entered as ann@1"
+        in arena("submit", arena.write("bot.py", new_code()), "--to", public).stdout
+    )
+
+    for guess in range(6):  # a visitor cannot choose the address that is counted
+        entrant.session.headers["X-Forwarded-For"] = f"192.0.2.{guess}"
+        entrant.sign_in("a guess", 403 if guess < 5 else 429)
+    site.url, elsewhere = direct, {"X-Forwarded-For": "192.0.2.99"}
+    credentials = {"name": "ann", "password": PASSWORD}
+    site.stranger.ask("POST", "/api/v1/tokens", 201, json=credentials, headers=elsewhere)
+    site.stop()
+
+
+def test_on_a_cluster(arena):
+    pytest.importorskip("distributed")
+    cluster = Cluster(arena)
+    site = Site(arena, "--scheduler", cluster.address, contest={"final": {"games": 2}})
+    site.join("ann").upload()
+    site.wait_until(bots_due=3, games=0)
+    cluster.worker("only")
+    assert site.settle()["ann"]["games"] >= 4
+    site.organiser.post("/organiser/final", action="start")
+    site.wait_until(final="played")
+    assert len(site.games("final")) == 6
+    site.stop()
