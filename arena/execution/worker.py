@@ -20,7 +20,8 @@ SILENT_SECONDS = 20
 """A worker that has said nothing for this long has hung."""
 
 _BOOT = """
-import json, sys
+import gc, json, sys
+gc.disable()  # imports leave no garbage; `serve` turns it on again
 sys.path[:], settings = json.loads(sys.argv.pop())
 from arena.execution.worker_process import serve
 serve(*settings)

@@ -67,6 +67,7 @@ def serve(fd: int, level: Level, core: int | None) -> None:
             outbox.add(_failure(connection.recv(), error))
         return
     gc.freeze()
+    gc.enable()
     players = KeptPlayers(factory, cores)
     while True:
         try:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+import arena
 from arena.catalog.code import Code
 from arena.game import Card
 from arena.players import protocol
@@ -16,6 +17,10 @@ from arena.players.updates import CARD_ANSWERS, PILE_ANSWERS, Update, ViewKeeper
 
 _ARRAY = ord("[")
 _decode_code = msgspec.json.Decoder(Code).decode
+
+# Loaded once by the fork server, and not by each process that says `from arena import *`.
+for _name in arena._FOR_BOTS:
+    getattr(arena, _name)
 
 
 def main(code: bytes, requests: int, replies: int) -> None:

@@ -72,9 +72,16 @@ def serve(channel_fd: int, working_base: str, module_name: str) -> None:
     finally:
         for pid in children:
             _end(pid)
+        _remove(working_base)
+
+
+def _remove(folder: str) -> None:
+    try:
+        os.rmdir(folder)  # it is usually empty, and the import takes a tenth of a start
+    except OSError:
         from arena.temporary import remove_tree  # late, to keep it out of every child's memory
 
-        remove_tree(working_base)
+        remove_tree(folder)
 
 
 def _set_stop_signals(handler: signal.Handlers) -> None:
