@@ -22,6 +22,8 @@ MODULES = [
     *("arena.api", "arena.cli", "arena.formats.builtin", "arena.ranking.skill"),
     *("arena.ranking.standings", "arena.report.tables", "arena.report.terminal"),
     *("arena.submissions.installing", "arena.tournament.runs", "jinja2", "numpy.ma"),
+    *("arena.plugins.schedules", "arena.plugins.variants", "arena.ranking.systems"),
+    "arena.report.pages",
 ]
 READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_")
 INTERPRETERS = 4
@@ -123,6 +125,7 @@ def _serve(channel):
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does before this import
     for name in MODULES:
         importlib.import_module(name)
+    importlib.import_module("arena.sandbox.policy").strict_obstacle()  # compiles the filter
     gc.freeze()
     while streams := socket.recv_fds(channel, 1, 2)[1]:
         with channel.makefile() as requests:

@@ -47,9 +47,10 @@ def alive(processes):
 
 def bot_source(play="pass", top="", methods=""):
     """A bot that runs `play` on each card, and plays the first legal card if that returns none."""
+    uses_threads = "threading" in play + top + methods  # the import slows each of its processes
     return "\n".join(
         [
-            "import os, sys, time, threading",
+            "import os, sys, time" + ", threading" * uses_threads,
             "from arena import *",
             textwrap.dedent(top),
             "class Mine(Bot):",
