@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# One more than the cores, since many tests wait for a process.
-TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
+# Two more than the cores, since many tests wait for a process.
+TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 2 )))
 INSTALL := $(BIN)/python -m tests.support.install
 
 .PHONY: run serve test test-newest lint bench
@@ -17,6 +17,8 @@ test: .venv/installed-dev
 	$(BIN)/pytest -n $(TEST_WORKERS) --dist worksteal -p tests.support.long_first
 
 # tarfile's insides change between versions, and conda's Python compiles extensions in its own way.
+# These tests import little of what is installed, so that is compiled as they import it.
+test-newest: export PYTHONDONTWRITEBYTECODE :=
 test-newest: .venv/installed-newest
 	@.venv/newest/bin/python -m compileall -q arena
 	.venv/newest/bin/pytest tests/submissions/test_archives.py tests/building/test_packages.py
@@ -48,5 +50,6 @@ $(BIN)/python:
 
 .venv/installed-newest: .venv/installed-dev
 	test -d .venv/newest || micromamba create --quiet --yes --prefix ./.venv/newest -c conda-forge python pip
-	$(INSTALL) --python .venv/newest/bin/python --editable . hypothesis pexpect psutil pytest
+	$(INSTALL) --python .venv/newest/bin/python --no-compile-bytecode \
+		--editable . hypothesis pexpect psutil pytest
 	@touch $@
