@@ -16,7 +16,8 @@ from arena.sandbox.runtimes import java_options
 from arena.sandbox.toolchains import build_path
 from arena.text import gist, shorten
 
-_BUILD_JAVA_MB = 1024
+# A build ends before Java's best compiler has paid for itself.
+_BUILD_JAVA_OPTIONS = *java_options(memory_mb=1024), "-XX:TieredStopAtLevel=1"
 _COMPILER_ERROR = re.compile(
     r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? (?:fatal )?(?:error|ERROR):? (?P<text>.*)",
     re.MULTILINE,
@@ -90,7 +91,7 @@ class WorkArea:
             "TMPDIR": str(home),
             "PATH": ":".join(map(str, [stand_ins, *(folder / "bin" for folder in readable), path])),
             "CARGO_NET_OFFLINE": "true",
-            "JAVA_TOOL_OPTIONS": " ".join(java_options(_BUILD_JAVA_MB)),
+            "JAVA_TOOL_OPTIONS": " ".join(_BUILD_JAVA_OPTIONS),
             **environment,
         }
         places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))

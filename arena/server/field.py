@@ -7,11 +7,19 @@ from arena.server.setup import current
 
 def house_bots() -> list[BotSpec]:
     """A config's `all-submissions` takes in the entrants' too, and those are left out here."""
-    names = set(entrants().values_list("name", flat=True))
-    return [bot for bot in current().contest.ladder.bots if bot.name not in names]
+    house = current().contest.ladder.bots
+    own = set(
+        entrants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
+    )
+    return [bot for bot in house if bot.name not in own]
+
+
+def entered_names() -> list[str]:
+    """Quick, since it does not ask the store."""
+    enabled = entrants().filter(is_active=True, bot_is_enabled=True, upload__status="entered")
+    return list(enabled.values_list("name", flat=True).distinct())
 
 
 def entered_bots() -> list[BotSpec]:
-    names = entrants().filter(is_active=True, bot_is_enabled=True).values_list("name", flat=True)
-    codes = filter(None, map(current().context.store.latest, names))
+    codes = filter(None, map(current().context.store.latest, entered_names()))
     return [BotSpec(code.name, code.label) for code in codes]

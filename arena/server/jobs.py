@@ -28,11 +28,10 @@ def versions_of(account: Account) -> QuerySet[Upload]:
     return Upload.objects.filter(account=account, status="entered", size__gt=0).order_by("-pk")
 
 
-def opponents_of(account: Account) -> list[str]:
+def opponents_of(account: Account, playing: str | None) -> list[str]:
     """Their own other versions by label, and every other bot by name."""
-    playing = playing_label(account)
-    own = [one.label for one in versions_of(account) if one.label != playing]
-    others = [bot.name for bot in (*field.house_bots(), *field.entered_bots())]
+    own = versions_of(account).exclude(label=playing).values_list("label", flat=True)
+    others = [*(bot.name for bot in field.house_bots()), *field.entered_names()]
     return [*own, *(name for name in others if name != account.name)]
 
 
@@ -42,7 +41,7 @@ def ask_for_practice(account: Account, opponent: str) -> Job:
             raise Refusal(409, "You have no bot yet. Upload one first.")
         if not account.bot_is_enabled:
             raise Refusal(403, "The organiser has disabled your bot.")
-        if opponent not in opponents_of(account):
+        if opponent not in opponents_of(account, playing):
             raise Refusal(404, "There is no such opponent. Choose one from the list.")
         practice_today(account).require_one()
         State.change()

@@ -128,7 +128,7 @@ def test_only_its_author_sees_what_a_bot_says(site):
 def test_no_bot_or_build_can_read_the_home(site):
     victim, spy = site.join(), site.join()
     victim.upload()
-    patterns = "server/*.sqlite server/secret-key ladder/run.json server/uploads/*/* submissions/*/*/code/*"
+    patterns = "server/*.sqlite server/secret-key */run.json server/uploads/*/* sub*/*/*/code/*"
     files = [
         next(path for path in site.home.glob(one) if path.is_file()) for one in patterns.split()
     ]

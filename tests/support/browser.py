@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
+# The headless shell draws no window around a page, which halves the work.
+PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--no-pings"]
 SCREENS = {"desktop": {"width": 1366, "height": 660}, "phone": {"width": 360, "height": 640}}
 

@@ -4,6 +4,7 @@ LONG = (
     "tests/execution/test_cluster.py",
     "tests/docs/test_installed.py",
     "tests/report/test_room.py",
+    "tests/server/",
 )
 
 

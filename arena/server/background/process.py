@@ -11,7 +11,7 @@ from typing import Any
 from arena.server import settings
 from arena.server.setup import Setup
 
-_CLOSING_SECONDS = 5
+_CLOSING_SECONDS, _NICENESS = 5, 5
 
 
 class _Forwarder(logging.Handler):
@@ -24,6 +24,7 @@ class _Forwarder(logging.Handler):
 
 
 def main(fd: int) -> None:
+    os.nice(_NICENESS)  # pages come first; a bot's limits count only its own time
     connection, sending, stopping = Connection(fd), threading.Lock(), threading.Event()
     setup: Setup = connection.recv()
 

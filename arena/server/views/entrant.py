@@ -3,22 +3,26 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from arena.server import jobs, responses, uploads
-from arena.server.models import WAITING, Account, Upload
+from arena.server.models import UNFINISHED, WAITING, Account, Upload
 from arena.submissions import LANGUAGES
 
 _RECENT_UPLOADS = 5
 
 
 def own_page(request: HttpRequest, account: Account) -> HttpResponse:
-    practice = jobs.practice_matches().filter(account=account).exclude(status="removed")
+    matches = jobs.practice_matches().filter(account=account).exclude(status="removed")
+    practice, playing = list(matches.order_by("-pk")), uploads.playing_label(account)
+    recent = list(Upload.objects.filter(account=account).order_by("-pk")[:_RECENT_UPLOADS])
     return responses.page(
         request,
         "mine.html",
-        playing=uploads.playing_label(account),
-        uploads=Upload.objects.filter(account=account).order_by("-pk")[:_RECENT_UPLOADS],
+        playing=playing,
+        uploads=recent,
         versions=jobs.versions_of(account),
-        practice=practice.order_by("-pk"),
-        opponents=jobs.opponents_of(account),
+        practice=practice,
+        is_waiting=any(one.status in WAITING for one in recent)
+        or any(job.status in UNFINISHED for job in practice),
+        opponents=jobs.opponents_of(account, playing),
         against=request.GET.get("against"),
         uploads_left=uploads.uploads_today(account).left,
         practice_left=jobs.practice_today(account).left,
