@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from time import monotonic
 
 from arena.errors import ArenaError
 from arena.server.setup import Setup
@@ -21,8 +22,8 @@ sys.path[:], fd = json.loads(sys.argv.pop())
 from arena.server.background.process import main
 main(fd)
 """
-_READY_SECONDS, _RESTART_SECONDS, _CLOSING_SECONDS = 8, 3, 10
-_DIED = "The process that checks and plays the bots has ended. It is being started again."
+_READY_SECONDS, _RESTART_SECONDS, _CLOSING_SECONDS, _REMINDER_SECONDS = 8, 3, 10, 3600
+_DIED = "The process that checks and plays the bots ended unexpectedly."
 
 
 class Background:
@@ -32,6 +33,7 @@ class Background:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._heard, self._closing = threading.Event(), threading.Event()
+        self._is_serving, self._logged = False, dict[str, float]()
         self._start()
         threading.Thread(target=self._listen, name="padan-supervisor", daemon=True).start()
 
@@ -39,7 +41,9 @@ class Background:
         """Raises if the ladder cannot be opened. A long one is still being read on return."""
         self._heard.wait(_READY_SECONDS)
         if not (activity := Latest.activity).is_ready and activity.troubles:
-            raise ArenaError(activity.troubles[0])
+            raise ArenaError(activity.troubles[0].partition(" is held up: ")[2] or _DIED)
+        self._is_serving = True
+        self._log_new_troubles()
 
     def close(self) -> None:
         self._closing.set()
@@ -72,7 +76,6 @@ class Background:
             if self._closing.is_set():
                 return
             self._take(Activity(troubles=(_DIED,)))
-            logger.warning(_DIED)
             if self._closing.wait(_RESTART_SECONDS):
                 return
             with suppress(OSError):  # it is tried again
@@ -85,3 +88,12 @@ class Background:
         Latest.activity = message
         if message.is_ready or message.troubles:
             self._heard.set()
+        if self._is_serving:
+            self._log_new_troubles()
+
+    def _log_new_troubles(self) -> None:
+        """One comes back with each try, and is logged again only after a while."""
+        for trouble in Latest.activity.troubles:
+            if monotonic() >= self._logged.get(trouble, 0):
+                self._logged[trouble] = monotonic() + _REMINDER_SECONDS
+                logger.warning("%s", trouble)

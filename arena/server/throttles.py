@@ -1,4 +1,4 @@
-"""How often passwords and invitations may be tried."""
+"""How often passwords and invitations may be tried, and versions switched."""
 
 import ipaddress
 import threading
@@ -16,6 +16,8 @@ WRONG_PASSWORDS_FOR_A_NAME = RateLimitItemPerMinute(5, 5, "name")
 WRONG_PASSWORDS = RateLimitItemPerMinute(50, 5, "password")
 WRONG_INVITATIONS = RateLimitItemPerMinute(10, 5, "invitation")
 JOINS = RateLimitItemPerHour(500, 1, "join")
+SWITCHES = RateLimitItemPerHour(30, 1, "switch")
+"""Of version, by one entrant. Each costs the ladder a line in its journal and a new estimate."""
 
 _limiter = MovingWindowRateLimiter(MemoryStorage())
 one_at_a_time = threading.Lock()

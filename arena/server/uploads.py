@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from arena.errors import ArenaError
+from arena.server import throttles
 from arena.server.models import Account, State, Upload, a_day_ago
 from arena.server.refusal import Refusal, time_text
 from arena.server.setup import MB, current
@@ -120,6 +121,8 @@ def place_in_queue(upload: Upload) -> int:
 def switch_to(upload: Upload) -> None:
     with transaction.atomic():
         _require_open()
+        throttles.require(throttles.SWITCHES, upload.account.key)
+        throttles.count(throttles.SWITCHES, upload.account.key)
         try:
             current().context.store.switch_to(upload.label)
         except ArenaError:

@@ -1,6 +1,5 @@
 """A ladder's folder: an ordinary run, whose field changes one entrant at a time."""
 
-import logging
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -20,8 +19,6 @@ from arena.log.writing import RunWriter, create_run, has_begun
 from arena.tournament import seeds
 from arena.tournament.playing import Field, record_of
 from arena.tournament.stored_run import StoredRun
-
-logger = logging.getLogger(__name__)
 
 _MOST_PAIRS_SKIPPED = 2**36
 
@@ -96,7 +93,6 @@ class LadderRun:
             self.entrants[bot.name] = preparer.entrant(bot)
         except ArenaError as error:
             self.failures[bot.name] = str(error)
-            logger.warning("%s is left out: %s", bot.name, error)
 
     def _record_entrants(self) -> None:
         state, time = self.state, datetime.now(UTC).isoformat(timespec="seconds")

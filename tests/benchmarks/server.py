@@ -13,15 +13,18 @@ from pathlib import Path
 
 import msgspec
 
-from arena import Rules, Variant
+from arena import DealRecord, Rules, Variant
 from arena.catalog.snapshots import size_of
 from arena.log.journal import JournalWriter, read_journal
+from arena.log.reading import read_run
+from arena.players.referee import deal_game
 from arena.tournament.matches import Matches, MatchPlan
 from tests.benchmarks.measuring import randoms, seconds, show
 from tests.support.games import played
 from tests.support.server import Site, Visitor, new_code
 from tests.support.workspace import Workspace, wait_for
 
+CLASSIC = Variant("classic", Rules())
 ORDINARY = {"variants": ["classic"], "workers": 2}
 LOAD_SECONDS, POLL_SECONDS, VISIT_SECONDS, UPLOAD_SECONDS = 90, 2, 10, 5
 
@@ -160,13 +163,24 @@ def add_games(ladder, games):
         while matches.games < games:
             count = min(500, (games - matches.games + 19) // 20)
             pairings = [tuple(random.sample(names, 2)) for _ in range(count)]
-            plans = [MatchPlan(two, Variant("classic", Rules()), 20, True) for two in pairings]
+            plans = [MatchPlan(two, CLASSIC, 20, True) for two in pairings]
             writer.add_round(planned := matches.plan_round(plans))
             matches.add_round(planned)
             for match in planned:
                 for at in match.ids:
                     place = {"id": at, "pair": match.pair_of(at), "players": match.players_of(at)}
-                    log.write(msgspec.json.encode(stock[place["pair"] % 500] | place) + b"\n")
+                    game = stock[place["pair"] % 500]
+                    if at + 1 == matches.games:  # a run checks its seed against its last game
+                        game = game | on_own_cards(ladder, place["pair"])
+                    log.write(msgspec.json.encode(game | place) + b"\n")
+
+
+def on_own_cards(ladder, pair):
+    state = deal_game(read_run(ladder).seed, CLASSIC, pair)
+    while not state.over:
+        state.play(state.moves[0])
+    deals = [DealRecord.of(deal, CLASSIC.rules) for deal in state.history]
+    return {"deals": deals, "score": state.scores, "winner": state.winner}
 
 
 def peak_mb(site):

@@ -27,7 +27,6 @@ class Shared:
         self.troubles: dict[str, str] = {}
         """By the work that is held up."""
         self._changed, self._changes = threading.Condition(), 0
-        self._logged: dict[str, str] = {}
 
     @property
     def may_play(self) -> bool:
@@ -68,9 +67,8 @@ class Shared:
             cause = f"{error} {detail}".strip() if is_expected else repr(error)
             # The server does that itself.
             cause = cause.partition(" To finish the run: ")[0]
-            self.troubles[work] = trouble = f"{work} is held up: {cause}"
-            if self._logged.get(work) != trouble:
-                logger.warning("%s", trouble, exc_info=not is_expected)
-            self._logged[work] = trouble
+            self.troubles[work] = f"{work} is held up: {cause}"
+            if not is_expected:
+                logger.exception("This is a bug in the server.")
             connection.close()
             return False
