@@ -13,7 +13,7 @@ from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, 
 from arena.execution.kept_players import KeptPlayers
 from arena.execution.tasks import Task
 from arena.players.factory import PlayerFactory
-from arena.sandbox import machine
+from arena.sandbox import confinement, machine
 from arena.sandbox.failures import ForkServerLost, SandboxFailure, shortage_behind
 from arena.sandbox.limits import Level
 
@@ -48,6 +48,7 @@ class _Outbox:
 def serve(fd: int, level: Level, core: int | None) -> None:
     """Until the owner hangs up or dies."""
     cores = machine.available_cores()
+    confinement.apply_niceness_to_session(tries=5)
     if core is not None:
         # The referee and its bots take turns, and hand over fastest on one core.
         with suppress(OSError):

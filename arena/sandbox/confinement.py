@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+import time
 
 from msgspec import Struct
 
@@ -63,6 +64,20 @@ def volunteer_for_oom_killer() -> None:
             file.write("1000")
     except OSError:
         pass
+
+
+def apply_niceness_to_session(tries: int = 1) -> None:
+    """Linux may share the CPU evenly among sessions, so in a new one `nice` alone does nothing."""
+    for tries_left in reversed(range(tries if os.nice(0) > 0 else 0)):
+        try:
+            with open("/proc/self/autogroup", "w") as file:
+                file.write(str(os.nice(0)))
+        except BlockingIOError:  # the kernel takes ten such changes a second
+            time.sleep(0.1 * bool(tries_left))
+            continue
+        except OSError:
+            pass
+        return
 
 
 def confine(allowed: Restrictions) -> None:

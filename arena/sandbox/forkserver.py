@@ -49,6 +49,7 @@ def serve(channel_fd: int, working_base: str, module_name: str) -> None:
     channel = socket.socket(fileno=channel_fd)
     module = importlib.import_module(module_name) if module_name else None
     children: set[int] = set()
+    confinement.apply_niceness_to_session(tries=5)
     for name in ("setquit", "sethelper"):  # exit() and help(), which -S leaves out
         getattr(site, name)()
     # An interrupt is the runner's to handle; this process must outlive it to clean up.
@@ -133,6 +134,7 @@ def _become(module: Any, requests: int, replies: int, output: int) -> NoReturn:
         os.chdir(launch.folder)
         os.environ.update(launch.environment)
         confinement.volunteer_for_oom_killer()
+        confinement.apply_niceness_to_session()
         confinement.set_resource_limits(launch.resource_limits)
         if launch.restrictions:
             confinement.confine(launch.restrictions)

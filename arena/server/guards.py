@@ -31,6 +31,8 @@ class Route(NamedTuple):
     get: View | None = None
     post: View | None = None
     delete: View | None = None
+    reads_session: bool = True
+    """False where everyone gets the same answer, which spares a page's polls two queries."""
 
     @property
     def views(self) -> dict[str, View]:
@@ -71,6 +73,8 @@ class Route(NamedTuple):
     def _account(self, request: HttpRequest) -> Account | None:
         if self._is_api and (token := token_of(request)):
             return token.account
+        if not self.reads_session:
+            return None
         is_reading = request.method in ("GET", "HEAD") and self.access == "anyone"
         return responses.signed_in(request) if is_reading or not self._is_api else None
 

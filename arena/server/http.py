@@ -35,6 +35,12 @@ class _JsonErrorTask(ErrorTask):
 class _Channel(HTTPChannel):
     error_task_class = _JsonErrorTask
 
+    def writable(self) -> bool:
+        # A thread sends its own answer. The main loop would spin on the GIL beside it.
+        if self.requests and self.total_outbufs_len <= self.adj.outbuf_high_watermark:
+            return bool(self.will_close)
+        return bool(super().writable())
+
 
 def web_server(listener: socket.socket, setup: Setup) -> Any:
     """Its `run` serves until the process is interrupted."""

@@ -1,5 +1,6 @@
 """What the background process says of its work, and how the contest stands as a whole."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ class Activity(Struct, frozen=True):
     games: int = 0
     final_games: tuple[int, int] = (0, 0)
     """Played and planned."""
+    final_is_held_up: bool = False
     troubles: tuple[str, ...] = ()
     """For the organiser alone: they may name paths and quote bots."""
     is_ready: bool = False
@@ -31,9 +33,7 @@ class Latest:
 def status() -> dict[str, Any]:
     """For anyone to see."""
     setup, activity = current(), Latest.activity
-    uploads = Upload.objects.filter(status__in=WAITING).count()
-    practice = Job.objects.filter(kind="practice", status__in=UNFINISHED).count()
-    state = State.now()  # last, since whatever ends the work counted above also changes it
+    uploads, practice, state = _waiting_at(State.now().revision)
     final = "due" if state.final in ("", "discarded") and not state.is_open else state.final
     is_rested = activity.settled_at == state.revision and (final != "due" or bool(state.final))
     return {
@@ -49,3 +49,11 @@ def status() -> dict[str, Any]:
         "games": activity.games,
         "upload_bytes": setup.rules.upload_mb * MB,
     }
+
+
+@lru_cache(maxsize=1)
+def _waiting_at(revision: int) -> tuple[int, int, State]:
+    """Uploads and practice matches. Whatever begins or ends one also changes the state."""
+    uploads = Upload.objects.filter(status__in=WAITING).count()
+    practice = Job.objects.filter(kind="practice", status__in=UNFINISHED).count()
+    return uploads, practice, State.now()  # last, so that it is no older than the counts

@@ -26,6 +26,7 @@ from tests.support.workspace import Workspace, wait_for
 
 CLASSIC = Variant("classic", Rules())
 ORDINARY = {"variants": ["classic"], "workers": 2}
+BOARD, TAGS = "/data/board", {}
 LOAD_SECONDS, POLL_SECONDS, VISIT_SECONDS, UPLOAD_SECONDS = 90, 2, 10, 5
 
 
@@ -95,13 +96,22 @@ def pages_for(visitor, bot, game):
         "leaderboard": ["/", "/api/v1/games?limit=16"],
         "bot": ["/", f"/data/history?bot={bot}", f"/api/v1/games?bot={bot}&outcome=lost&limit=16"],
         "replay": [f"/data/replays/{game}"],
-        "poll": ["/api/v1/status", "/data/board"],
+        "poll": ["/api/v1/status", BOARD],
     }
     return pages | ({"own": ["/mine"]} if visitor.name else {})
 
 
 def page_seconds(visitor, paths):
-    return sum(seconds(visitor.get, path) for path in paths)
+    return sum(seconds(fetch, visitor, path) for path in paths)
+
+
+def fetch(visitor, path):
+    """As a browser, which names the board that it has already."""
+    headers = {"If-None-Match": TAGS[visitor]} if path == BOARD and visitor in TAGS else {}
+    response = visitor.ask("GET", path, None, headers=headers)
+    assert response.status_code in (200, 304), response.text
+    if path == BOARD:
+        TAGS[visitor] = response.headers["ETag"]
 
 
 def idle_seconds(visitors, bots, games, pause=0.0):

@@ -26,7 +26,7 @@ ROWS = [
     ("GET", "/api/v1/games/<>", "game", None, ANYONE),
     ("GET", "/api/v1/games/0?run=practice-<>", "practice", None, (404, 404, 200, 404)),
     ("GET", "/data/board", None, None, ANYONE),
-    ("GET", "/data/board?run=practice-<>", "practice", None, (404, 404, 200, 404)),
+    ("GET", "/data/board?run=practice-<>", "practice", None, (404, 404, 404, 404)),
     ("GET", "/data/history", None, None, ANYONE),
     ("GET", "/data/replays/<>", "game", None, ANYONE),
     ("GET", "/data/replays/0?run=practice-<>", "practice", None, (404, 404, 200, 404)),
@@ -74,16 +74,11 @@ ROWS = [
 def test_the_table_has_every_route():
     text = re.sub(r"<\w+:\w+>", "<>", (ROOT / "arena/server/urls.py").read_text())
     declared = set()
+    text = text.replace(", reads_session=False", "")
     for path, views in re.findall(r'Route\(\s*"([^"]+)",\s*"\w+",([^)]*)\)', text):
         for place, view in enumerate(views.split(",")):
-            declared.add(
-                (
-                    view.partition("=")[0].strip().upper()
-                    if "=" in view
-                    else ("GET", "POST")[place],
-                    path,
-                )
-            )
+            method = view.partition("=")[0].strip() if "=" in view else ("get", "post")[place]
+            declared.add((method.upper(), path))
     assert len(declared) > 40
     assert {(method, path) for method, path, *_ in ROWS if "?" not in path} == declared
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from arena.sandbox.confinement import apply_niceness_to_session
 from arena.server import settings
 from arena.server.setup import Setup
 
-_CLOSING_SECONDS, _NICENESS = 5, 5
+_CLOSING_SECONDS, _NICENESS = 5, 10
 
 
 class _Forwarder(logging.Handler):
@@ -25,6 +26,7 @@ class _Forwarder(logging.Handler):
 
 def main(fd: int) -> None:
     os.nice(_NICENESS)  # pages come first; a bot's limits count only its own time
+    apply_niceness_to_session(tries=5)
     connection, sending, stopping = Connection(fd), threading.Lock(), threading.Event()
     setup: Setup = connection.recv()
 
