@@ -5,6 +5,7 @@ import ipaddress
 import json
 import re
 import secrets
+import ssl
 import urllib.error
 import urllib.request
 from contextlib import suppress
@@ -88,6 +89,11 @@ class Server:
             raise self._stranger("its answer is not the API's") from None
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                raise ArenaError(
+                    f"The certificate of {self.address} is not trusted: {cause.verify_message}. "
+                    "If the organiser gave you a certificate, set SSL_CERT_FILE to that file."
+                ) from None
             raise Unreachable(
                 f"Cannot reach {self.address}: {getattr(cause, 'strerror', None) or cause}. Check "
                 "the address and your network."

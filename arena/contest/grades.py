@@ -10,7 +10,7 @@ from arena.contest.participants import Participant, Status
 from arena.ranking.intervals import Estimate
 from arena.ranking.standings import Leaderboard, Match
 from arena.report.grids import as_csv
-from arena.text import gist
+from arena.text import gist, listed
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +35,8 @@ class Grade(Struct, frozen=True, kw_only=True):
     against: dict[str, Estimate | None]
     """By reference bot, the share of games won. A draw counts half."""
     note: str
+    field_score: Estimate | None = None
+    """As on the leaderboard, where the bots did not all meet equally often."""
 
 
 def grades_of(
@@ -67,6 +69,7 @@ def grades_of(
             faults=standing.faults if standing else 0,
             against=against,
             note=" ".join(_notes(one, board, against)),
+            field_score=standing.field_score if standing else None,
         )
 
     return list(map(grade, everyone))
@@ -91,6 +94,9 @@ def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | N
         notes.append("It has been withdrawn since.")
     if one.student.is_absent and one.status == "entered":
         notes.append("The last download had nothing of theirs.")
+    unmet = [name for name, score in against.items() if score is None]
+    if unmet and any(row.name == one.row for row in board.standings):
+        notes.append(f"It has not met {listed(unmet)}.")
     if any(score and score.low is None for score in against.values()):
         notes.append("One pair of games gives no interval; raise `games`.")
     return notes
@@ -116,12 +122,15 @@ def grades_csv(grades: Sequence[Grade], separator: str = ",") -> str:
             "games": grade.games,
             "faults": grade.faults,
         }
-        for name, score in grade.against.items():
+        scores = {"field_score": grade.field_score} if has_field_scores else {}
+        scores |= {f"vs_{name}": score for name, score in grade.against.items()}
+        for column, score in scores.items():
             for ending, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-                row[f"vs_{name}{ending}"] = decimal(getattr(score, part, None), 3)
+                row[column + ending] = decimal(getattr(score, part, None), 3)
         return row | {"note": grade.note}
 
     has_places = any(grade.place for grade in grades)
+    has_field_scores = any(grade.field_score for grade in grades)
     if changed := [grade.id for grade in grades if _CHANGED_BY_EXCEL.fullmatch(grade.id)]:
         logger.warning(
             "Excel changes ids such as %s when it opens a file. To keep them, use Data > From "

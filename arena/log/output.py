@@ -48,10 +48,15 @@ class OutputWriter:
                 _file(self._run, bot, form).rename(_made(_file(aside, bot, form)))
 
 
-def read_output(run: Path, bot: str, earlier_versions: bool = True) -> dict[int | None, str]:
-    """By game id. None has what the current version printed in no known game."""
+def read_output(run: Path, bot: str, most_earlier: int | None = None) -> dict[int | None, str]:
+    """By game id. None has what the current version printed in no known game.
+
+    `most_earlier` bounds how many earlier versions are read, from the latest.
+    """
     texts: dict[int | None, str] = {}
-    for folder in (*(run.glob(f"{_EARLIER}/*") if earlier_versions else ()), run):
+    earlier = [one for one in run.glob(f"{_EARLIER}/*") if _file(one, bot, _TEXT).exists()]
+    earlier.sort(key=lambda folder: (len(folder.name), folder.name), reverse=True)
+    for folder in (*earlier[:most_earlier], run):
         for game_id, text in _pieces(folder, bot):
             if text and (game_id is not None or folder == run):
                 texts[game_id] = texts.get(game_id, "") + printable_lines(

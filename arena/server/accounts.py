@@ -139,7 +139,7 @@ def _require_free(name: str) -> None:
     taken += [name] if setup.context.store.was_issued(name) else []
     if alike := next((other for other in taken if names.look_alike(name, other)), None):
         problem = "is taken" if alike == name else f"looks too much like '{alike}'"
-        raise Refusal(409, f"The name '{name}' {problem}. Choose another.")
+        raise Refusal(409, f"The name '{name}' {problem}. Add to it, or choose another.")
     try:
         require_free_name(name, setup.context.catalog)
     except UsageError as error:

@@ -1,11 +1,13 @@
 """Starting a server: its settings, its home, its address and its two processes."""
 
 import ipaddress
+import logging
 import re
 import resource
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -21,6 +23,8 @@ from arena.sandbox.policy import require_hidden, strict_obstacle
 from arena.server import settings
 from arena.server.home import Home
 from arena.server.setup import Setup
+
+logger = logging.getLogger(__name__)
 
 
 class Links(NamedTuple):
@@ -81,6 +85,8 @@ def _run(
     from arena.server.models import State
     from arena.server.supervising import Background
 
+    if (deadline := setup.rules.deadline) and deadline < datetime.now(UTC):
+        logger.warning("The deadline has passed, so nobody can join or upload.")
     state, configured = State.objects.get_or_create(pk=1)[0], setup.rules.invite
     if not state.invite or (configured and configured != state.configured_invite):
         accounts.change_invite(configured)

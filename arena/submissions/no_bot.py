@@ -28,9 +28,10 @@ def explain(place: Path) -> str:
     if ".py" not in by_suffix and (source := _other_language(by_suffix)):
         lines = " and ".join(f"`{line}`" for line in _manifest_for(source, folder, by_suffix))
         where = "at the top of the bot's folder" if place.is_dir() else "beside it, in one folder"
+        starter = "" if place.is_dir() else " A starter bot has one: hand in its whole folder."
         return (
             f"{names[source]} is not Python, so the arena must be told how to start it. Put a "
-            f"file named {MANIFEST} {where}, with {lines}."
+            f"file named {MANIFEST} {where}, with {lines}.{starter}"
         )
     for file, name in names.items():
         if file.suffix.lower() == ".cs":

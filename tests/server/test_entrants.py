@@ -124,6 +124,10 @@ def test_only_its_author_sees_what_a_bot_says(site):
         assert not re.search("my .{3,12}(plan|trick)|ValueError", response.text), response.url
     assert rival.api(f"/games/{number}")["fault"]["detail"] == ""
 
+    author.upload()
+    site.settle()
+    assert re.search(rf"{author.name}@1 in game \d+ my <b>plan", text_of(author.get("/output")))
+
 
 def test_no_bot_or_build_can_read_the_home(site):
     victim, spy = site.join(), site.join()

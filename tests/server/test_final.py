@@ -18,6 +18,12 @@ def seed_of(run):
     return json.loads((run / "run.json").read_text())["seed"]
 
 
+def grades(organiser, run):
+    job = organiser.finished(organiser.post("/organiser/files", kind="grades", run=run))
+    text = organiser.get(f"{job}/download").content.decode("utf-8-sig")
+    return list(csv.DictReader(text.splitlines()))
+
+
 def test_from_the_deadline_to_the_published_result(arena):
     site = Site(arena, contest={"final": {"games": 2}}, seed=7)
     assert "`seed` is not used" in site.log
@@ -48,11 +54,7 @@ def test_from_the_deadline_to_the_published_result(arena):
         "leaderboard", site.home / "final"
     )
 
-    grades = organiser.finished(organiser.post("/organiser/files", kind="grades", run="final"))
-    text = organiser.get(f"{grades}/download").content.decode("utf-8-sig")
-    rows = [
-        (row["name"], row["status"], row["version"]) for row in csv.DictReader(text.splitlines())
-    ]
+    rows = [(row["name"], row["status"], row["version"]) for row in grades(organiser, "final")]
     assert rows == [
         (absent.name, "missing", ""),
         ("ann", "entered", "ann@2"),
@@ -65,6 +67,7 @@ def test_from_the_deadline_to_the_published_result(arena):
     organiser.post("/organiser/final", action="discard")
     site.wait_until(final="played", settled=True)
     assert site.games("final-discarded-1") == final
+    assert grades(organiser, "final")[2]["note"].startswith("The bot is disabled.")
     organiser.post("/organiser/final", action="publish")
     for path in SHOWN:
         site.stranger.get(path, run="final")
@@ -82,7 +85,8 @@ def test_an_early_final_that_does_not_fit_its_field(arena):
     ann.send(status=403)
     site.wait_until(final="due", settled=True)
     assert "It needs two bots" in text_of(organiser.get("/organiser"))
-    assert "It needs two bots" not in text_of(ann.get("/final"))
+    said = text_of(ann.get("/final"))
+    assert ("held up" in said, "It needs two bots" in said) == (True, False)
 
     organiser.post("/organiser/final", action="discard")
     site.wait_until(open=True)

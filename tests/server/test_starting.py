@@ -4,12 +4,14 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from tests.support.cluster import Cluster
 from tests.support.docs import blocks
-from tests.support.server import PASSWORD, Site, Visitor, new_code
+from tests.support.server import PASSWORD, Site, Visitor, after_the_check, new_code
 from tests.support.workspace import WITHOUT_LANDLOCK, Workspace, needs, wait_for
 
 
@@ -67,6 +69,9 @@ def test_behind_nginx_as_the_docs_say(arena):
 
     direct, site.url = site.url, public
     entrant = Visitor(site, "ann")
+    arena.env["ARENA_TOKEN"] = "unused"
+    refused = arena("submit", arena.write("bot.py", new_code()), "--to", public, status=1)
+    assert "set SSL_CERT_FILE" in refused.stderr
     entrant.session.verify = arena.env["SSL_CERT_FILE"] = str(folder / "fullchain.pem")
     entrant.session.headers["Origin"] = public
     entrant.post("/join", name="ann", password=PASSWORD, invite=site.invite)
@@ -99,4 +104,20 @@ def test_on_a_cluster(arena):
     site.organiser.post("/organiser/final", action="start")
     site.wait_until(final="played")
     assert len(site.games("final")) == 6
+    site.stop()
+
+
+def test_games_yield_to_pages_where_the_kernel_groups_by_session(arena):
+    if not Path("/proc/self/autogroup").exists():
+        pytest.skip("this kernel has no autogroups")
+    site = Site(arena, contest={"games_per_bot": 100_000})
+    site.join().upload(after_the_check("time.sleep(0.01)"))
+
+    def niceness():
+        with suppress(OSError):
+            files = [f"/proc/{one.pid}/autogroup" for one in site.process.children(recursive=True)]
+            return [Path(file).read_text().split()[-1] for file in files]
+
+    # The background process, a worker and its fork server. A bot's request may be one too many.
+    wait_for(lambda: (niceness() or []).count("10") >= 3)
     site.stop()

@@ -52,13 +52,14 @@ class Final:
         self._folder.mkdir(0o700, exist_ok=True)
         try:
             runs.start_or_resume(self._config, self._folder, options, self._setup.context)
-        except UsageError:
+        except UsageError as error:
             if self._impossible_at != state.revision:
                 self._impossible_at = state.revision
                 self._shared.wake_all()  # the ladder may go on
-            raise
+            raise UsageError(f"{error} A change to the config needs a restart.") from None
         publish_whole(self._folder)
         _advance("due", "played")
+        self.games = 0, 0
 
     def _watch(self, played: int, planned: int) -> None:
         self.games = played, planned
@@ -78,10 +79,10 @@ class Final:
         return contest.final(bots, self._setup.context.plugins)
 
     def _put_aside(self) -> None:
+        self.games = 0, 0
         names = (self._folder.with_name(f"final-discarded-{n}") for n in itertools.count(1))
         with suppress(FileNotFoundError):
             self._folder.rename(next(name for name in names if not name.exists()))
-        self.games = 0, 0
         _advance("discarded", "")
 
 

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from arena import api
 from arena.catalog.entrants import BotSpec
 from arena.config.model import Config
-from arena.contest.grades import grades_csv, grades_of
+from arena.contest.grades import Grade, grades_csv, grades_of
 from arena.contest.participants import participants, reference_rows
 from arena.contest.register import LastHandIn, Register, Student
 from arena.errors import ArenaError, UsageError
@@ -32,7 +32,7 @@ class _OutOfTime(Exception):
 
 
 class Jobs:
-    """Each of its two kinds of step is for one thread. What a stop cuts short is begun again."""
+    """Each of its kinds of step is for one thread. What a stop cuts short is begun again."""
 
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup = shared, shared.setup
@@ -42,7 +42,11 @@ class Jobs:
         return self._shared.may_play and self._do_next(practice_matches(), self._play)
 
     def make_file(self) -> bool:
-        return self._do_next(Job.objects.filter(kind__in=FILES), self._make)
+        return self._do_next(Job.objects.filter(kind__in=("grades", "report")), self._make)
+
+    def find_copies(self) -> bool:
+        """Every bot plays for it, so the other files do not wait behind it."""
+        return self._do_next(Job.objects.filter(kind="copies"), self._make)
 
     def _do_next(self, jobs: QuerySet[Job], do: Callable[[Job], str]) -> bool:
         waiting = jobs.filter(status__in=UNFINISHED).select_related("account")
@@ -117,7 +121,7 @@ class Jobs:
             register = Register(students=list(map(_student, accounts.entrants())))
             everyone = participants(board, catalog, register, ())
             grades = grades_of(board, everyone, reference_rows(board, catalog))
-            file.write_bytes(grades_csv(grades).encode())
+            file.write_bytes(grades_csv(list(map(_noting_disabled, grades))).encode())
         else:
             ladder = setup.contest.ladder
             pairs = api.similar(
@@ -129,6 +133,14 @@ class Jobs:
             )
             file.write_bytes(msgspec.json.encode({"pairs": pairs}))
         return ""
+
+
+def _noting_disabled(grade: Grade) -> Grade:
+    account = accounts.entrants().filter(name=grade.name).first()
+    if account is None or (account.is_active and account.bot_is_enabled):
+        return grade
+    note = f"The {'bot' if account.is_active else 'account'} is disabled. {grade.note}"
+    return msgspec.structs.replace(grade, note=note.strip())
 
 
 def _student(account: Account) -> Student:

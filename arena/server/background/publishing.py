@@ -46,7 +46,8 @@ class Publisher:
             "time": timezone.now().timestamp(),
         }
         _replace(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
-        html = render("board.html", board=board, faults=faults, data=data)
+        is_ladder = self._files.run == current().home.ladder
+        html = render("board.html", board=board, faults=faults, data=data, is_ladder=is_ladder)
         _replace(self._files.board, html.encode())
         return board
 

@@ -30,7 +30,8 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         ("The leaderboard", pages.step),
         ("The final", final.step),
         ("Practice", jobs.practice),
-        ("The organiser's work", jobs.make_file),
+        ("The organiser's file", jobs.make_file),
+        ("The search for copies", jobs.find_copies),
         *[("Checking", checking.step)] * checks,
     ]
     threads = [threading.Thread(target=shared.repeat, args=step, daemon=True) for step in steps]
@@ -51,6 +52,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
             due=news.due,
             games=news.games,
             final_games=final.games,
+            final_is_held_up="The final" in shared.troubles,
             troubles=(*shared.troubles.values(), *news.left_out),
             is_ready=news.is_ready and pages.has_begun,
         )

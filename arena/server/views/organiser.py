@@ -14,7 +14,7 @@ from arena.server.refusal import Refusal
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
 
-_REFUSALS = 30
+_REFUSALS, _FILES = 30, 6
 _FINAL_MOVES = {
     "start": ([""], "due", "Uploads are closed. The final begins once the queue is empty."),
     "publish": (["played"], "published", "The final is published."),
@@ -52,6 +52,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         invitation=f"{responses.site_address(request)}/join?{invite}",
         entrants=[(one, uploads.playing_label(one)) for one in everyone],
         refusals=refusals[:_REFUSALS],
+        files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
         disk=disk,
         sandbox=setup.contest.ladder.sandbox,
     )

@@ -24,7 +24,7 @@ from arena.server.setup import current
 from arena.text import listed, printable_lines
 
 _USUAL_GAMES, _MOST_GAMES, _MOST_SKIPPED = 50, 200, 20_000
-_MOST_POINTS, _MOST_OUTPUTS = 300, 100
+_MOST_POINTS, _MOST_OUTPUTS, _EARLIER_OUTPUTS = 300, 100, 3
 
 
 class _Run(NamedTuple):
@@ -59,12 +59,14 @@ def practice_page(request: HttpRequest, account: Account, number: int) -> HttpRe
 
 
 def output_page(request: HttpRequest, account: Account) -> HttpResponse:
-    run = _asked_run(request, account)
-    outputs = {}
+    run, outputs = _asked_run(request, account), []
     for bot in run.own_bots:
-        printed = read_output(run.files.run, bot, earlier_versions=False)
-        latest = sorted(printed, key=lambda game: -1 if game is None else game)[-_MOST_OUTPUTS:]
-        outputs[bot] = {game: printed[game] for game in reversed(latest)}
+        printed = read_output(run.files.run, bot, _EARLIER_OUTPUTS)
+        latest = sorted(printed, key=lambda game: -1 if game is None else game, reverse=True)
+        outputs += [
+            {"game": game, "label": _label_in(run, game, bot), "text": printed[game]}
+            for game in latest[:_MOST_OUTPUTS]
+        ]
     place = {"ladder": "/", "final": "/final"}.get(run.key) or f"/{run.key.replace('-', '/')}"
     return responses.page(request, "output.html", outputs=outputs, place=place, most=_MOST_OUTPUTS)
 
@@ -127,8 +129,14 @@ def history(request: HttpRequest, _: Account | None) -> HttpResponse:
     )
 
 
+def _label_in(run: _Run, number: int | None, bot: str) -> str:
+    record = None if number is None else run.games.game(number)
+    labels = dict(zip(record.players, record.versions or (), strict=False)) if record else {}
+    return labels.get(bot) or bot
+
+
 def _run_page(request: HttpRequest, run: _Run, heading: str, note: str = "") -> HttpResponse:
-    html = '<p id="not-found" hidden></p>'
+    html = ""
     with suppress(FileNotFoundError):
         html = run.files.board.read_text("utf-8")
     return responses.page(
