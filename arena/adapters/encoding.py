@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.game import PACK, PILES, Card, Move, Suit, View
+from arena.game import PACK, PILES, Card, Move, Rules, Suit, View
 from arena.game.rules import PILE_LEADS, TRICKS_PER_PILE
 from arena.plugins.bot import Bot
 
@@ -43,9 +43,10 @@ class Observation(TypedDict):
 
 
 def features(vector: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
-    """The named parts of an observation, which share its memory."""
+    """The named parts of an observation, or of each in a batch. They share its memory."""
+    batch = vector.shape[:-1]
     return {
-        name: vector[start : start + prod(shape)].reshape(shape)
+        name: vector[..., start : start + prod(shape)].reshape(*batch, *shape)
         for (name, shape), start in zip(FEATURES.items(), _STARTS, strict=True)
     }
 
@@ -72,13 +73,17 @@ def encode(view: View) -> NDArray[np.float32]:
     part["leading"][0], part["dealing"][0] = view.leader == view.seat, view.dealer == view.seat
     ceiling = rules.target + rules.tricks_per_deal
     part["scores"][:] = [min(view.scores[seat] / ceiling, 1) for seat in sides]
-    part["rules"][:] = [
-        *(rules.tricks_per_deal / ceiling, rules.trump_change),
+    part["rules"][:] = rule_features(rules)
+    return vector
+
+
+def rule_features(rules: Rules) -> list[float]:
+    return [
+        *(rules.tricks_per_deal / (rules.target + rules.tricks_per_deal), rules.trump_change),
         *(rules.finish == "trick", rules.tie == "draw"),
         *(rules.pile_lead == option for option in PILE_LEADS),
         *(rules.tricks_per_pile == option for option in TRICKS_PER_PILE),
     ]
-    return vector
 
 
 def observe(view: View, moves: tuple[Move, ...]) -> Observation:

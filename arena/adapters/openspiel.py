@@ -73,6 +73,11 @@ class PadanGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(GAME_TYPE, facts, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own would restore only the part that is in C++."""
+        returns = "margin" if self.by_margin else "win"
+        return type(self), (msgspec.structs.asdict(self.rules) | {"returns": returns},)
+
     def new_initial_state(self) -> "PadanState":
         return PadanState(self)
 

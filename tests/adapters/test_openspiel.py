@@ -1,3 +1,5 @@
+import copy
+import pickle
 import random
 
 import numpy as np
@@ -69,3 +71,20 @@ def test_a_state_from_an_arena_view_has_the_same_moves():
             twin = game.state_from_view(state.view(state.turn), random.Random(0))
             assert twin.current_player() == state.turn
             assert twin.legal_actions() == list(map(action_of, state.moves))
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_copy_of_a_game_keeps_its_rules(copied):
+    game = pyspiel.load_game(
+        "python_padan", {"target": 7, "tricks_per_pile": 2, "returns": "margin"}
+    )
+    twin = copied(game)
+    assert (twin.rules, twin.by_margin) == (game.rules, True)
+    assert twin.max_game_length() == game.max_game_length()
+    state = twin.new_initial_state()
+    for _ in range(70):
+        state.apply_action(state.legal_actions()[0])
+    state = copied(state)
+    while not state.is_terminal():
+        state.apply_action(state.legal_actions()[0])
+    assert (state.padan.rules, state.get_game().rules) == (game.rules, game.rules)
