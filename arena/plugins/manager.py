@@ -12,6 +12,7 @@ from arena.errors import ArenaError, UsageError
 from arena.game import Rules
 from arena.plugins.guarding import guard
 from arena.plugins.hooks import PROJECT, ArenaHooks, BotHooks, Schedule
+from arena.plugins.variants import YIELDING
 from arena.text import find, suggest
 
 logger = logging.getLogger(__name__)
@@ -142,6 +143,11 @@ class Plugins:
         offers = {}
         for offered in reversed(getattr(self._manager.hook, hook)()):
             for name in offers.keys() & offered.keys():
+                if YIELDING.get(name) is offered[name]:
+                    offered[name] = offers[name]
+                    continue
+                if YIELDING.get(name) is offers[name]:
+                    continue
                 owners = " and ".join(self._owners.get((hook, name), ()))
                 raise ArenaError(
                     f"The plugins {owners} both offer the {_OFFERS[hook][0]} '{name}'. "

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 import msgspec
@@ -9,13 +10,16 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
 from arena.log.records import GameRecord, RunRecord
-from arena.ranking.likelihood import EloModel, margin_llr, pentanomial_llr
+from arena.ranking.likelihood import BoundedEvidence, EloModel, log_sum, margin_llr, pentanomial_llr
+from arena.ranking.matched_deals import unmatched_tricks
 
 Metric = Literal["margin", "wins"]
 Verdict = Literal["stronger", "weaker", "equal", "undecided"]
 
 _MULTIPLES = {1: 0.7, 2: 0.1, 4: 0.06, 8: 0.06, 16: 0.04, 32: 0.04}
 """Weights on true margins, as multiples of the one asked for: a large gap shows sooner."""
+_MOSTLY_LEVEL = 0.75
+"""With a larger share of level pairs, the few others say little of how far off one can be."""
 
 
 class Question(Struct, frozen=True):
@@ -55,13 +59,18 @@ class Comparison(Struct, frozen=True):
     draws: int
     faults: tuple[int, int]
     margin: float
-    """The mean over pairs, with a forfeited game as the loss of every trick."""
+    """Tricks a deal, as on the leaderboard of the same games."""
     pairs: tuple[int, ...]
     """How many pairs ended in each way, from two losses to two wins."""
     llr: float
     """The log-likelihood ratio for `stronger`."""
     question: Question
     folder: str = ""
+    margin_low: float | None = None
+    margin_high: float | None = None
+    """Its 95% interval. None until there are two pairs."""
+    tested_margin: float = 0.0
+    """The margin that the verdict is about, in which a forfeit loses every trick of a game."""
 
 
 class Outcome(NamedTuple):
@@ -69,45 +78,67 @@ class Outcome(NamedTuple):
     margin: float
     fault: int | None = None
     """0 for the bot, 1 for its opponent."""
+    deals: float = 1.0
+    """Those that `margin` is the mean of."""
+    most: float = 12.0
+    """No game's lead, which is `margin` times `deals`, is larger under these rules."""
 
 
 class Judge:
-    """Hears games in any order, and weighs them in the schedule's."""
+    """Hears games in any order, and weighs them in the schedule's.
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    A verdict by margin needs a likelihood ratio, which judges the spread by the pairs seen. Where
+    a rare pair that is yet to be seen could overturn it, it needs `BoundedEvidence` too.
+    """
+
+    def __init__(self, question: Question, same_program: bool = False) -> None:
+        """With `same_program`, no rare pair can favour either side."""
+        from arena.ranking.results import Collector  # NumPy is slow to load
+
+        self.question, self._same_program = question, same_program
         self.verdict: Verdict | None = None
         self.next_game = 0
-        self._heard: dict[int, Outcome] = {}
+        self._began_in_version_1_0 = False
+        self._heard: dict[int, GameRecord] = {}
+        self._weighed = Collector()
         self._counts = [0] * 5
         self._points = {1.0: 0, 0.0: 0, 0.5: 0}
         self._faults = [0, 0]
-        self._pairs, self._mean, self._squares = 0, 0.0, 0.0
+        self._margin, self._level_pairs = _RunningMargin(), 0
         self._for = {1: 0.0, -1: 0.0}
         """By direction, the log evidence that the bot differs that way."""
         self._against = {1: 0.0, -1: 0.0}
         """The strongest log evidence so far that it does not."""
-        self._to_differ = math.log(2 / question.error_rate)
-        self._to_equal = math.log(1 / question.error_rate)
+        self._bounded_for = {1: BoundedEvidence(), -1: BoundedEvidence()}
+        self._bounded_against = {1: BoundedEvidence(), -1: BoundedEvidence()}
 
     @classmethod
     def of(cls, run: RunRecord, games: Iterable[GameRecord]) -> Self:
         try:
-            judge = cls(msgspec.convert(run.comparison, Question))
+            question = msgspec.convert(run.comparison, Question)
         except msgspec.ValidationError as error:
             raise ArenaError(
                 f"The comparison in run.json is damaged: {error}. Restore it."
             ) from None
+        judge = cls(question, len({bot.identity for bot in run.bots.values()}) == 1)
+        # Such a run keeps the game at which it found one bot the stronger.
+        judge._began_in_version_1_0 = run.versions.get("padan-arena", "").startswith("1.0.")
         for game in games:
             judge.hear(game)
         return judge
 
     def hear(self, game: GameRecord) -> None:
-        self._heard[game.id] = outcome_of(game, self.question.bot)
-        while self.next_game in self._heard and not self.verdict:
+        heard, bot = self._heard, self.question.bot
+        heard[game.id] = game
+        while self.next_game in heard and not self.verdict:
             self.next_game += 1
             if self.next_game % 2 == 0:
-                self.weigh(self._heard.pop(self.next_game - 2), self._heard.pop(self.next_game - 1))
+                pair = heard.pop(self.next_game - 2), heard.pop(self.next_game - 1)
+                self._weighed.add(pair, {})
+                if self._began_in_version_1_0:
+                    self.weigh(*(outcome_of(one, bot) for one in pair))
+                else:
+                    self.weigh(*outcomes_of_pair(*pair, bot))
 
     def weigh(self, first: Outcome, second: Outcome) -> None:
         """Take one pair into account."""
@@ -116,66 +147,132 @@ class Judge:
             if outcome.fault is not None:
                 self._faults[outcome.fault] += 1
         self._counts[round(2 * (first.points + second.points))] += 1
-        self._pairs += 1
-        margin = (first.margin + second.margin) / 2
-        step = margin - self._mean
-        self._mean += step / self._pairs
-        self._squares += step * (margin - self._mean)
+        lead = first.margin * first.deals + second.margin * second.deals
+        deals, most = first.deals + second.deals, first.most + second.most
+        self._margin.add(lead, deals)
+        self._level_pairs += abs(lead) < 1e-6
         for direction in (1, -1):
             self._for[direction], at_bound = self._evidence(direction)
             self._against[direction] = max(self._against[direction], -at_bound)
-        if max(self._for.values()) >= self._to_differ:
-            self.verdict = "stronger" if self._for[1] > self._for[-1] else "weaker"
-        elif min(self._against.values()) >= self._to_equal:
-            self.verdict = "equal"
+            self._bounded_for[direction].add(direction * lead / most)
+            shortfall = self.question.margin * deals - direction * lead
+            self._bounded_against[direction].add(shortfall / most)
+        self.verdict = next((way for way, share in self._progress().items() if share >= 1), None)
 
     def summary(self) -> str:
         """The figures so far, and how far the evidence has come towards each verdict."""
-        ways = {
-            "stronger": self._for[1] / self._to_differ,
-            "weaker": self._for[-1] / self._to_differ,
-            "equal": min(self._against.values()) / self._to_equal,
-        }
-        shares = ", ".join(f"{way} {min(max(share, 0), 1):.0%}" for way, share in ways.items())
+        ways = self._progress().items()
+        shares = ", ".join(f"{way} {min(max(share, 0), 1):.0%}" for way, share in ways)
         won, lost = self._points[1], self._points[0]
-        return f"{won}-{lost}, margin {self._mean:+.2f}; evidence for {shares}"
+        return f"{won}-{lost}, margin {self._margin.value:+.2f}; evidence for {shares}"
 
     def comparison(self, folder: str = "") -> Comparison:
+        from arena.ranking.margins import match_margin
+
+        results, tested = self._weighed.results(), round(self._margin.value, 6) + 0.0
+        margin = match_margin(results.games, int(results.names[:1] != [self.question.bot]))
         wins, losses, draws = self._points.values()
         return Comparison(
             verdict=self.verdict or "undecided",
-            games=2 * self._pairs,
+            games=2 * self._margin.pairs,
             wins=wins,
             losses=losses,
             draws=draws,
             faults=(self._faults[0], self._faults[1]),
-            margin=round(self._mean, 6),
+            margin=margin.value if margin else tested,
             pairs=tuple(self._counts),
             llr=round(self._for[1], 6),
             question=self.question,
             folder=folder,
+            margin_low=margin.low if margin else None,
+            margin_high=margin.high if margin else None,
+            tested_margin=tested,
         )
+
+    def _progress(self) -> dict[Verdict, float]:
+        """Each verdict's evidence, as a share of what it needs."""
+        differs, equal = dict(self._for), min(self._against.values())
+        # The test by wins knows all five outcomes of a pair, seen or not.
+        if self.question.metric == "margin" and not self._same_program:
+            equal = min(equal, *(one.most for one in self._bounded_against.values()))
+            is_mostly_level = self._level_pairs > _MOSTLY_LEVEL * self._margin.pairs
+            if is_mostly_level and not self._began_in_version_1_0:
+                differs = {way: min(differs[way], self._bounded_for[way].most) for way in differs}
+        to_differ = math.log(2 / self.question.error_rate)
+        return {
+            "stronger": differs[1] / to_differ,
+            "weaker": differs[-1] / to_differ,
+            "equal": equal / math.log(1 / self.question.error_rate),
+        }
 
     def _evidence(self, direction: int) -> tuple[float, float]:
         """Log evidence against no difference: for any in `direction`, and for the one asked."""
-        question = self.question
+        question, margin = self.question, self._margin
         if question.metric == "wins":
             llr = pentanomial_llr(self._counts[::direction], *question.bounds, question.elo_model)
             return llr, llr
-        llrs = [
-            margin_llr(self._pairs, direction * self._mean, self._squares, k * question.margin)
-            for k in _MULTIPLES
-        ]
-        most = max(llrs)
+        seen = margin.pairs, direction * margin.value, margin.squares
+        llrs = [margin_llr(*seen, multiple * question.margin) for multiple in _MULTIPLES]
         weighted = zip(_MULTIPLES.values(), llrs, strict=True)
-        return most + math.log(sum(w * math.exp(llr - most) for w, llr in weighted)), llrs[0]
+        return log_sum([llr + math.log(weight) for weight, llr in weighted]), llrs[0]
+
+
+@dataclass
+class _RunningMargin:
+    pairs: int = 0
+    lead: float = 0.0
+    deals: float = 0.0
+    lead_squares: float = 0.0
+    products: float = 0.0
+    deal_squares: float = 0.0
+
+    def add(self, lead: float, deals: float) -> None:
+        self.pairs += 1
+        self.lead += lead
+        self.deals += deals
+        self.lead_squares += lead * lead
+        self.products += lead * deals
+        self.deal_squares += deals * deals
+
+    @property
+    def value(self) -> float:
+        return self.lead / self.deals if self.deals else 0.0
+
+    @property
+    def squares(self) -> float:
+        """The sum of the pairs' squared deviations, in tricks a deal."""
+        value = self.value
+        total = self.lead_squares - 2 * value * self.products + value**2 * self.deal_squares
+        return max(total, 0) * (self.pairs / self.deals) ** 2
+
+
+def outcomes_of_pair(first: GameRecord, second: GameRecord, bot: str) -> tuple[Outcome, Outcome]:
+    """Over the deals that both reached. A forfeit loses every trick of a whole game's deals."""
+    rules = first.rules
+    per_deal = rules.tricks_per_deal
+    usual_deals = math.ceil(2 * rules.target / per_deal)
+
+    def outcome(game: GameRecord, mirror: GameRecord) -> Outcome:
+        whole = outcome_of(game, bot)._replace(deals=usual_deals, most=usual_deals * per_deal)
+        if game.fault:
+            return whole
+        matched = len(game.deals if mirror.fault else mirror.deals)
+        unmatched, seat = unmatched_tricks(game.deals, matched, rules), int(game.players[1] == bot)
+        own, other = (game.score[at] - unmatched[at] for at in (seat, 1 - seat))
+        deals = max(own + other, 1) / per_deal
+        return whole._replace(margin=(own - other) / deals, deals=deals)
+
+    return outcome(first, second), outcome(second, first)
 
 
 def outcome_of(game: GameRecord, bot: str) -> Outcome:
+    """Of one game alone, with the weight of one deal."""
     seat = int(game.players[1] == bot)
     points = 0.5 if game.winner is None else float(game.winner == seat)
     per_deal = game.rules.tricks_per_deal
     if game.fault:  # the worst margin there is, so that giving up a bad game never pays
-        return Outcome(points, per_deal * (2 * points - 1), int(game.fault.seat != seat))
+        return Outcome(
+            points, per_deal * (2 * points - 1), int(game.fault.seat != seat), 1, per_deal
+        )
     lead = game.score[seat] - game.score[1 - seat]
-    return Outcome(points, per_deal * lead / max(sum(game.score), 1))
+    return Outcome(points, per_deal * lead / max(sum(game.score), 1), None, 1, per_deal)

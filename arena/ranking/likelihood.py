@@ -11,6 +11,34 @@ _UNSEEN_COUNT = 1e-3
 """Stands in for a count of zero: an outcome not yet seen is not impossible."""
 _PRIOR_SQUARES = 2.0
 """A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
+_STAKES = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
+"""Shares of the capital that the worst outcome would take, each with its weight."""
+
+
+class BoundedEvidence:
+    """Evidence that some gains have a mean above zero, which assumes only that they are bounded.
+
+    It is the capital of someone who bets on each gain. If the mean is not above zero, that ever
+    grows n-fold with a chance of at most 1/n, however rare the large losses are.
+    """
+
+    def __init__(self) -> None:
+        self._capitals = list(map(math.log, _STAKES.values()))
+        self.most = 0.0
+        """The logarithm of the most that it has been."""
+
+    def add(self, gain: float) -> None:
+        """As a share of the worst possible loss, and so at least -1."""
+        self._capitals = [
+            capital + math.log1p(stake * max(gain, -1))
+            for capital, stake in zip(self._capitals, _STAKES, strict=True)
+        ]
+        self.most = max(self.most, log_sum(self._capitals))
+
+
+def log_sum(logs: Sequence[float]) -> float:
+    most = max(logs)
+    return most + math.log(sum(math.exp(one - most) for one in logs))
 
 
 def margin_llr(pairs: int, mean: float, squares: float, other: float) -> float:

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.game import Rules
 from arena.log.journal import Replay, SetAside
 from arena.log.placings import StageResult
-from arena.log.records import FaultKind, GameRecord, RunRecord
+from arena.log.records import DealRecord, FaultKind, GameRecord, RunRecord
 from arena.ranking.identities import row_names
+from arena.ranking.matched_deals import unmatched_tricks
 from arena.ranking.stored_games import StoredGames
 from arena.text import count
 
@@ -29,8 +31,12 @@ _COLUMNS = {
     "run": "h",
     "id": "q",
     "kind": "b",
+    **dict.fromkeys(("unmatched0", "unmatched1"), "i"),
 }
 _pack_row = struct.Struct("=" + "".join(_COLUMNS.values())).pack
+_UNMATCHED = struct.Struct("=ii")
+_encode_deals = msgspec.msgpack.Encoder().encode
+_decode_deals = msgspec.msgpack.Decoder(list[DealRecord]).decode
 NOBODY = -1
 FAULT_KINDS: tuple[FaultKind, ...] = get_args(FaultKind)
 
@@ -42,7 +48,8 @@ class Results:
     games: NDArray[Any]
     """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`.
     `conceded` is the tricks left in the deal where a game was forfeited. `run` counts the runs
-    read from 0, and `kind` is a fault's place in `FAULT_KINDS`."""
+    read from 0, and `kind` is a fault's place in `FAULT_KINDS`. `unmatched` is a seat's tricks
+    in the deals that the mirrored game did not reach."""
     runs: list[RunRecord] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
@@ -65,6 +72,9 @@ class Collector:
         self._variants: dict[tuple[str, Rules], int] = {}
         self._earlier: set[tuple[int, ...]] = set()
         self._runs = self.repeats = 0
+        self._unpaired: dict[tuple[int, int, int], tuple[int, int, bytes] | None] = {}
+        """Of a game whose mirror is yet to come: where its row ends, and how many deals it has
+        and which, packed since there may be many. None for a forfeit."""
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
         """Add one run's games, but not those that an earlier run has played.
@@ -97,8 +107,9 @@ class Collector:
             )
             kind = FAULT_KINDS.index(game.fault.kind) if game.fault else NOBODY
             self._rows += _pack_row(
-                cluster, variant, bot0, bot1, *ending, *game.cpu_ms, self._runs, game.id, kind
+                cluster, variant, bot0, bot1, *ending, *game.cpu_ms, self._runs, game.id, kind, 0, 0
             )
+            self._match_deals(game, cluster, bot0, bot1)
         self._earlier |= keys
         self._runs += not last
 
@@ -106,6 +117,22 @@ class Collector:
         games = np.frombuffer(self._rows, list(_COLUMNS.items()))
         variants, rules = _variant_names(list(self._variants)), [one for _, one in self._variants]
         return Results(list(self._bots), variants, games, rules=rules)
+
+    def _match_deals(self, game: GameRecord, cluster: int, bot0: int, bot1: int) -> None:
+        """A pair with a forfeit keeps all its deals, or giving up would undo the other game's."""
+        end, own = len(self._rows), len(game.deals)
+        if (cluster, bot1, bot0) not in self._unpaired:
+            entry = None if game.fault else (end, own, _encode_deals(game.deals))
+            self._unpaired[cluster, bot0, bot1] = entry
+        elif (mirror := self._unpaired.pop((cluster, bot1, bot0))) and not game.fault:
+            mirrors_end, others, packed = mirror
+            if own > others:
+                tricks = unmatched_tricks(game.deals, others, game.rules)
+            elif own < others:
+                end, tricks = mirrors_end, unmatched_tricks(_decode_deals(packed), own, game.rules)
+            else:
+                return
+            _UNMATCHED.pack_into(self._rows, end - _UNMATCHED.size, *tricks)
 
 
 def _conceded(game: GameRecord) -> int:

@@ -23,7 +23,7 @@ _SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
 def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = False) -> str:
     """`style` is table, markdown, json or csv. A short list of matches is shown unasked."""
     if style == "json":
-        return _json(leaderboard_data(board))
+        return json_text(leaderboard_data(board))
     if style == "csv":
         return _csv(Match, board.matches) if head_to_head else _csv(Standing, board.standings)
     return "\n\n".join(_sections(board, style == "markdown", head_to_head))
@@ -31,7 +31,7 @@ def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = Fals
 
 def format_comparison(comparison: Comparison, style: str) -> str:
     if style == "json":
-        return _json(comparison)
+        return json_text(comparison)
     question = comparison.question
     bot, opponent = printable(question.bot), printable(question.opponent)
     by_wins = question.metric == "wins"
@@ -42,11 +42,12 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         "equal": f"{bot} and {opponent} are equal to within {within}.",
         "undecided": f"{bot} against {opponent} is undecided. Raise --max-games to learn more.",
     }[comparison.verdict]
+    margin = Estimate(comparison.margin, comparison.margin_low, comparison.margin_high)
     lines = [
         headline,
         f"  games    {comparison.games:,}: won {comparison.wins:,}, lost {comparison.losses:,}, "
         f"drawn {comparison.draws:,}",
-        f"  margin   {comparison.margin:+.2f} tricks a deal",
+        f"  margin   {margin_text(margin)} tricks a deal",
         f"  pairs    {list(comparison.pairs)}, from two losses to two wins",
         f"  test     by {question.metric}, to within {within}, error rate "
         f"{100 * question.error_rate:g}%; LLR {comparison.llr:.2f}",
@@ -54,9 +55,11 @@ def format_comparison(comparison: Comparison, style: str) -> str:
     ]
     if any(comparison.faults):
         own, other = comparison.faults
-        lines.insert(
-            3, f"  faults   {own:,} by {bot}, {other:,} by {opponent}; each loses every trick"
-        )
+        lines[3:3] = [
+            f"  faults   {own:,} by {bot}, {other:,} by {opponent}",
+            f"           the test takes each to lose every trick of a game, for a margin of "
+            f"{comparison.tested_margin:+.2f}",
+        ]
     return "\n".join(lines)
 
 
@@ -238,7 +241,7 @@ def leaderboard_data(board: Leaderboard) -> dict[str, Any]:
     )
 
 
-def _json(data: object) -> str:
+def json_text(data: object) -> str:
     """In ASCII, so that it is safe on any terminal."""
     text = msgspec.json.format(msgspec.json.encode(data)).decode()
     return re.sub(r"[^\0-~]+", lambda beyond: json.dumps(beyond[0])[1:-1], text)

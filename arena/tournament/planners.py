@@ -7,7 +7,7 @@ from arena.config.model import Config
 from arena.log.journal import MatchRecord
 from arena.log.placings import StageResult
 from arena.log.records import GameRecord
-from arena.ranking.comparison import Judge, Question
+from arena.ranking.comparison import Judge
 from arena.tournament.matches import Matches, MatchPlan
 
 
@@ -54,8 +54,8 @@ class ComparisonPlanner(Planner):
     _BATCH_PAIRS = 16
     """Few, since what is played past the verdict is wasted."""
 
-    def __init__(self, config: Config, playing: Collection[str], question: Question) -> None:
-        self._config, self._playing, self._judge = config, set(playing), Judge(question)
+    def __init__(self, config: Config, playing: Collection[str], judge: Judge) -> None:
+        self._config, self._playing, self._judge = config, set(playing), judge
 
     def next_step(self, matches: Matches) -> list[MatchPlan]:
         config, question = self._config, self._judge.question

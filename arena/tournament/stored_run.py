@@ -45,8 +45,7 @@ class RunState:
         }
         self.planner: Planner = StagePlanner(self.config, self.playing, self.journal, self._plugins)
         if current.comparison:
-            question = Judge.of(current, ()).question
-            self.planner = ComparisonPlanner(self.config, self.playing, question)
+            self.planner = ComparisonPlanner(self.config, self.playing, Judge.of(current, ()))
 
     def require_same_rules(self, config: Config) -> None:
         """Earlier games would otherwise come to mean something else."""

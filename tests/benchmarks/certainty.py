@@ -7,14 +7,14 @@ import statistics
 from collections import Counter, defaultdict
 
 import numpy as np
-from msgspec.structs import replace
 
 from arena.log.reading import GameLog
-from arena.ranking.comparison import Judge, Question, outcome_of
+from arena.ranking.comparison import Judge, Question, outcomes_of_pair
 from arena.ranking.results import Collector
 from arena.ranking.standings import Table
 from arena.ranking.systems import elo
 from tests.benchmarks.measuring import show
+from tests.support.entrants import RARE_CRASH
 
 POOL_GAMES = 40_000
 TRIALS = 2000
@@ -27,15 +27,26 @@ class Forgetful(Counter):
     def lead(self, view):
         return Greedy.lead(self, view) if self.rng.random() < 0.15 else super().lead(view)
 """
+SELDOM = """
+from padan_bots.counter import Counter
+from padan_bots.greedy import Greedy
+
+class Seldom(Counter):
+    def __init__(self):
+        self.forgets = self.rng.random() < 0.05
+
+    def lead(self, view):
+        return Greedy.lead(self, view) if self.forgets else super().lead(view)
+"""
 FAST = {"sandbox": "none", "workers": 2, "seed": 20261225}
 
 
-def pairs_of(arena, out, bots, games):
+def pairs_of(arena, out, bots, games, variant="classic"):
     """By pair, the games of all matches on those cards."""
-    arena("run", arena.config(bots, games=games, **FAST), "--out", out)
+    arena("run", arena.config(bots, games=games, variants=[variant], **FAST), "--out", out)
     pairs = defaultdict(list)
     for game in GameLog(arena.folder / out):
-        pairs[game.pair].append(replace(game, deals=game.deals[:1]))
+        pairs[game.pair].append(game)
     return list(pairs.values())
 
 
@@ -73,12 +84,12 @@ def coverage(pairs):
         show(f"95% intervals cover, {2 * size} games a match", shares, "93 to 97%")
 
 
-def trials(question, draw, count=TRIALS):
+def trials(question, pool, rng, count=TRIALS):
     verdicts, games = Counter(), 0
     for _ in range(count):
         judge = Judge(question)
         while not judge.verdict:
-            judge.weigh(*draw())
+            judge.weigh(*rng.choice(pool))
             games += 2
         verdicts[judge.verdict] += 1
     return {verdict: number / count for verdict, number in verdicts.items()}, games / count
@@ -99,16 +110,72 @@ def wald(outcomes, win_rate, rng):
     return found / TRIALS, games / TRIALS
 
 
+def outcomes_for(bot, pairs):
+    return [outcomes_of_pair(*pair, bot) for pair in pairs]
+
+
+def margin_of(pairs):
+    games = list(itertools.chain(*pairs))
+    return sum(one.margin * one.deals for one in games) / sum(one.deals for one in games)
+
+
+def rare_differences(arena, rng):
+    """Nearly every pair is level. Each test's margin is the true one, which is the hardest case."""
+    arena.write("rare_crash.py", RARE_CRASH)
+    arena.write("seldom.py", SELDOM)
+    pools = {}
+    for title, bot in (
+        ("crashes in 2% of games", {"path": "rare_crash.py"}),
+        ("crashes in 1%", {"path": "rare_crash.py", "options": {"share": 0.01}}),
+        ("plays worse in 5%", {"path": "seldom.py"}),
+    ):
+        played = pairs_of(arena, f"rare-{len(pools)}", [bot | {"name": "a"}, "counter"], 10_000)
+        pool = pools[title] = outcomes_for("a", played)
+        margin = margin_of(pool)
+        shares, games = trials(Question("a", "b", margin=-margin), pool, rng, TRIALS // 2)
+        figure = f"{margin:+.3f}: {1 - shares['weaker']:.1%} wrong, {games:,.0f} games"
+        show(f"a patch that {title}", figure, "at most 5% wrong")
+
+    # Small gains, mixed with just so many crashes that nothing is gained in all.
+    gains = [[one._replace(margin=-one.margin) for one in pair] for pair in pool]
+    crashes = [pair for pair in pools["crashes in 1%"] if any(one.fault == 0 for one in pair)]
+    while margin_of(gains) > 0:
+        gains.append(rng.choice(crashes))
+    shares, games = trials(Question("a", "b"), gains, rng, TRIALS // 2)
+    figure = f"{shares.get('stronger', 0):.1%} called stronger, {games:,.0f} games"
+    show("a patch whose rare crash undoes its small gains", figure, "at most 2.5%")
+
+
+def one_deal(arena, classic, rng):
+    """The same two bots. For one width of the interval, the deals go as the variance a deal."""
+    played = pairs_of(arena, "one", ["counter", "forgetful.py"], 4 * POOL_GAMES, "one-deal")
+    costs = []
+    for pairs in (classic, played):
+        pool, deals = outcomes_for("counter", pairs), sum(len(g.deals) for p in pairs for g in p)
+        margin, counted = margin_of(pool), sum(one.deals for pair in pool for one in pair)
+        squares = sum(sum((one.margin - margin) * one.deals for one in pair) ** 2 for pair in pool)
+        shares, games = trials(Question("a", "b", margin=margin), pool, rng)
+        costs.append((squares / counted**2 * deals, games * deals / 2 / len(pairs)))
+        figure = f"{margin:+.3f}: {1 - shares['stronger']:.1%} wrong, {costs[-1][1]:,.0f} deals"
+        show(f"compare under {pairs[0][0].variant}, close bots", figure)
+    for at, title in enumerate(("an interval", "a verdict")):
+        show(
+            f"one-deal's deals for {title}, of classic's",
+            f"{costs[1][at] / costs[0][at]:.2f}",
+            "1/3",
+        )
+
+
 def main(arena):
     arena.write("forgetful.py", CLOSE)
     coverage(pairs_of(arena, "field", ["counter", "forgetful.py", "greedy"], POOL_GAMES // 4))
 
     rng = random.Random(0)
+    rare_differences(arena, rng)
     close = pairs_of(arena, "close", ["counter", "forgetful.py"], POOL_GAMES)
-    pairs = [[outcome_of(game, "counter") for game in pair] for pair in close]
-    mirrored = [[outcome_of(game, "forgetful") for game in pair] for pair in close]
-    outcomes = list(itertools.chain(*pairs))
-    margin = statistics.fmean(outcome.margin for outcome in outcomes)
+    one_deal(arena, close, rng)
+    pairs, mirrored = outcomes_for("counter", close), outcomes_for("forgetful", close)
+    outcomes, margin = list(itertools.chain(*pairs)), margin_of(pairs)
     win_rate = statistics.fmean(outcome.points for outcome in outcomes)
     show("two close bots", f"margin {margin:+.3f}, {win_rate:.1%} of games")
 
@@ -124,7 +191,7 @@ def main(arena):
             ("equal", "equal", pairs + mirrored),
             ("close", "stronger", pairs),
         ):
-            shares, needed[metric, case] = trials(question, lambda p=pool: rng.choice(p), count)
+            shares, needed[metric, case] = trials(question, pool, rng, count)
             figure = f"{1 - shares[right]:.1%} wrong, {needed[metric, case]:,.0f} games"
             show(f"compare by {metric}, {case} bots", figure, "at most 5% wrong")
     found, games = wald(outcomes, win_rate, rng)

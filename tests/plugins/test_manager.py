@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena import ArenaError, Context, Rating, Rules, hookimpl, leaderboard
+from arena import ArenaError, Context, Rating, Rules, hookimpl, leaderboard, load_config
 from arena.plugins.manager import Plugins
+from arena.plugins.variants import padan_variants
 from tests.support.games import result, write_log
 
 
@@ -119,3 +120,17 @@ def test_a_broken_plugin_warns_once_in_a_whole_run(arena):
         1,
     ]
     assert not (arena.folder / "heard").exists()
+
+
+def test_a_plugin_or_a_config_keeps_a_one_deal_of_its_own():
+    own = Rules(target=2)
+    hooks = [variants(lambda: {"one-deal": own}), {"padan_variants": padan_variants}]
+    for first, second in (hooks, hooks[::-1]):
+        assert plugins_of(a=first, b=second).variant("one-deal")[1] == own
+    bots = ["greedy", "random"]
+    for variant, rules in (
+        ("one-deal", Rules(target=1, tie="draw")),
+        ({"name": "one-deal", "trump_change": True}, Rules(1, True, tie="draw")),
+        ({"name": "one-deal", "target": 1}, Rules(target=1)),
+    ):
+        assert load_config({"bots": bots, "variants": [variant]}).variants[0].rules == rules

@@ -50,3 +50,24 @@ def verdicts(true_margin):
 @pytest.mark.parametrize(("margin", "right"), [(0, "equal"), (0.2, "stronger"), (-0.2, "weaker")])
 def test_stopping_early_keeps_the_error_rate(margin, right):
     assert verdicts(margin)[right] >= 0.95 * 300
+
+
+RARE = {
+    "a crash in a pair of 60": ([0, -6], [59, 1], "equal"),
+    "a crash in both games of a pair of 120": ([0, -12], [119, 1], "equal"),
+    "a rare crash among noise": ([0.5, -0.5, -6], [59, 59, 2], "equal"),
+    "small gains that a rare crash undoes": ([0, 1, -6], [53, 6, 1], "stronger"),
+}
+
+
+@pytest.mark.parametrize(("margins", "weights", "wrong"), RARE.values(), ids=RARE)
+def test_a_rare_pair_that_is_far_off_keeps_the_error_rate(margins, weights, wrong):
+    """The true margin is -0.1 in the first three, and 0 in the last."""
+    rng, errors = random.Random(2), 0
+    for _ in range(60):
+        judge = Judge(Question("a", "b"))
+        while not judge.verdict:
+            game = Outcome(0.5, rng.choices(margins, weights)[0])
+            judge.weigh(game, game)
+        errors += judge.verdict == wrong
+    assert errors <= 3

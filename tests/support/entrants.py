@@ -29,3 +29,16 @@ def events_until_ended(pool, task):
 
     wait_for(ended)
     return events
+
+
+RARE_CRASH = """
+from padan_bots.counter import Counter
+
+class RareCrash(Counter):
+    def __init__(self, share=0.02):
+        self.fails = self.rng.random() < share
+
+    def play_card(self, view):
+        assert not (self.fails and view.round_index == 1)
+        return super().play_card(view)
+"""

@@ -17,19 +17,21 @@ EVERY_COMBINATION = [
 ]
 
 
-def random_walk(rules, seed):
+def random_walk(rules, seed, choices=None):
     """The state before each move of a game of random moves, and at its end."""
-    state, rng = new_game(rules, seed), random.Random(seed)
+    state, rng = new_game(rules, seed), random.Random(seed if choices is None else choices)
     while not state.over:
         yield state
         state.play(rng.choice(state.moves))
     yield state
 
 
-def played(seed=0, rules=None, moves=None, **changes):
+def played(seed=0, rules=None, moves=None, choices=None, **changes):
     """A log line, as a dict, of a game that follows the rules, or of its first `moves`."""
     rules = rules or Rules()
-    *_, state = itertools.islice(random_walk(rules, seed), None if moves is None else moves + 1)
+    *_, state = itertools.islice(
+        random_walk(rules, seed, choices), None if moves is None else moves + 1
+    )
     game = {
         "format": 1,
         "id": seed,

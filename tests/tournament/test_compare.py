@@ -1,5 +1,7 @@
 import pytest
 
+import arena as api
+from tests.support.entrants import RARE_CRASH
 from tests.support.workspace import SECRET_SEED, without_times
 
 SEED = "--seed", SECRET_SEED
@@ -77,3 +79,19 @@ def test_an_interrupted_comparison_resumes_to_the_same_verdict(arena):
 )
 def test_a_bad_question_is_refused(arena, option):
     assert "Error: " in arena("compare", "greedy", "random", *option.split(), status=2).stderr
+
+
+def test_a_rare_crash_is_not_called_equal(arena):
+    """On this seed the first crash comes after a hundred level games."""
+    arena.write("rare_crash.py", RARE_CRASH)
+    words = ["rare_crash.py", "counter", "--variant", "one-deal", "--seed", 14]
+    arena("compare", *words, "--require", "not-weaker", "--sandbox", "none", "--out", "r", status=1)
+    assert min(game["id"] for game in arena.games("r") if game["fault"]) > 100
+    found = api.resume("r")
+    (row,) = (one for one in api.leaderboard("r").standings if one.name == "rare_crash")
+    assert (found.verdict, found.margin, found.margin_low) == (
+        "weaker",
+        row.margin.value,
+        row.margin.low,
+    )
+    assert found.tested_margin < -0.1

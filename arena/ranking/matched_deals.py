@@ -1,0 +1,31 @@
+"""A margin counts only the deals that both games of a pair reached: their card luck cancels."""
+
+from collections.abc import Sequence
+
+from arena.game import Rules, beats, parse_cards
+from arena.log.records import DealRecord
+
+Tricks = tuple[int, int]
+"""By seat."""
+
+
+def unmatched_tricks(deals: Sequence[DealRecord], mirrors_deals: int, rules: Rules) -> Tricks:
+    """Those of a game's deals that its mirror did not begin.
+
+    A log has no score for a deal, and replaying these through a `State` would be most of the work
+    of a leaderboard.
+    """
+    taken = [0, 0]
+    try:
+        for deal in deals[mirrors_deals:]:
+            leader, trump = int(deal.dealer), deal.trumps[0]
+            for index, played in enumerate(deal.rounds):
+                trump = deal.trumps[1] if rules.changes_trump_before(index) else trump
+                leader = rules.round_leader(index, deal.dealer, leader)
+                cards = parse_cards(played.cards)
+                for led, followed in zip(cards[::2], cards[1::2], strict=True):
+                    leader ^= beats(followed, led, trump)
+                    taken[leader] += 1
+    except (ValueError, IndexError):  # `arena verify` names it
+        return 0, 0
+    return taken[0], taken[1]
