@@ -13,10 +13,17 @@ from typing import TYPE_CHECKING
 __version__ = "1.1.0"
 
 if TYPE_CHECKING:
+    from arena.analysis.differences import Difference as Difference
+    from arena.analysis.differences import Differences as Differences
+    from arena.analysis.differences import Example as Example
+    from arena.api import ask as ask
     from arena.api import bots as bots
     from arena.api import check as check
     from arena.api import compare as compare
+    from arena.api import differences as differences
+    from arena.api import export as export
     from arena.api import feedback as feedback
+    from arena.api import games as games
     from arena.api import grades as grades
     from arena.api import leaderboard as leaderboard
     from arena.api import load_config as load_config
@@ -26,6 +33,7 @@ if TYPE_CHECKING:
     from arena.api import submit as submit
     from arena.api import submit_all as submit_all
     from arena.api import submit_class as submit_class
+    from arena.api import tune as tune
     from arena.api import update as update
     from arena.api import withdraw as withdraw
     from arena.api import write_report as write_report
@@ -54,7 +62,9 @@ if TYPE_CHECKING:
     from arena.game import Trick as Trick
     from arena.game import View as View
     from arena.game import beats as beats
+    from arena.game import format_position as format_position
     from arena.game import new_game as new_game
+    from arena.game import parse_position as parse_position
     from arena.game import sample_state as sample_state
     from arena.game.rules import Variant as Variant
     from arena.limits import Limits as Limits
@@ -72,6 +82,7 @@ if TYPE_CHECKING:
     from arena.log.records import GameRecord as GameRecord
     from arena.log.records import RoundRecord as RoundRecord
     from arena.log.records import RunRecord as RunRecord
+    from arena.players.asking import Answer as Answer
     from arena.plugins.bot import Bot as Bot
     from arena.plugins.hooks import hookimpl as hookimpl
     from arena.ranking.comparison import Comparison as Comparison
@@ -87,19 +98,24 @@ if TYPE_CHECKING:
     from arena.submissions.checking import CheckStep as CheckStep
     from arena.submissions.submitting import SubmitResult as SubmitResult
     from arena.tournament.updating import Changes as Changes
+    from arena.tuning.result import Tuning as Tuning
 
 _BOT_EXPORTS = {
     "arena.errors": "ArenaError UsageError",
     "arena.game": "PACK Card Deal IllegalMove Move Rules State Suit Trick View"
-    " beats new_game sample_state",
+    " beats format_position new_game parse_position sample_state",
     "arena.limits": "Limits",
     "arena.plugins.bot": "Bot",
     "arena.plugins.hooks": "hookimpl",
     "arena.ranking.ratings": "Rating",
 }
 _OTHER_EXPORTS = {
-    "arena.api": "bots check compare feedback grades leaderboard load_config resume run similar"
-    " submit submit_all submit_class update withdraw write_report",
+    "arena.api": "ask bots check compare differences export feedback games grades leaderboard"
+    " load_config resume run similar submit submit_all submit_class tune update withdraw"
+    " write_report",
+    "arena.analysis.differences": "Difference Differences Example",
+    "arena.players.asking": "Answer",
+    "arena.tuning.result": "Tuning",
     "arena.contest.grades": "Grade",
     "arena.contest.similarity": "Passage SimilarPair",
     "arena.formats.base": "Format MatchResult Pairing Stage",

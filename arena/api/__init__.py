@@ -1,5 +1,9 @@
 """The Python API. The commands are built on these functions. See docs/python.md."""
 
+from arena.api.analysis import ask as ask
+from arena.api.analysis import differences as differences
+from arena.api.analysis import export as export
+from arena.api.analysis import games as games
 from arena.api.classes import feedback as feedback
 from arena.api.classes import grades as grades
 from arena.api.classes import similar as similar
@@ -12,6 +16,7 @@ from arena.api.runs import leaderboard as leaderboard
 from arena.api.runs import load_config as load_config
 from arena.api.runs import resume as resume
 from arena.api.runs import run as run
+from arena.api.runs import tune as tune
 from arena.api.runs import update as update
 from arena.api.submissions import bots as bots
 from arena.api.submissions import check as check

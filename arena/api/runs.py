@@ -9,12 +9,13 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import arena
 from arena.api.arguments import checks_arguments
-from arena.config.model import MAX_WORKERS, Config
+from arena.config.model import MAX_GAMES, MAX_WORKERS, Config
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
 from arena.errors import UsageError
@@ -34,6 +35,7 @@ DEMONSTRATION = {
     "seed": 1,
 }
 _QUESTION_KEYS = Question.__struct_fields__[2:]
+_LEAST_BUDGET = 200
 
 
 @checks_arguments
@@ -101,8 +103,8 @@ def resume(
     scheduler: str | None = None,
     progress: bool = False,
     context: Context | None = None,
-) -> "arena.Leaderboard | Comparison":
-    """Finish an interrupted run or comparison.
+) -> "arena.Leaderboard | Comparison | arena.Tuning":
+    """Finish an interrupted run, comparison or tuning.
 
     Args:
         folder: the run's folder.
@@ -110,7 +112,7 @@ def resume(
         workers, scheduler, progress, context: as for `run`.
 
     Returns:
-        What `run` or `compare` would have returned.
+        What `run`, `compare` or `tune` would have returned.
 
     Raises:
         UsageError: if the folder holds no run.
@@ -118,9 +120,15 @@ def resume(
             process is writing it, or the machine runs short.
     """
     from arena.tournament import runs
+    from arena.tuning.plan import PLAN_FILE
 
-    context, found = context or Context(), find_run(Path(folder))
-    runs.resume(found, _options(workers, scheduler, progress, keep_going), context)
+    context, options = context or Context(), _options(workers, scheduler, progress, keep_going)
+    if Path(folder, PLAN_FILE).is_file():
+        _require_optuna()
+        from arena.tuning import rounds
+
+        return rounds.resume(Path(folder), options, context)
+    runs.resume(found := find_run(Path(folder)), options, context)
     return _comparison(found) or leaderboard(found, context=context)
 
 
@@ -251,6 +259,59 @@ def compare(
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
     return comparison
+
+
+@checks_arguments
+def tune(
+    bot: PathLike | Mapping[str, Any],
+    params: Mapping[str, str],
+    *,
+    against: PathLike | Mapping[str, Any] = "counter",
+    budget: int = 4000,
+    settings: Mapping[str, Any] | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "arena.Tuning":
+    """Search a bot's options for the best margin against an opponent, and confirm the winner.
+
+    Args:
+        bot, against: as for `compare`. The `options` of `bot` stay fixed.
+        params: by option, its values as on the command line: `{"weight": "0..1"}`.
+        budget: the most games in all, a quarter of which confirm the winner.
+        settings: as for `compare`.
+        out, workers, scheduler, progress, context: as for `run`.
+
+    Returns:
+        The winning options, and their figures on cards that the search never saw.
+
+    Raises:
+        UsageError: for an unknown bot, a bad range, or if the `tune` extra is missing.
+        ArenaError: if a bot cannot start or its code changes, or the machine runs short.
+    """
+    _require_optuna()
+    from arena.tuning import rounds
+
+    if budget not in range(_LEAST_BUDGET, MAX_GAMES + 1):
+        raise UsageError(f"The budget is a whole number of games, from {_LEAST_BUDGET} up.")
+    if not params or not all(isinstance(one, str) for one in (*params, *params.values())):
+        raise UsageError("Name an option to search and its range as text, such as weight=0..1.")
+    context, games = context or Context(), {"games": budget - budget % 2}
+    config = comparison_config(bot, against, {**(settings or {}), **games}, context)
+    for name in params.keys() & config.bots[0].options.keys():
+        raise UsageError(f"The option '{name}' is both fixed and searched. Remove one.")
+    options = _options(workers, scheduler, progress)
+    return rounds.start(config, params, _path(out), options, context)
+
+
+def _require_optuna() -> None:
+    if not find_spec("optuna"):
+        raise UsageError(
+            "Tuning needs Optuna. Install padan-arena with its `tune` extra, as in "
+            "pip install '.[tune]'."
+        )
 
 
 def _argument_mend(unknown: str) -> str:

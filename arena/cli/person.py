@@ -55,7 +55,7 @@ class Person(Player):
         self._catch_up()
         own, other = self._state.scores
         if fault:
-            _say(f"\n{self._names[1]} forfeits ({fault.kind}):\n{indented(fault.detail)}")
+            _say(f"\n{self._names[1]} forfeits ({fault.kind}):\n{indented(fault.message)}")
         winner = 0 if fault else self._state.winner
         result = {0: "You win", 1: f"{self._names[1]} wins", None: "The game is drawn"}[winner]
         _say(f"\n{result}. You {own}, {self._names[1]} {other}.")

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
+from arena.errors import UsageError
 from arena.text import printable
 
 if TYPE_CHECKING:
-    from arena import Changes
+    from arena import Changes, Tuning
     from arena.ranking.comparison import Comparison
     from arena.ranking.standings import Leaderboard
 
@@ -37,7 +38,7 @@ def run(config: Path | None, out: Path | None, **pool: Any) -> None:
 @_keep_going
 @options.pool
 def resume(folder: Path, **given: Any) -> None:
-    """Finish an interrupted run."""
+    """Finish an interrupted run, comparison or tuning."""
     from arena import api
 
     _show(api.resume(folder, progress=True, **given))
@@ -114,11 +115,7 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
         options.described_bot(bot, None, given.pop(key))
         for bot, key in ((a, "set_a"), (b, "set_b"))
     ]
-    settings = {
-        "variants": [options.yaml_value(given.pop("variant"))],
-        "limits": options.pop_limits(given),
-        **{key: given.pop(key) for key in ("seed", "sandbox")},
-    }
+    settings = _pop_settings(given)
     comparison = api.compare(*bots, settings=settings, progress=True, **given)
     _show(comparison, style)
     accepted = ("stronger", "equal") if require == "not-weaker" else ("stronger",)
@@ -126,10 +123,64 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
         raise click.exceptions.Exit(1)
 
 
-def _show(result: "Leaderboard | Comparison", style: str = "table") -> None:
+@click.command()
+@click.argument("bot")
+@click.option(
+    "--param",
+    "params",
+    multiple=True,
+    required=True,
+    metavar="NAME=LOW..HIGH",
+    help="An option to search. Also NAME=LOW..HIGH:log, or NAME=A,B,C.",
+)
+@click.option("--against", metavar="BOT", default="counter", show_default=True)
+@click.option("--budget", metavar="N", default=4000, show_default=True, help="Games in all.")
+@options.style
+@options.variant
+@click.option("--seed", metavar="N", help="[default: random]")
+@options.command_line
+@options.bot_options("--set", "the bot that stays fixed")
+@options.bot_options("--set-against", "the opponent")
+@options.sandbox("none")
+@options.limits
+@options.out
+@options.pool
+def tune(bot: str, params: tuple[str, ...], against: str, style: str, **given: Any) -> None:
+    """Search a bot's options, and confirm the best on new cards.
+
+    \b
+        arena tune ./mine --param weight=0..1 --param depth=1..4
+    """
+    from arena import api
+
+    ranges = {name.strip(): text for name, _, text in (one.partition("=") for one in params)}
+    if len(ranges) < len(params):
+        raise UsageError("Two --param name the same option. Remove one.")
+    tuned = options.described_bot(bot, given.pop("command"), given.pop("set"))
+    opponent = options.described_bot(against, None, given.pop("set_against"))
+    settings = _pop_settings(given)
+    _show(
+        api.tune(tuned, ranges, against=opponent, settings=settings, progress=True, **given), style
+    )
+
+
+def _pop_settings(given: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "variants": [options.yaml_value(given.pop("variant"))],
+        "limits": options.pop_limits(given),
+        **{key: given.pop(key) for key in ("seed", "sandbox")},
+    }
+
+
+def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> None:
+    from arena.cli.tuning_text import format_tuning
     from arena.ranking.comparison import Comparison
     from arena.report.tables import format_comparison, format_leaderboard
+    from arena.tuning.result import Tuning
 
+    if isinstance(result, Tuning):
+        click.echo(format_tuning(result, style))
+        return
     if isinstance(result, Comparison):
         click.echo(format_comparison(result, style))
         return

@@ -1,12 +1,14 @@
 """Commands that read a run."""
 
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli import options
+from arena.errors import UsageError
 from arena.text import count, printable
 
 logger = logging.getLogger(__name__)
@@ -55,13 +57,17 @@ def report(folders: tuple[Path, ...], **given: Any) -> None:
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.argument("game", type=int)
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write an HTML page instead.")
+@click.option("--at", metavar="DEAL:STEP", help="Show one decision, such as 2:5.")
 @_public
-def replay(folder: Path, game: int, out: Path | None, public: bool) -> None:
+def replay(folder: Path, game: int, out: Path | None, at: str | None, public: bool) -> None:
     """Show one game, by its id, move by move."""
     from arena.log.reading import GameLog, find_run
     from arena.log.verifying import sound
     from arena.report import faults
 
+    place = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", at or "")
+    if at is not None and not place:
+        raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
     log = GameLog(find_run(folder))
     record, audience = sound(log.game(game), log), faults.everyone if public else faults.organiser
     if out:
@@ -71,8 +77,13 @@ def replay(folder: Path, game: int, out: Path | None, public: bool) -> None:
 
         page = game_page(record, log, audience)
         write_page(out, page.html)
-        click.echo(printable(str(out)))
+        address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
+        click.echo(address or printable(str(out)))
         warn_of_bots_text(page)
+    elif place:
+        from arena.report.terminal import decision_text
+
+        click.echo(decision_text(record, int(place[1]), int(place[2])))
     else:
         from arena.report.terminal import game_text
 

@@ -1,10 +1,12 @@
 """The shapes of `games.jsonl` and `run.json`. See docs/log.md."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 
-from arena.game import PlayedDeal, Rules, Suit, format_cards
+from arena.game import Move, PlayedDeal, Rules, Suit, View, format_cards
+from arena.game.position_text import DETAIL_MARK
 
 FORMAT: Final = 1
 
@@ -22,6 +24,12 @@ class Fault(Struct, frozen=True, gc=False):
     seat: Seat
     kind: FaultKind
     detail: str
+
+    @property
+    def message(self) -> str:
+        """The `detail` without its last line's position, and so alike wherever a bug strikes."""
+        message, mark, position = self.detail.rpartition(DETAIL_MARK)
+        return message if mark and "\n" not in position else self.detail
 
 
 class RoundRecord(Struct, frozen=True, gc=False):
@@ -69,6 +77,20 @@ class GameRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     cpu_ms: tuple[Milliseconds, Milliseconds]
     versions: tuple[str | None, str | None] | None = None
     """Such as `mine@2`. None stands for the bot, or both, as `run.json` records it."""
+
+    def decisions(self, bot: str | None = None) -> Iterator[tuple[View, Move]]:
+        """Each move in order, with the view that its bot was shown; or only those of `bot`.
+
+        Raises `ValueError` if the rules cannot have produced the game.
+        """
+        from arena.log.verifying import replay  # it imports this module
+
+        view = None
+        for state, move in replay(self):
+            if view is not None and move is not None:
+                yield view, move
+            is_wanted = state.moves and bot in (None, self.players[state.turn])
+            view = state.view(state.turn) if is_wanted else None
 
 
 class BotRecord(Struct, frozen=True):

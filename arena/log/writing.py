@@ -51,7 +51,7 @@ def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "Ru
     if out:
         require_unused(out)
         out.mkdir(parents=True, exist_ok=True)
-    folder = out or _new_folder(run.name, results)
+    folder = out or new_folder(run.name, results)
     # Exclusive creation settles a race between two runs for one empty folder.
     (folder / GAMES_FILE).touch(exist_ok=False)
     writer = RunWriter(folder)
@@ -70,7 +70,7 @@ def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "Ru
     return writer
 
 
-def _new_folder(name: str, results: Path) -> Path:
+def new_folder(name: str, results: Path) -> Path:
     stem = f"{file_name(name).partition('.')[0]}-{time.strftime('%Y%m%d-%H%M%S')}"
     results.mkdir(parents=True, exist_ok=True)
     for attempt in itertools.count(1):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.game import IllegalMove, ShuffledDeals, State, Variant, derive_seed
+from arena.game import IllegalMove, ShuffledDeals, State, Variant, derive_seed, format_position
+from arena.game.position_text import DETAIL_MARK
 from arena.log.records import FORMAT, DealRecord, Fault, GameRecord, as_seat
 from arena.players.faults import Forfeit
 from arena.players.player import BotPlayer, Player
@@ -44,7 +45,7 @@ def referee(state: State, players: Sequence[Player], seed: int, pair: int) -> Fa
 
     Raises `SandboxFailure` in place of a fault that the machine may have caused.
     """
-    seat = 0
+    seat, has_begun = 0, False
     try:
         for seat in (0, 1):
             if not players[seat].loaded:
@@ -53,23 +54,24 @@ def referee(state: State, players: Sequence[Player], seed: int, pair: int) -> Fa
         for seat in (0, 1):
             players[seat].begin(bot_seed(seed, pair, seat))
         moves = [player.move for player in players]
-        play, view = state.play, state.view
+        play, view, has_begun = state.play, state.view, True
         while not state.over:
             seat = state.turn
             play(moves[seat](view(seat), state.choosing))
         for seat in (0, 1):
             players[seat].end(view(seat))
     except IllegalMove as error:
-        return _fault(players, seat, Forfeit("illegal", str(error)))
+        return _with_position(fault_for(players, seat, Forfeit("illegal", str(error))), state)
     except Forfeit as error:
-        return _fault(players, seat, error, " ".join(map(str, state.moves)))
+        fault = fault_for(players, seat, error, " ".join(map(str, state.moves)))
+        return _with_position(fault, state) if has_begun else fault
     finally:
         for player in players:
             player.leave_game()
     return None
 
 
-def _fault(players: Sequence[Player], seat: int, forfeit: Forfeit, legal: str = "") -> Fault:
+def fault_for(players: Sequence[Player], seat: int, forfeit: Forfeit, legal: str = "") -> Fault:
     forfeit = players[seat].disqualify(forfeit)
     # A bot that went over a limit out of turn failed first, and may have made the other fail.
     if forfeit.kind != "memory" and (earlier := players[1 - seat].broken_limit()):
@@ -78,6 +80,13 @@ def _fault(players: Sequence[Player], seat: int, forfeit: Forfeit, legal: str = 
     if forfeit.kind == "illegal" and legal:
         forfeit = Forfeit("illegal", f"{forfeit.detail}; the legal moves are {legal}")
     return Fault(as_seat(seat), forfeit.kind, forfeit.detail)
+
+
+def _with_position(fault: Fault, state: State) -> Fault:
+    if state.over or state.turn != fault.seat:
+        return fault
+    position = format_position(state.view(fault.seat))
+    return Fault(fault.seat, fault.kind, f"{fault.detail}{DETAIL_MARK}{position}")
 
 
 def _raise_excuse(forfeit: Forfeit, player: Player) -> None:

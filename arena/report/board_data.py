@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from arena.game.position_text import rule_words
 from arena.ranking.results import FAULT_KINDS, NOBODY, Results
 from arena.ranking.standings import Leaderboard, Table
 from arena.report import tables
@@ -21,7 +22,10 @@ def names_data(results: Results) -> dict[str, Any]:
     variants = zip(results.variants, results.rules, strict=True)
     return {
         "bots": list(map(printable, results.names)),
-        "variants": [[printable(name), variant_text(name, rules)] for name, rules in variants],
+        "variants": [
+            [printable(name), variant_text(name, rules), rule_words(rules)]
+            for name, rules in variants
+        ],
         "kinds": [[kind, MEANINGS[kind]] for kind in FAULT_KINDS],
     }
 

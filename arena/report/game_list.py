@@ -62,7 +62,7 @@ class ListedGame(Struct, frozen=True):
         if game.fault:
             with suppress(BadGame):  # `arena verify` names it
                 place = fault_place(game)
-            summary = fault_summary(game.fault.detail)
+            summary = fault_summary(game.fault.message)
             fault = ListedFault(game.fault.seat, game.fault.kind, place, summary)
         versions = game.versions or (None, None)
         return cls(game.id, game.players, versions, game.variant, game.score, game.winner, fault)

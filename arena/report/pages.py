@@ -86,18 +86,26 @@ def base_data(games: ShownGames) -> dict[str, Any]:
 
 def game_page(game: GameRecord, log: GameLog, audience: Audience) -> Page:
     """With the mirrored game, if it has been played."""
+    games, title = [game, *_mirror_of(game, log)], " against ".join(game.players)
+    return games_page("game.html", games, log, audience, title=title, only=game.id)
+
+
+def games_page(
+    template: str, games: list[GameRecord], log: GameLog, audience: Audience, **context: Any
+) -> Page:
+    """One that holds the replays of these few games of `log`."""
     collector = Collector()
-    collector.add([game, *_mirror_of(game, log)], {})
-    games = ShownGames(collector.results(), [log.path])
-    game_data = GameData(games, audience)
+    collector.add(games, {})
+    shown = ShownGames(collector.results(), [log.path])
+    game_data = GameData(shown, audience)
     html = render(
-        "game.html",
-        title=f"{game.players[0]} against {game.players[1]}",
+        template,
         holds_bots_text=game_data.holds_bots_text,
-        data=base_data(games) | {"only": game.id},
-        parts=game_data.embedded(games.fair_order, 20 * PAGE_BYTES).parts,
+        data=base_data(shown),
+        parts=game_data.embedded(shown.fair_order, 20 * PAGE_BYTES).parts,
+        **context,
     )
-    return Page(html, len(games.rows), len(games.rows), game_data.holds_bots_text)
+    return Page(html, len(games), len(games), game_data.holds_bots_text)
 
 
 def _mirror_of(game: GameRecord, log: GameLog) -> list[GameRecord]:

@@ -3,7 +3,10 @@
 import re
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from arena.errors import UsageError
 from arena.log.files import log_file
@@ -31,6 +34,26 @@ def write_page(path: Path, html: str) -> None:
     require_page_name(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(html, "utf-8")
+
+
+@contextmanager
+def csv_file(path: Path) -> Iterator[IO[str]]:
+    """It takes the place of what is at `path` only once it is whole."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Name a file, such as {path / 'games.csv'}.")
+    if path.is_file() and path.suffix.lower() != ".csv" and path.stat().st_size:
+        raise UsageError(f"{path} exists and is not CSV. Choose a name that ends in .csv.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_plain = not path.is_symlink() and (path.is_file() or not path.exists())  # not /dev/stdout
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}") if is_plain else path
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        if is_plain:
+            draft.replace(path)
+    finally:
+        if is_plain:
+            draft.unlink(missing_ok=True)
 
 
 def require_report_folder(folder: Path) -> None:

@@ -51,7 +51,7 @@ class ShownGames:
 
         def cause(game: GameRecord) -> tuple[str, str]:
             assert game.fault
-            place, detail = fault_place(game), printable_lines(game.fault.detail)
+            place, detail = fault_place(game), printable_lines(game.fault.message)
             return texts.setdefault(place, place), texts.setdefault(detail, detail)
 
         forfeits = self.read(np.flatnonzero(self.rows["fault"] != NOBODY), cause)

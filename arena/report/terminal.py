@@ -2,11 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from arena.game import Card, PlayedDeal, Rules, Suit, Trick, View, format_cards
+from arena.errors import UsageError
+from arena.game import (
+    Card,
+    Move,
+    PlayedDeal,
+    Rules,
+    Suit,
+    Trick,
+    View,
+    format_cards,
+    format_position,
+)
 from arena.log.records import GameRecord
 from arena.log.verifying import replay
 from arena.report.faults import MEANINGS, Audience, fault_place, organiser
-from arena.text import printable, printable_lines, shorten
+from arena.text import count, printable, printable_lines, shorten
 
 
 def card_text(card: Card) -> str:
@@ -44,6 +55,7 @@ def position_text(view: View) -> str:
         "hand": format_cards(view.hand),
         "led": view.led,
         "legal": format_cards(view.legal),
+        "line": format_position(view) if view.legal or (view.piles and not view.hand) else "",
     }
     return "\n".join(f"{name:<7}{value}" for name, value in rows.items() if value)
 
@@ -64,6 +76,23 @@ def game_text(game: GameRecord, audience: Audience = organiser) -> str:
         lines += [f"  {line}" for line in printable_lines(detail).split("\n")]
     result = "Drawn" if game.winner is None else f"{names[game.winner]} wins"
     return "\n".join([*lines, f"{result}. The score is {game.score[0]}–{game.score[1]}."])
+
+
+def decision_text(game: GameRecord, deal: int, step: int) -> str:
+    """The position after that many moves of a deal, counted from 1, and what was done in it."""
+    decisions = [one for one in game.decisions() if one[0].deal_number + 1 == deal]
+    if step >= len(decisions):
+        held = f"steps 0 to {len(decisions) - 1}" if decisions else "no moves"
+        deals = count(len(game.deals), "deal")
+        raise UsageError(f"Game {game.id} has {deals}, and {held} in deal {deal}.")
+    view, move = decisions[step]
+    done = move_text(printable(game.players[view.seat]), move)
+    return f"Game {game.id}, deal {deal}, step {step}\n\n{position_text(view)}\n\n{done}"
+
+
+def move_text(name: str, move: Move) -> str:
+    done = f"plays {move}" if isinstance(move, Card) else f"takes the pile at position {move}"
+    return f"{name} {done}."
 
 
 def _rounds(

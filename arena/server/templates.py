@@ -10,7 +10,7 @@ from arena.report import templates
 from arena.report.terminal import variant_text
 from arena.text import megabytes
 
-_PARTS = "elements address packing replay tables leaderboard heat bot games overview"
+_PARTS = "elements address packing position replay tables leaderboard heat bot games overview"
 BUNDLES = {
     "site.css": [
         "page.css",

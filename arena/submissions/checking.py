@@ -167,7 +167,7 @@ class Check:
     def _failed(self, title: str, game: RecordedGame) -> CheckStep:
         assert game.fault
         position = f"\n\n{position_text(game.views[-1])}" if game.views else ""
-        failure = f"{game.fault.kind}: {self._plain(game.fault.detail)}{position}"
+        failure = f"{game.fault.kind}: {self._plain(game.fault.message)}{position}"
         return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
 
     def _plain(self, text: str) -> str:

@@ -51,6 +51,8 @@ class RunOptions:
     """Whether a bot that no longer starts forfeits, and does not stop the run."""
     watch: Callable[[int, int], object] = lambda played, planned: None
     """Is told the games so far, at least twice a second. It may raise, to stop the run."""
+    part_of: Path | None = None
+    """The folder of a tuning that has this run as a round. That is what is hidden and resumed."""
 
 
 class Field(NamedTuple):
@@ -62,7 +64,7 @@ class Field(NamedTuple):
 def prepared(
     config: Config, bots: Sequence[BotSpec], out: Path, options: RunOptions, context: Context
 ) -> Iterator[Field]:
-    hidden = [out, *([Path(config.file)] if config.file else [])]
+    hidden = [options.part_of or out, *([Path(config.file)] if config.file else [])]
     with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as preparer:
         entrants = [preparer.entrant(bot) for bot in bots]
         level = config.sandbox
@@ -102,7 +104,7 @@ def play(
     updated: RunRecord | None = None,
 ) -> None:
     matches, journal = state.matches, state.journal
-    resume_command = f"arena resume {shell_word(log.folder)}"
+    resume_command = f"arena resume {shell_word(options.part_of or log.folder)}"
     try:
         with (
             closing(JournalWriter(log.folder, journal)) as writer,

@@ -41,7 +41,7 @@ def start(
         require_unused(out)
     with prepared(config, config.bots, out or context.results, options, context) as field:
         seed, home = seeds.choose_seed(config.seed), context.store.home
-        is_contest = bool(strangers(field.entrants))
+        is_contest = bool(strangers(field.entrants)) and not options.part_of
         if is_contest and config.seed is not None:
             seeds.warn_if_guessable(seed)
             if not question:
@@ -82,7 +82,8 @@ def resume(folder: Path, options: RunOptions, context: Context) -> None:
     with RunWriter(folder) as log:
         stored = StoredRun(log, context.plugins)
         if stored.is_complete_without_journal() or (state := stored.load()).is_complete:
-            logger.info("The run in %s is already complete.", folder)
+            if not options.part_of:
+                logger.info("The run in %s is already complete.", folder)
             return
         stored.require_seed()
         bots = [bot for bot in state.config.bots if bot.name in state.playing]

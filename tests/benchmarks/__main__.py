@@ -8,7 +8,18 @@ from pathlib import Path
 
 from tests.support.workspace import ROOT, Workspace
 
-NAMES = ("speed", "scale", "cluster", "soak", "certainty", "formats", "strength", "server")
+NAMES = (
+    "speed",
+    "scale",
+    "cluster",
+    "soak",
+    "certainty",
+    "formats",
+    "strength",
+    "server",
+    "training",
+    "tuning",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(NAMES)}.")

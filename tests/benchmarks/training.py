@@ -14,7 +14,7 @@ from arena.adapters.pettingzoo import env
 from tests.benchmarks.measuring import seconds, show
 from tests.support.docs import example
 
-GAMES, DEALS = 1024, 1000
+GAMES, DEALS = 1024, 500
 
 
 def pettingzoo_rate(rules, steps=20_000):

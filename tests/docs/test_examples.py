@@ -21,10 +21,10 @@ SHORT = [{"name": "short", "target": 1}]
 SOURCES = sorted(ROOT.glob("arena/**/*.py"))
 
 
-def run_script(arena, page, file):
+def run_script(arena, page, file, *words):
     script = arena.write(file, example(page, file))
     return subprocess.run(
-        [sys.executable, script], check=True, capture_output=True, text=True
+        [sys.executable, script, *words], check=True, capture_output=True, text=True
     ).stdout
 
 
@@ -145,10 +145,16 @@ def test_the_format_and_the_stages(arena):
 
 
 def test_an_agent_trained_on_the_environment_enters_the_arena(arena):
-    pytest.importorskip("pettingzoo")
-    arena.write("learner/bot.py", example("research.md", "learner/bot.py"))
-    run_script(arena, "research.md", "train.py")
+    for file in ("learner/bot.py", "learner/policy.py"):
+        arena.write(file, example("research.md", file))
+    run_script(arena, "research.md", "train.py", "15")
     assert arena.json("compare", "learner", "random", "--seed", 1)["verdict"] == "stronger"
+
+
+def test_an_arena_bot_plays_in_pettingzoo(arena):
+    pytest.importorskip("pettingzoo")
+    printed = run_script(arena, "research.md", "against_greedy.py")
+    assert max(map(int, re.findall(r"\d+", printed))) >= 50
 
 
 def test_openspiels_bot_enters_the_arena(arena):

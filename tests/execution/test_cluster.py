@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.support.cluster import Cluster
+from tests.support.tuning import PARAMS, PLANTED
 from tests.support.workspace import (
     SECRET_SEED,
     SHORT,
@@ -158,3 +159,14 @@ def test_a_bot_that_starts_on_one_worker_only_plays_there(arena, cluster):
     said = arena("run", config, "--out", "run", "--scheduler", cluster.address).stderr
     assert [game["fault"] for game in arena.games()] == [None] * 900
     assert any("worker poor " in line and "no library here" in line for line in said.split("\n"))
+
+
+def test_a_tuning_finds_the_same_as_here(arena, cluster):
+    pytest.importorskip("optuna")
+    cluster.worker("only")
+    words = ["tune", arena.write("planted.py", PLANTED), *PARAMS, "--budget", 200, "--seed", 1]
+    here, there = (
+        arena.json(*words, "--variant", "one-deal", *where) | {"folder": ""}
+        for where in ([], ["--scheduler", cluster.address])
+    )
+    assert here == there

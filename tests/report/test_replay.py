@@ -1,5 +1,7 @@
 """The replay, in a real browser."""
 
+import itertools
+
 import pytest
 
 import arena as api
@@ -7,7 +9,15 @@ from arena import Card, Rules
 from arena.log.reading import GameLog
 from arena.log.verifying import replay
 from tests.support.browser import assert_legible, labels, spoken
-from tests.support.games import EVERY_COMBINATION, LONG_NAMES, forfeited, played, write_log
+from tests.support.games import (
+    AWKWARD_NAMES,
+    EVERY_COMBINATION,
+    LONG_NAMES,
+    forfeited,
+    played,
+    random_walk,
+    write_log,
+)
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -51,6 +61,37 @@ def test_every_step_under_every_rule_is_the_engines(arena, visit):
         script = """async id => (await source.game(id)).deals.flatMap(deal => deal.steps)
             .map(step => [step.seat, step.card ?? step.pile ?? null, step.trump, step.score])"""
         assert page.evaluate(script, game.id) == wanted
+        script = """async id => { const game = await source.game(id);
+            return game.deals.flatMap(deal =>
+                deal.steps.flatMap((_, at) => positionAfter(game, deal, at)?.text ?? [])) }"""
+        positions = [api.format_position(view) for view, _ in game.decisions()]
+        assert page.evaluate(script, game.id) == positions
+
+
+def test_the_position_is_shown_at_a_fault_and_not_of_hidden_cards(arena, visit):
+    *_, state = itertools.islice(random_walk(Rules(), 0), 12)
+    game = forfeited(0, 11)
+    report = api.write_report(write_log(arena.folder / "run", [game])).absolute()
+    page = visit(report, "#game=0&deal=last&step=last")
+    expect(page.locator("#line")).to_have_value(api.format_position(state.view(state.turn)))
+    page.select_option("#seen-by", str(1 - state.turn))
+    expect(page.locator("#line")).to_have_value("")
+
+
+def test_each_example_of_a_difference_opens_at_its_position(arena, visit, screen):
+    arena.play([{"name": AWKWARD_NAMES[1], "bot": "greedy"}, "counter"], games=4, sandbox="none")
+    found = arena.json("differences", "run", "--out", "page.html")
+    rows = [row for row in found["decisions"] if row["round"]]
+    page = visit(arena.folder / "page.html", "", screen)
+    assert_legible(page)
+    expect(page.locator("li a")).to_have_count(sum(len(row["examples"]) for row in rows))
+    example = min(rows, key=lambda row: row["contribution"]["value"])["examples"][0]
+    page.locator("li a").first.click()
+    expect(page.locator("#line")).to_have_value(example["position"])
+    page.click("#mirror")
+    expect(page.locator("#replay-facts")).to_contain_text(f"Game {example['mirror']} ")
+    page.click("#leave")
+    expect(page.locator("#differences")).to_be_visible()
 
 
 def test_a_fault_has_a_step_of_its_own(arena, visit, screen):

@@ -67,7 +67,7 @@ def visit(browser):
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda request: request.url.startswith(own) or problems.append(request))
         page.goto(path.as_uri() + address)
-        page.wait_for_selector("#shown:not(:empty), #replay-title:not(:empty)")
+        page.wait_for_selector("#shown:not(:empty), #replay-title:not(:empty), #differences")
         return page
 
     open_page.problems = problems

@@ -52,10 +52,10 @@ function winnerAt(list, row) {
 }
 
 function gameAt(list, row) {
-  const [variant, rules] = data.variants[list.variant[row]];
+  const [variant, rules, ruleWords] = data.variants[list.variant[row]];
   const run = data.runs.length > 1 ? list.run[row] : null;
   return {
-    id: list.id[row], run, runName: data.runs[list.run[row] - 1], variant, rules,
+    id: list.id[row], run, runName: data.runs[list.run[row] - 1], variant, rules, ruleWords,
     players: [data.bots[list.bot0[row]], data.bots[list.bot1[row]]],
     score: [list.score0[row], list.score1[row]], winner: winnerAt(list, row),
     fault: list.faults.get(row), hasReplay: Boolean(list.hasReplay[row]),

@@ -11,6 +11,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.utils.cache import get_conditional_response
 from markupsafe import Markup
 
+from arena.game.position_text import rule_words
 from arena.log.output import read_output
 from arena.log.records import GameRecord
 from arena.report.faults import Audience, everyone
@@ -109,7 +110,8 @@ def replay(request: HttpRequest, account: Account | None, number: int) -> HttpRe
         {
             "game": ListedGame.of(record).seen_by(run.audience),
             "mirror": mirror and ListedGame.of(mirror).seen_by(run.audience),
-            "detail": record.fault and printable_lines(record.fault.detail),
+            "detail": record.fault and printable_lines(record.fault.message),
+            "ruleWords": rule_words(record.rules),
             **pack_game(record)._asdict(),
         }
     )

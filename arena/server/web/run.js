@@ -47,9 +47,9 @@ const source = {
   },
 
   async game(id) {
-    const { game, mirror, detail, cards, steps } = await ask(`/data/replays/${Math.max(0, id)}`);
+    const { game, mirror, detail, ruleWords, cards, steps } = await ask(`/data/replays/${Math.max(0, id)}`);
     return {
-      ...listedGame(game), detail: detail || undefined, mirror: mirror && listedGame(mirror),
+      ...listedGame(game), ruleWords, detail: detail || undefined, mirror: mirror && listedGame(mirror),
       deals: unpackDeals(numbersIn(cards), numbersIn(steps), game),
     };
   },

@@ -147,6 +147,15 @@ function drawFault(game, isReached = true) {
   note.replaceChildren(...(!isReached ? [jump] : hasMessage && !game.detail ? [commandFor(game), " has the whole message."] : []));
 }
 
+// At a fault it is the one in which the bot failed. It names a seat's cards, so those must be open.
+function drawPosition(isAtFault) {
+  const { game, deal, step } = replay;
+  const position = positionAfter(game, game.deals[deal], step - isAtFault);
+  const isShown = position && isOpen(position.seat);
+  byId("line").value = isShown ? position.text : "";
+  byId("line").placeholder = position ? "The bot that is to move has its cards hidden." : "No move is due.";
+}
+
 function draw(table) {
   const { game, deal, step, near } = replay;
   const atEnd = deal === lastDeal() && step === lastStep(deal);
@@ -159,6 +168,7 @@ function draw(table) {
   byId("where").textContent = `Deal ${deal + 1}\nRound ${table.step.round}`;
   byId("caption").replaceChildren(...captionOf(table), ...(atEnd && !game.fault ? [" ", ...resultNodes(game), "."] : []));
   drawFault(game, atEnd);
+  drawPosition(atEnd && Boolean(game.fault));
   Object.assign(byId("position"), { max: lastStep(deal), value: step });
   byId("deal").value = deal;
   byId("seen-by").value = replay.seat;
@@ -214,6 +224,7 @@ const keys = {
 };
 
 for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+byId("line").onfocus = (event) => event.target.select();
 byId("deal").onchange = (event) => go(+event.target.value, 0);
 byId("seen-by").onchange = (event) => seeAs(+event.target.value);
 byId("position").oninput = (event) => go(replay.deal, +event.target.value);

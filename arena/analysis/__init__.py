@@ -1,0 +1,1 @@
+"""Reading a run move by move: where two bots differ, and flat tables of its games."""

@@ -1,0 +1,170 @@
+"""Looking into a run's games, and into what a bot does in one position."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import arena
+from arena.api.arguments import checks_arguments
+from arena.api.runs import PathLike
+from arena.api.submissions import ProcessLevel, lone_bot
+from arena.context import Context
+from arena.errors import ArenaError, UsageError
+from arena.game import View, parse_position
+from arena.limits import Limits
+from arena.log.reading import GameLog, find_run
+from arena.log.records import GameRecord
+from arena.text import listed
+
+logger = logging.getLogger(__name__)
+
+
+@checks_arguments
+def games(
+    folder: PathLike | None = None, *, context: Context | None = None
+) -> Iterator[GameRecord]:
+    """Read a run's games one by one, in the order logged. Each has its `decisions()`.
+
+    Args:
+        folder: the run or its log; by default the latest under the context's `results`.
+        context: as for `run`.
+
+    Raises:
+        UsageError: at once, for a folder that holds no run.
+        ArenaError: on reaching a damaged line.
+    """
+    return iter(GameLog(_run(folder, context)))
+
+
+@checks_arguments
+def export(
+    folder: PathLike | None,
+    out: "PathLike | IO[str]",
+    *,
+    by: str = "game",
+    context: Context | None = None,
+) -> int:
+    """Write a run as flat CSV, which holds nothing that a bot wrote or said.
+
+    Args:
+        folder, context: as for `games`.
+        out: a path, or a file that is open for text.
+        by: a row for each `game`, `deal` or `trick`.
+
+    Returns:
+        The number of rows, without the heading.
+
+    Raises:
+        UsageError: for a folder that holds no run, or an `out` that is a file of another kind.
+        ArenaError: if the log is damaged. A file that was at `out` is then as it was.
+    """
+    from arena.analysis.rows import LAYOUTS
+    from arena.log.verifying import BadGame
+    from arena.report.grids import as_csv
+    from arena.report.saving import csv_file
+
+    if not isinstance(out, str | os.PathLike) and not hasattr(out, "write"):
+        raise UsageError("`out` is a path, or a file that is open for text.")
+    if by not in LAYOUTS:
+        raise UsageError(f"`by` is one of {listed(LAYOUTS)}.")
+    log, layout, written = GameLog(_run(folder, context)), LAYOUTS[by], 0
+    with ExitStack() as stack:
+        if isinstance(out, str | os.PathLike):
+            out = stack.enter_context(csv_file(Path(out)))
+        out.write(as_csv([layout.heading]) + "\n")
+        for game in log:
+            try:
+                rows = layout.rows(game)
+            except BadGame as error:
+                raise log.damage(f"game {game.id}: {error}") from None
+            written += len(rows)
+            out.write(as_csv(rows) + "\n" * bool(rows))
+    if log.torn:
+        logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
+    return written
+
+
+@checks_arguments
+def differences(
+    folder: PathLike | None = None,
+    *,
+    bot: str | None = None,
+    against: str | None = None,
+    variant: str | None = None,
+    context: Context | None = None,
+) -> "arena.Differences":
+    """Group a bot's mirrored deals by the first decision that its opponent made differently.
+
+    Args:
+        folder, context: as for `games`.
+        bot: whose side to take. Of two bots, by default the first.
+        against: the only opponent to count; by default all.
+        variant: the only variant to count.
+
+    Returns:
+        How often each kind of decision came first, what it gained or cost, and examples.
+
+    Raises:
+        UsageError: for a folder that holds no run, or names that it has no pair of games for.
+        ArenaError: if the log is damaged.
+    """
+    from arena.analysis.differences import find_differences
+
+    return find_differences(_run(folder, context), bot, against, variant)
+
+
+@checks_arguments
+def ask(
+    bot: PathLike | Mapping[str, Any],
+    position: str | View,
+    *,
+    seed: int = 0,
+    sandbox: ProcessLevel = "strict",
+    limits: Limits | Mapping[str, Any] | None = None,
+    context: Context | None = None,
+) -> "arena.Answer":
+    """Start a bot in the sandbox, show it one position, and see what it does.
+
+    Args:
+        bot: a name, a path or a mapping, as under `bots` in a config.
+        position: a line of text for `parse_position`, or a view in which a move is due.
+        seed: for the bot's random choices.
+        sandbox, limits, context: as for `check`.
+
+    Returns:
+        Its move or its fault, with the whole position and what it printed.
+
+    Raises:
+        UsageError: for an unknown bot, or a position that cannot arise.
+        ArenaError: if the bot cannot start.
+    """
+    from arena.players.asking import ask_once
+    from arena.players.factory import lone_player
+    from arena.players.referee import start_failure
+
+    try:
+        view = parse_position(position) if isinstance(position, str) else position
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    if not view.legal and (view.hand or not view.piles):
+        raise UsageError("No move is due in that view. Take one of a game's `decisions()`.")
+    if seed not in range(2**53):
+        raise UsageError("The seed is a whole number from 0 to 2**53 - 1.")
+    with (
+        lone_bot(bot, sandbox, limits, context or Context()) as lone,
+        lone_player(lone.level, lone.entrant, lone.limits) as player,
+    ):
+        if failure := start_failure(player):
+            raise ArenaError(f"{player.name} cannot start.", failure)
+        return ask_once(player, view, int(seed))
+
+
+def _run(folder: PathLike | None, context: Context | None) -> Path:
+    return (
+        find_run(Path(folder))
+        if folder is not None
+        else find_run(None, (context or Context()).results)
+    )

@@ -1,0 +1,110 @@
+"""Commands that look into a bot's decisions."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli import options
+from arena.cli.group import indented, with_detail
+from arena.errors import UsageError
+from arena.text import count, printable
+
+_run = click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
+
+
+@click.command()
+@_run
+@click.option("--bot", metavar="NAME", help="Whose side to take. [default: the first of two]")
+@click.option("--against", metavar="NAME", help="Only this opponent.")
+@click.option("--variant", help="Only the games of this variant.")
+@options.style
+@click.option("--out", type=options.PATH, metavar="FILE", help="Write a page with replays too.")
+def differences(style: str, out: Path | None, **given: Any) -> None:
+    """Show which decisions win or lose a bot's tricks.
+
+    Mirrored deals are grouped by the first decision that two bots made differently. DIR is a
+    comparison or any other run; by default the latest.
+    """
+    from arena import api
+    from arena.report import saving
+    from arena.report.differences import differences_page, format_differences
+
+    if out:
+        saving.require_page_name(out)
+    found = api.differences(**given)
+    click.echo(format_differences(found, style))
+    if out:
+        saving.write_page(out, differences_page(found))
+        click.echo(f"\nThe examples' replays are in {printable(str(out))}", err=True)
+    elif found.decisions and style == "table":
+        click.echo("\nWith --out FILE, examples of every row open in the replay.", err=True)
+
+
+@click.command()
+@_run
+@click.option(
+    "--by", type=options.choice("game", "deal", "trick"), default="game", show_default=True
+)
+@click.option("--out", type=options.PATH, metavar="FILE", help="[default: standard output]")
+def export(folder: Path | None, by: str, out: Path | None) -> None:
+    """Write a run as CSV, with a row for each game, deal or trick."""
+    from arena import api
+
+    if out:
+        rows = count(api.export(folder, out, by=by), "row")
+        click.echo(f"Wrote {rows} to {printable(str(out))}", err=True)
+        return
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    api.export(folder, sys.stdout, by=by)
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("words", metavar="POSITION", nargs=-1, required=True)
+@options.variant
+@click.option("--seed", type=int, default=0, show_default=True, help="For its random choices.")
+@options.command_line
+@options.bot_options("--set", "the bot")
+@options.style
+@options.sandbox()
+@options.limits
+def ask(bot: str, words: tuple[str, ...], variant: str, style: str, **given: Any) -> None:
+    """Show what a bot would do in a position.
+
+    POSITION is a line from a replay or a fault, or only what matters of one:
+
+    \b
+        arena ask counter trump=H hand=AS,KH,9H,3C,4D,7D led=TH
+    """
+    import msgspec
+
+    from arena import Context, api, parse_position
+    from arena.config.document import document_of
+    from arena.config.variants import read_variant
+    from arena.report.terminal import move_text, position_text
+
+    context = Context()
+    rules = read_variant(document_of(options.yaml_value(variant)), context.plugins).rules
+    try:
+        view = parse_position(" ".join(words), rules)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    described = options.described_bot(bot, given.pop("command"), given.pop("set"))
+    answer = api.ask(described, view, limits=options.pop_limits(given), context=context, **given)
+    if style == "json":
+        fields = msgspec.structs.asdict(answer)
+        del fields["view"]
+        click.echo(json.dumps(msgspec.to_builtins(fields), indent=2))
+    else:
+        click.echo(f"{position_text(view)}\n")
+        if answer.output:
+            click.echo(f"It printed:\n{indented(answer.output)}\n")
+        if fault := answer.fault:
+            click.echo(with_detail(f"{answer.bot} would forfeit ({fault.kind}):", fault.detail))
+        elif answer.move is not None:
+            click.echo(move_text(printable(answer.bot), answer.move))
+    if answer.fault:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,25 @@
+"""What a tuning found."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from arena.ranking.intervals import Estimate
+
+
+class Tuning(Struct, frozen=True, kw_only=True):
+    """The winning options. The figures are from its confirmation alone, and so are unbiased."""
+
+    bot: str
+    opponent: str
+    options: dict[str, Any]
+    """With those that were fixed."""
+    entry: dict[str, Any]
+    """The bot with them, as under `bots` in a config."""
+    margin: Estimate
+    win_rate: Estimate
+    games: int
+    faults: int
+    candidates: int
+    search_games: int
+    folder: str

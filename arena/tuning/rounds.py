@@ -1,0 +1,197 @@
+"""Playing a tuning's rounds. Each is a gauntlet on new cards, which all its candidates share."""
+
+import dataclasses
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.analysis.first_differences import pairs_of
+from arena.catalog.adapting import imports_of
+from arena.catalog.entrants import BotSpec
+from arena.config.model import Config
+from arena.context import Context
+from arena.errors import ArenaError
+from arena.execution.trials import try_out
+from arena.game import derive_seed
+from arena.log.reading import GameLog, read_run
+from arena.log.writing import has_begun, new_folder, require_unused
+from arena.progress import Progress
+from arena.ranking.comparison import outcomes_of_pair
+from arena.ranking.results import read_results
+from arena.ranking.standings import Table
+from arena.ranking.systems import elo
+from arena.text import shell_word
+from arena.tournament import runs, seeds
+from arena.tournament.playing import RunOptions, pool_for, prepared
+from arena.tuning.parameters import declared_type, read_parameter
+from arena.tuning.plan import Plan, read_plan, write_plan
+from arena.tuning.result import Tuning
+from arena.tuning.search import Options, Round, Search
+
+logger = logging.getLogger(__name__)
+
+_CONFIRMATION = "confirmation"
+
+
+def start(
+    config: Config,
+    ranges: Mapping[str, str],
+    out: Path | None,
+    options: RunOptions,
+    context: Context,
+) -> Tuning:
+    """`config` is of the bot and its opponent, and its `games` are the budget."""
+    if out:
+        require_unused(out)
+    seed = seeds.choose_seed(config.seed)
+    with prepared(config, config.bots, out or context.results, options, context) as field:
+        bot, opponent = field.entrants
+        files = imports_of(bot.code).own_files
+        parameters = [
+            read_parameter(name, text, declared_type(name, files)) for name, text in ranges.items()
+        ]
+        first = Search(parameters, config.games, derive_seed(seed)).next_round().candidates
+        trials = [
+            replace(bot, name=str(at), options=bot.options | one) for at, one in enumerate(first)
+        ]
+        with pool_for(field, config, options) as pool:
+            failures = try_out(pool, [*trials, replace(opponent, name="")], config.limits).failures
+    if "" in failures:
+        raise ArenaError(f"{opponent.name} cannot start.", failures[""])
+    if len(failures) == len(trials):
+        raise ArenaError(
+            f"{bot.name} cannot start with options such as {_described(first[0])}. Its __init__ "
+            "must take each --param as an argument.",
+            failures["0"],
+        )
+    plan = Plan(
+        config=replace(config, seed=None),
+        seed=str(seed),
+        digests=(bot.record().digest, opponent.record().digest),
+        parameters=tuple(parameters),
+        budget=config.games,
+    )
+    (folder := out or new_folder("tune", context.results)).mkdir(parents=True, exist_ok=True)
+    write_plan(folder, plan)
+    logger.info("Searching %s.", "; ".join(map(str, parameters)))
+    return resume(folder, options, context)
+
+
+def resume(folder: Path, options: RunOptions, context: Context) -> Tuning:
+    """The rounds that have been played are only read."""
+    with closing(Progress(options.progress)) as progress:
+        return _Rounds(folder, options, context, progress).finish()
+
+
+class _Rounds:
+    def __init__(
+        self, folder: Path, options: RunOptions, context: Context, progress: Progress
+    ) -> None:
+        self._folder, self._plan, self._context = folder, read_plan(folder), context
+        self._bot, self._opponent = self._plan.config.bots
+        self._progress, self._earlier_games, self._shown = progress, 0, 0
+        self._doing = ""
+        self._options = dataclasses.replace(
+            options, progress=False, watch=self._watch, part_of=folder
+        )
+
+    def finish(self) -> Tuning:
+        plan = self._plan
+        search = Search(plan.parameters, plan.budget, derive_seed(plan.seed))
+        self._progress.expect(plan.budget)
+        for number in range(1, search.rounds + 1):
+            self._doing = f"round {number} of {search.rounds} "
+            run = self._play(f"round-{number:02}", search.next_round())
+            search.hear(*self._results(run))
+        searched, self._doing = self._earlier_games, "confirming the winner "
+        run = self._play(_CONFIRMATION, search.confirmation())
+        (winner,) = self._candidates(run)
+        results = read_results([run])
+        standings = Table(results.names, results.games, elo).standings
+        (row,) = (one for one in standings if one.name == winner.name)
+        assert row.margin
+        return Tuning(
+            bot=self._bot.name,
+            opponent=self._opponent.name,
+            options=winner.options,
+            entry=msgspec.to_builtins(replace(winner, name=self._bot.name)),
+            margin=row.margin,
+            win_rate=row.win_rate,
+            games=row.games,
+            faults=row.faults,
+            candidates=search.tried,
+            search_games=searched,
+            folder=str(self._folder),
+        )
+
+    def _play(self, name: str, planned: Round) -> Path:
+        run = self._folder / name
+        if has_begun(run):
+            runs.resume(run, self._options, self._context)
+        else:
+            self._require_same_code()
+            runs.start(self._config(name, planned), run, self._options, self._context)
+        self._earlier_games += sum(1 for _ in GameLog(run))
+        self._watch(0, 0)
+        return run
+
+    def _config(self, name: str, planned: Round) -> Config:
+        bot, opponent = self._bot, self._opponent
+        candidates = [
+            replace(bot, name=f"{at}: {_described(one)}", options=bot.options | one)
+            for at, one in enumerate(planned.candidates, 1)
+        ]
+        return replace(
+            self._plan.config,
+            name=f"tuning {bot.name}, {name}",
+            bots=(*candidates, opponent),
+            schedule="gauntlet",
+            challengers=(opponent.name,),
+            games=planned.games,
+            seed=derive_seed("tuning", self._plan.seed, name),
+        )
+
+    def _candidates(self, run: Path) -> Sequence[BotSpec]:
+        """As they were played, whatever another version of Optuna would suggest now."""
+        record = read_run(run)
+        assert record
+        return msgspec.convert(record.config["bots"], list[BotSpec])[:-1]
+
+    def _results(self, run: Path) -> tuple[list[tuple[Options, float, float]], int]:
+        """As `compare` weighs them, so that options that forfeit never look good."""
+        leads, deals = defaultdict[str, float](float), defaultdict[str, float](float)
+        log = GameLog(run)
+        for pair in pairs_of(log):
+            (name,) = set(pair[0].players) - {self._opponent.name}
+            for outcome in outcomes_of_pair(*pair, name):
+                leads[name] += outcome.margin * outcome.deals
+                deals[name] += outcome.deals
+        names = [one.name for one in self._plan.parameters]
+        return [
+            ({key: one.options[key] for key in names}, round(leads[one.name]), deals[one.name])
+            for one in self._candidates(run)
+        ], log.games
+
+    def _require_same_code(self) -> None:
+        config = self._plan.config
+        with prepared(config, config.bots, self._folder, self._options, self._context) as field:
+            for entrant, digest in zip(field.entrants, self._plan.digests, strict=True):
+                if entrant.record().digest != digest:
+                    raise ArenaError(
+                        f"The code of {entrant.name} has changed since this tuning began. Restore "
+                        f"it and run `arena resume {shell_word(self._folder)}`, or tune afresh."
+                    )
+
+    def _watch(self, played: int, planned: int) -> None:
+        while self._shown < self._earlier_games + played:
+            self._shown += 1
+            self._progress.advance(lambda: self._doing)
+
+
+def _described(options: Options) -> str:
+    return " ".join(f"{key}={value}" for key, value in options.items())

@@ -1,0 +1,147 @@
+"""Which options to try next, and on how many games. It plays none itself."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+import optuna
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+
+from arena.game import derive_seed
+from arena.tuning.parameters import Parameter
+
+Options = dict[str, Any]
+
+_SHARE_TO_EXPLORE, _SHARE_TO_CONFIRM = 0.45, 0.25
+_FINALISTS = (8, 4, 2)
+_MOST_ROUNDS, _USUAL_TRIALS = 10, 60
+_FIRST_GAMES = 6, 30
+"""The least and the most that a candidate is meant to get before it may be dropped."""
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 20
+
+
+class Round(NamedTuple):
+    candidates: list[Options]
+    games: int
+    """For each of them."""
+
+
+@dataclass
+class _Record:
+    options: Options
+    lead: float = 0.0
+    deals: float = 0.0
+
+    @property
+    def margin(self) -> float:
+        """Below any other for one that could not start."""
+        return self.lead / self.deals if self.deals else -100.0
+
+
+class Search:
+    """First it explores, with few games each. Then it halves the best until one is left."""
+
+    def __init__(self, parameters: Sequence[Parameter], budget: int, seed: int) -> None:
+        self._parameters, self._budget, self._seed = parameters, budget, seed
+        self._records: dict[bytes, _Record] = {}
+        self._last: list[_Record] = []
+        self._played = self._rounds = 0
+        games = _SHARE_TO_EXPLORE * budget
+        trials = games / min(max(games / _USUAL_TRIALS, _FIRST_GAMES[0]), _FIRST_GAMES[1])
+        self._at_once = min(max(round(trials / _MOST_ROUNDS), _FEWEST_AT_ONCE), _MOST_AT_ONCE)
+        self._exploring = min(max(round(trials / self._at_once), 2), _MOST_ROUNDS)
+        self.rounds = self._exploring + len(_FINALISTS)
+
+    @property
+    def tried(self) -> int:
+        return len(self._records)
+
+    @property
+    def winner(self) -> Options:
+        return _best(self._last)[0].options
+
+    def next_round(self) -> Round:
+        if self._rounds < self._exploring:
+            candidates = self._suggestions()
+            games = _SHARE_TO_EXPLORE * self._budget / self._exploring
+        else:
+            stage = self._rounds - self._exploring
+            field = _best(self._last if stage else list(self._records.values()))
+            candidates = [one.options for one in field[: _FINALISTS[stage]] if one.deals]
+            left = (1 - _SHARE_TO_CONFIRM) * self._budget - self._played
+            games = left / (self.rounds - self._rounds)
+        return Round(candidates, 2 * max(1, math.floor(games / 2 / len(candidates))))
+
+    def confirmation(self) -> Round:
+        return Round([self.winner], 2 * ((self._budget - self._played) // 2))
+
+    def hear(self, results: Sequence[tuple[Options, float, float]], games: int) -> None:
+        """A round's candidates, each with its lead and its deals; and the games of them all."""
+        self._last = []
+        for options, lead, deals in results:
+            record = self._records.setdefault(_key(options), _Record(options))
+            record.lead, record.deals = record.lead + lead, record.deals + deals
+            self._last.append(record)
+        self._played, self._rounds = self._played + games, self._rounds + 1
+
+    def _suggestions(self) -> list[Options]:
+        """With the best so far, whose luck more games will wear off."""
+        space = {one.name: _distribution(one) for one in self._parameters}
+        sampler = optuna.samplers.TPESampler(
+            n_startup_trials=max(2 * self._at_once, 4 * len(space)),
+            multivariate=True,
+            seed=derive_seed("search", self._seed, self._rounds) % 2**32,
+        )
+        verbosity = optuna.logging.get_verbosity()  # it would announce each study
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        try:
+            study = optuna.create_study(sampler=sampler, direction="maximize")
+        finally:
+            optuna.logging.set_verbosity(verbosity)
+        for record in self._records.values():
+            given = {one.name: _to_optuna(one, record.options) for one in self._parameters}
+            study.add_trial(
+                optuna.trial.create_trial(params=given, distributions=space, value=record.margin)
+            )
+        chosen = {_key(one.options): one.options for one in _best(list(self._records.values()))[:1]}
+        for _ in range(5 * self._at_once):
+            values = study.ask(space).params
+            options = {one.name: _from_optuna(one, values[one.name]) for one in self._parameters}
+            chosen[_key(options)] = options
+            if len(chosen) == self._at_once:
+                break
+        return list(chosen.values())
+
+
+def _best(records: list[_Record]) -> list[_Record]:
+    return sorted(records, key=lambda record: -record.margin)
+
+
+def _key(options: Options) -> bytes:
+    return msgspec.json.encode(options, order="sorted")
+
+
+def _distribution(parameter: Parameter) -> BaseDistribution:
+    if parameter.kind == "choice":
+        return CategoricalDistribution(range(len(parameter.choices)))
+    if parameter.kind == "whole":
+        return IntDistribution(int(parameter.low), int(parameter.high), parameter.log)
+    return FloatDistribution(parameter.low, parameter.high, parameter.log)
+
+
+def _to_optuna(parameter: Parameter, options: Options) -> Any:
+    value = options[parameter.name]
+    return parameter.choices.index(value) if parameter.kind == "choice" else value
+
+
+def _from_optuna(parameter: Parameter, value: Any) -> Any:
+    if parameter.kind == "choice":
+        return parameter.choices[value]
+    return int(value) if parameter.kind == "whole" else float(parameter.rounded(value))
