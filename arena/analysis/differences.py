@@ -10,12 +10,13 @@ from typing import get_args
 import numpy as np
 from msgspec import Struct
 
-from arena.analysis.first_differences import Kind, Parting, mirrored_deals, pairs_of
+from arena.analysis.first_differences import Kind, Parting, mirrored_deals
 from arena.errors import ArenaError, UsageError
 from arena.game import PILES, format_position
 from arena.log.records import GameRecord
 from arena.log.verifying import BadGame, replay
 from arena.ranking.intervals import Estimate, Ratio, ratios
+from arena.ranking.matched_deals import pairs_of
 from arena.ranking.stored_games import StoredGames
 from arena.text import find, listed, shell_word, suggest
 
@@ -202,7 +203,7 @@ class _Tally:
             deal=parting.deal,
             step=parting.step,
             seat=seat,
-            position=next(islice(positions_in(game, parting.deal), parting.step, None)),
+            position=next(islice(_positions_in(game, parting.deal), parting.step, None)),
             move=str(parting.move),
             opponent=game.players[1 - seat],
             opponents_move=str(parting.other_move),
@@ -211,7 +212,7 @@ class _Tally:
         )
 
 
-def positions_in(game: GameRecord, deal: int) -> Iterator[str]:
+def _positions_in(game: GameRecord, deal: int) -> Iterator[str]:
     """By step, those of the deal of that number from 1."""
     for state, _ in replay(game):
         if state.deal_number + 1 == deal and state.moves:

@@ -1,6 +1,6 @@
 """Where the two games of a pair part, in each deal: the first decision that differs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from arena.game import Card, Move, PlayedDeal
@@ -35,16 +35,6 @@ class _Step(NamedTuple):
     seat: int
     kind: Kind
     move: Move
-
-
-def pairs_of(games: Iterable[GameRecord]) -> Iterator[tuple[GameRecord, GameRecord]]:
-    """A game whose mirror is not there is passed over."""
-    waiting: dict[tuple[str, int, tuple[str, ...]], GameRecord] = {}
-    for game in games:
-        if mirror := waiting.pop((game.variant, game.pair, game.players[::-1]), None):
-            yield mirror, game
-        else:
-            waiting[game.variant, game.pair, game.players] = game
 
 
 def mirrored_deals(pair: tuple[GameRecord, GameRecord], bot: str) -> Iterator[MirroredDeal]:

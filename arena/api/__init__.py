@@ -16,13 +16,13 @@ from arena.api.runs import leaderboard as leaderboard
 from arena.api.runs import load_config as load_config
 from arena.api.runs import resume as resume
 from arena.api.runs import run as run
-from arena.api.runs import tune as tune
 from arena.api.runs import update as update
 from arena.api.submissions import bots as bots
 from arena.api.submissions import check as check
 from arena.api.submissions import submit as submit
 from arena.api.submissions import submit_all as submit_all
 from arena.api.submissions import withdraw as withdraw
+from arena.api.tuning import tune as tune
 from arena.config.model import MAX_WORKERS as MAX_WORKERS
 from arena.config.model import Config as Config
 from arena.errors import UsageError as UsageError

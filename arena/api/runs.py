@@ -9,13 +9,12 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import arena
 from arena.api.arguments import checks_arguments
-from arena.config.model import MAX_GAMES, MAX_WORKERS, Config
+from arena.config.model import MAX_WORKERS, Config
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
 from arena.errors import UsageError
@@ -35,7 +34,6 @@ DEMONSTRATION = {
     "seed": 1,
 }
 _QUESTION_KEYS = Question.__struct_fields__[2:]
-_LEAST_BUDGET = 200
 
 
 @checks_arguments
@@ -88,7 +86,7 @@ def run(
     context = context or Context()
     if not isinstance(config, Config):
         config = read_config(DEMONSTRATION if config is None else config, context)
-    options = _options(workers, scheduler, progress)
+    options = run_options(workers, scheduler, progress)
     with suppress(RuntimeError):  # the runner mostly waits, so NumPy and the tables can load now
         threading.Thread(target=import_module, args=["arena.report.tables"]).start()
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
@@ -120,11 +118,12 @@ def resume(
             process is writing it, or the machine runs short.
     """
     from arena.tournament import runs
+    from arena.tuning.extra import require_optuna
     from arena.tuning.plan import PLAN_FILE
 
-    context, options = context or Context(), _options(workers, scheduler, progress, keep_going)
+    context, options = context or Context(), run_options(workers, scheduler, progress, keep_going)
     if Path(folder, PLAN_FILE).is_file():
-        _require_optuna()
+        require_optuna()
         from arena.tuning import rounds
 
         return rounds.resume(Path(folder), options, context)
@@ -173,7 +172,7 @@ def update(
         cause = f"{last.file} is gone" if last.file else "was no file"
         raise UsageError(f"The run's config {cause}. Name the one to use with --config.")
 
-    options = _options(workers, scheduler, progress, keep_going)
+    options = run_options(workers, scheduler, progress, keep_going)
     updating.update(found, read, on_changes or bool, options, used)
     return leaderboard(found, context=used)
 
@@ -255,63 +254,10 @@ def compare(
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
     except (TypeError, ValueError):
         raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
-    options = _options(workers, scheduler, progress)
+    options = run_options(workers, scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
     return comparison
-
-
-@checks_arguments
-def tune(
-    bot: PathLike | Mapping[str, Any],
-    params: Mapping[str, str],
-    *,
-    against: PathLike | Mapping[str, Any] = "counter",
-    budget: int = 4000,
-    settings: Mapping[str, Any] | None = None,
-    out: PathLike | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = False,
-    context: Context | None = None,
-) -> "arena.Tuning":
-    """Search a bot's options for the best margin against an opponent, and confirm the winner.
-
-    Args:
-        bot, against: as for `compare`. The `options` of `bot` stay fixed.
-        params: by option, its values as on the command line: `{"weight": "0..1"}`.
-        budget: the most games in all, a quarter of which confirm the winner.
-        settings: as for `compare`.
-        out, workers, scheduler, progress, context: as for `run`.
-
-    Returns:
-        The winning options, and their figures on cards that the search never saw.
-
-    Raises:
-        UsageError: for an unknown bot, a bad range, or if the `tune` extra is missing.
-        ArenaError: if a bot cannot start or its code changes, or the machine runs short.
-    """
-    _require_optuna()
-    from arena.tuning import rounds
-
-    if budget not in range(_LEAST_BUDGET, MAX_GAMES + 1):
-        raise UsageError(f"The budget is a whole number of games, from {_LEAST_BUDGET} up.")
-    if not params or not all(isinstance(one, str) for one in (*params, *params.values())):
-        raise UsageError("Name an option to search and its range as text, such as weight=0..1.")
-    context, games = context or Context(), {"games": budget - budget % 2}
-    config = comparison_config(bot, against, {**(settings or {}), **games}, context)
-    for name in params.keys() & config.bots[0].options.keys():
-        raise UsageError(f"The option '{name}' is both fixed and searched. Remove one.")
-    options = _options(workers, scheduler, progress)
-    return rounds.start(config, params, _path(out), options, context)
-
-
-def _require_optuna() -> None:
-    if not find_spec("optuna"):
-        raise UsageError(
-            "Tuning needs Optuna. Install padan-arena with its `tune` extra, as in "
-            "pip install '.[tune]'."
-        )
 
 
 def _argument_mend(unknown: str) -> str:
@@ -338,7 +284,7 @@ def _comparison(folder: Path) -> Comparison | None:
     return Judge.of(record, GameLog(folder)).comparison(str(folder))
 
 
-def _options(
+def run_options(
     workers: int | None, scheduler: str | None, progress: bool, keep_going: bool = False
 ) -> "RunOptions":
     from arena.tournament.playing import RunOptions

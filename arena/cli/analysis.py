@@ -84,7 +84,7 @@ def ask(bot: str, words: tuple[str, ...], variant: str, style: str, **given: Any
     from arena import Context, api, parse_position
     from arena.config.document import document_of
     from arena.config.variants import read_variant
-    from arena.report.terminal import move_text, position_text
+    from arena.report.terminal import move_text, view_text
 
     context = Context()
     rules = read_variant(document_of(options.yaml_value(variant)), context.plugins).rules
@@ -99,7 +99,7 @@ def ask(bot: str, words: tuple[str, ...], variant: str, style: str, **given: Any
         del fields["view"]
         click.echo(json.dumps(msgspec.to_builtins(fields), indent=2))
     else:
-        click.echo(f"{position_text(view)}\n")
+        click.echo(f"{view_text(view)}\n")
         if answer.output:
             click.echo(f"It printed:\n{indented(answer.output)}\n")
         if fault := answer.fault:

@@ -34,7 +34,7 @@ class PlayedDeal(Struct, frozen=True, gc=False):
 
 
 class State:
-    """The one implementation of the rules.
+    """The rules, by which every logged game is played and checked.
 
     The seat `turn` is to make one of `moves`. Piles are chosen at the same time; here the
     leader goes first, and no view shows the choice.

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from arena.log.records import FaultKind
 
 _ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_DETAIL_CHARACTERS = 4000
+DETAIL_CHARACTERS = 4000
 
 
 class Forfeit(Exception):
     def __init__(self, kind: "FaultKind", detail: str) -> None:
         self.kind = kind
-        self.detail = shorten(printable_lines(shorten(detail, 10**5)), _DETAIL_CHARACTERS)
+        self.detail = shorten(printable_lines(shorten(detail, 10**5)), DETAIL_CHARACTERS)
         self.excuse: SandboxFailure | None = None
         """What the machine lacked at the time. With one, the game has no verdict."""
         super().__init__(kind, self.detail)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from arena.game import IllegalMove, ShuffledDeals, State, Variant, derive_seed, format_position
 from arena.game.position_text import DETAIL_MARK
 from arena.log.records import FORMAT, DealRecord, Fault, GameRecord, as_seat
-from arena.players.faults import Forfeit
+from arena.players.faults import DETAIL_CHARACTERS, Forfeit
 from arena.players.player import BotPlayer, Player
 from arena.sandbox.failures import SandboxFailure
+from arena.text import shorten
 
 _DEALS_AHEAD = 16
 
@@ -85,8 +86,10 @@ def fault_for(players: Sequence[Player], seat: int, forfeit: Forfeit, legal: str
 def _with_position(fault: Fault, state: State) -> Fault:
     if state.over or state.turn != fault.seat:
         return fault
-    position = format_position(state.view(fault.seat))
-    return Fault(fault.seat, fault.kind, f"{fault.detail}{DETAIL_MARK}{position}")
+    line = DETAIL_MARK + format_position(state.view(fault.seat))
+    return Fault(
+        fault.seat, fault.kind, shorten(fault.detail, DETAIL_CHARACTERS - len(line)) + line
+    )
 
 
 def _raise_excuse(forfeit: Forfeit, player: Player) -> None:

@@ -1,12 +1,22 @@
 """A margin counts only the deals that both games of a pair reached: their card luck cancels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from arena.game import Rules, beats, parse_cards
-from arena.log.records import DealRecord
+from arena.log.records import DealRecord, GameRecord
 
 Tricks = tuple[int, int]
 """By seat."""
+
+
+def pairs_of(games: Iterable[GameRecord]) -> Iterator[tuple[GameRecord, GameRecord]]:
+    """A game whose mirror is not there is passed over."""
+    waiting: dict[tuple[str, int, tuple[str, ...]], GameRecord] = {}
+    for game in games:
+        if mirror := waiting.pop((game.variant, game.pair, game.players[::-1]), None):
+            yield mirror, game
+        else:
+            waiting[game.variant, game.pair, game.players] = game
 
 
 def unmatched_tricks(deals: Sequence[DealRecord], mirrors_deals: int, rules: Rules) -> Tricks:

@@ -11,7 +11,7 @@ from arena.report.tables import json_text, margin_text, percent
 from arena.text import count, listed, printable, shell_word
 
 HEADING = [
-    "first difference",
+    "decision",
     "round",
     "deals",
     "% of all (95%)",
@@ -29,6 +29,7 @@ def format_differences(found: Differences, style: str) -> str:
         return json_text(found)
     parts = [f"{printable(title_of(found))}\n{summary_of(found)}"]
     if found.decisions:
+        parts[0] += "\nThe others go by the first decision that the bots made differently."
         parts.append(grids.aligned([HEADING, *map(cells_of, found.decisions)], left=[0, 1]))
         parts += [_examples_text(found, one) for one in _most_telling(found)]
     return "\n\n".join(parts)

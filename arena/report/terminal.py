@@ -43,7 +43,7 @@ def variant_text(name: str, rules: Rules) -> str:
     return printable(name) + ("" if plain else f" ({rules_text(rules)})")
 
 
-def position_text(view: View) -> str:
+def view_text(view: View) -> str:
     """A view for a bot's author, with cards as the bot's code spells them."""
     tricks = ", ".join(f"{trick.led} {trick.followed}" for trick in view.tricks)
     rows = {
@@ -87,7 +87,7 @@ def decision_text(game: GameRecord, deal: int, step: int) -> str:
         raise UsageError(f"Game {game.id} has {deals}, and {held} in deal {deal}.")
     view, move = decisions[step]
     done = move_text(printable(game.players[view.seat]), move)
-    return f"Game {game.id}, deal {deal}, step {step}\n\n{position_text(view)}\n\n{done}"
+    return f"Game {game.id}, deal {deal}, step {step}\n\n{view_text(view)}\n\n{done}"
 
 
 def move_text(name: str, move: Move) -> str:

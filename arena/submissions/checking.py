@@ -15,7 +15,7 @@ from arena.players.clock import MS
 from arena.players.factory import lone_player
 from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
-from arena.report.terminal import position_text, rules_text
+from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB, Level
 from arena.submissions.advice import reason_for
 from arena.submissions.check_games import Decision, Plan, RecordedGame
@@ -159,14 +159,14 @@ class Check:
                             f"chose {first} the first time and {second} the second. Draw every "
                             "random choice from self.rng (a command: from the game's seed), "
                             "count work in steps and not in time, and keep nothing between games."
-                            f"\n\n{position_text(again.views[move])}"
+                            f"\n\n{view_text(again.views[move])}"
                         )
                         return CheckStep(REPEATS, "", failure, str(Decision(number, move + 1)))
         return CheckStep(REPEATS, "the same moves from the same seed")
 
     def _failed(self, title: str, game: RecordedGame) -> CheckStep:
         assert game.fault
-        position = f"\n\n{position_text(game.views[-1])}" if game.views else ""
+        position = f"\n\n{view_text(game.views[-1])}" if game.views else ""
         failure = f"{game.fault.kind}: {self._plain(game.fault.message)}{position}"
         return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from arena.analysis.first_differences import pairs_of
 from arena.catalog.adapting import imports_of
 from arena.catalog.entrants import BotSpec
 from arena.config.model import Config
@@ -22,6 +21,7 @@ from arena.log.reading import GameLog, read_run
 from arena.log.writing import has_begun, new_folder, require_unused
 from arena.progress import Progress
 from arena.ranking.comparison import outcomes_of_pair
+from arena.ranking.matched_deals import pairs_of
 from arena.ranking.results import read_results
 from arena.ranking.standings import Table
 from arena.ranking.systems import elo

@@ -38,6 +38,17 @@ class Seldom(Counter):
     def lead(self, view):
         return Greedy.lead(self, view) if self.forgets else super().lead(view)
 """
+SLIPPING = """
+from padan_bots.counter import Counter
+
+class Slipping(Counter):
+    def __init__(self, share):
+        self.share = share
+
+    def play_card(self, view):
+        slips, choice = self.rng.random() < self.share, self.rng.random()
+        return view.legal[int(choice * len(view.legal))] if slips else super().play_card(view)
+"""
 FAST = {"sandbox": "none", "workers": 2, "seed": 20261225}
 
 
@@ -146,18 +157,18 @@ def rare_differences(arena, rng):
     show("a patch whose rare crash undoes its small gains", figure, "at most 2.5%")
 
 
-def one_deal(arena, classic, rng):
-    """The same two bots. For one width of the interval, the deals go as the variance a deal."""
-    played = pairs_of(arena, "one", ["counter", "forgetful.py"], 4 * POOL_GAMES, "one-deal")
+def one_deal(arena, name, bots, rng):
+    """For one width of the interval, the deals go as the variance a deal."""
     costs = []
-    for pairs in (classic, played):
-        pool, deals = outcomes_for("counter", pairs), sum(len(g.deals) for p in pairs for g in p)
+    for variant, count in (("classic", POOL_GAMES // 4), ("one-deal", 2 * POOL_GAMES)):
+        pairs = pairs_of(arena, f"{name}-{variant}", bots, count, variant)
+        pool, deals = outcomes_for("a", pairs), sum(len(g.deals) for p in pairs for g in p)
         margin, counted = margin_of(pool), sum(one.deals for pair in pool for one in pair)
         squares = sum(sum((one.margin - margin) * one.deals for one in pair) ** 2 for pair in pool)
         shares, games = trials(Question("a", "b", margin=margin), pool, rng)
         costs.append((squares / counted**2 * deals, games * deals / 2 / len(pairs)))
         figure = f"{margin:+.3f}: {1 - shares['stronger']:.1%} wrong, {costs[-1][1]:,.0f} deals"
-        show(f"compare under {pairs[0][0].variant}, close bots", figure)
+        show(f"{name}: compare under {variant}", figure)
     for at, title in enumerate(("an interval", "a verdict")):
         show(
             f"one-deal's deals for {title}, of classic's",
@@ -166,14 +177,28 @@ def one_deal(arena, classic, rng):
         )
 
 
+def savings_of_one_deal(arena, rng):
+    arena.write("slipping.py", SLIPPING)
+    slipping = [
+        {"name": name, "path": "slipping.py", "options": {"share": share}}
+        for name, share in (("a", 0.2), ("b", 0.23))
+    ]
+    one_deal(arena, "both random", slipping, rng)
+    one_deal(arena, "one random", [{"name": "a", "bot": "counter"}, "forgetful.py"], rng)
+
+
 def main(arena):
     arena.write("forgetful.py", CLOSE)
     coverage(pairs_of(arena, "field", ["counter", "forgetful.py", "greedy"], POOL_GAMES // 4))
 
-    rng = random.Random(0)
-    rare_differences(arena, rng)
+    rare_differences(arena, random.Random(0))
+    savings_of_one_deal(arena, random.Random(0))
+    close_bots(arena, random.Random(0))
+    clear_gap(arena)
+
+
+def close_bots(arena, rng):
     close = pairs_of(arena, "close", ["counter", "forgetful.py"], POOL_GAMES)
-    one_deal(arena, close, rng)
     pairs, mirrored = outcomes_for("counter", close), outcomes_for("forgetful", close)
     outcomes, margin = list(itertools.chain(*pairs)), margin_of(pairs)
     win_rate = statistics.fmean(outcome.points for outcome in outcomes)
@@ -186,18 +211,19 @@ def main(arena):
     }
     needed = {}
     for metric, question in questions.items():
-        count = TRIALS if metric == "margin" else TRIALS // 2
         for case, right, pool in (
             ("equal", "equal", pairs + mirrored),
             ("close", "stronger", pairs),
         ):
-            shares, needed[metric, case] = trials(question, pool, rng, count)
+            shares, needed[metric, case] = trials(question, pool, rng)
             figure = f"{1 - shares[right]:.1%} wrong, {needed[metric, case]:,.0f} games"
             show(f"compare by {metric}, {case} bots", figure, "at most 5% wrong")
     found, games = wald(outcomes, win_rate, rng)
     show("SPRT on independent wins, close bots", f"{1 - found:.1%} wrong, {games:,.0f} games")
     show("its games, of compare's", f"{games / needed['margin', 'close']:.1f}", "5")
 
+
+def clear_gap(arena):
     runs = [
         arena.json("compare", "counter", "greedy", "--seed", seed, "--sandbox", "none")
         for seed in range(100)

@@ -164,3 +164,15 @@ def test_openspiels_bot_enters_the_arena(arena):
         "options": {"simulations": 5},
     }
     assert [game["fault"] for game in arena.play([bot, "greedy"], variants=SHORT)] == [None] * 2
+
+
+def test_looking_into_a_run(arena):
+    arena.env["PATH"] = f"{Path(sys.executable).parent}:{arena.env['PATH']}"
+    arena.write("pair.yaml", example("analysis.md", "pair.yaml"))
+    commands = [text for page in ("analysis.md", "positions.md") for _, text in blocks(page, "sh")]
+    printed = subprocess.check_output(["sh", "-ec", "".join(commands)], env=arena.env, text=True)
+    assert blocks("analysis.md", "text")[0][1] in printed
+    assert printed.endswith("counter plays KH.\n")
+    assert re.fullmatch(r"\((\d+), 835\) \(\1,\)\n", run_script(arena, "analysis.md", "imitate.py"))
+    line = blocks("positions.md", "text")[0][1].strip()
+    assert api.format_position(api.parse_position(line)) == line
