@@ -42,12 +42,15 @@ SLIPPING = """
 from padan_bots.counter import Counter
 
 class Slipping(Counter):
-    def __init__(self, share):
-        self.share = share
+    def __init__(self, share, steady):
+        self.share, self.steady = share, steady
 
     def play_card(self, view):
-        slips, choice = self.rng.random() < self.share, self.rng.random()
-        return view.legal[int(choice * len(view.legal))] if slips else super().play_card(view)
+        slips = self.rng.random() < self.share
+        if self.steady:  # it draws two numbers for each card, whatever happens
+            choice = view.legal[int(self.rng.random() * len(view.legal))]
+            return choice if slips else super().play_card(view)
+        return self.rng.choice(view.legal) if slips else super().play_card(view)
 """
 FAST = {"sandbox": "none", "workers": 2, "seed": 20261225}
 
@@ -179,12 +182,12 @@ def one_deal(arena, name, bots, rng):
 
 def savings_of_one_deal(arena, rng):
     arena.write("slipping.py", SLIPPING)
-    slipping = [
-        {"name": name, "path": "slipping.py", "options": {"share": share}}
-        for name, share in (("a", 0.2), ("b", 0.23))
-    ]
-    one_deal(arena, "both random", slipping, rng)
-    one_deal(arena, "one random", [{"name": "a", "bot": "counter"}, "forgetful.py"], rng)
+    for title, steady in (("drifting streams", False), ("steady streams", True)):
+        bots = [
+            {"name": name, "path": "slipping.py", "options": {"share": share, "steady": steady}}
+            for name, share in (("a", 0.2), ("b", 0.23))
+        ]
+        one_deal(arena, title, bots, rng)
 
 
 def main(arena):
