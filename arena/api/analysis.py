@@ -32,6 +32,9 @@ def games(
         folder: the run or its log; by default the latest under the context's `results`.
         context: as for `run`.
 
+    Returns:
+        The games, which are read as they are asked for.
+
     Raises:
         UsageError: at once, for a folder that holds no run.
         ArenaError: on reaching a damaged line.

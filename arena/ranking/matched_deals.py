@@ -33,7 +33,8 @@ def unmatched_tricks(deals: Sequence[DealRecord], mirrors_deals: int, rules: Rul
                 trump = deal.trumps[1] if rules.changes_trump_before(index) else trump
                 leader = rules.round_leader(index, deal.dealer, leader)
                 cards = parse_cards(played.cards)
-                for led, followed in zip(cards[::2], cards[1::2], strict=True):
+                # A forfeit may leave a lead with no reply.
+                for led, followed in zip(cards[::2], cards[1::2], strict=False):
                     leader ^= beats(followed, led, trump)
                     taken[leader] += 1
     except (ValueError, IndexError):  # `arena verify` names it

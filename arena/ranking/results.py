@@ -72,9 +72,9 @@ class Collector:
         self._variants: dict[tuple[str, Rules], int] = {}
         self._earlier: set[tuple[int, ...]] = set()
         self._runs = self.repeats = 0
-        self._unpaired: dict[tuple[int, int, int], tuple[int, int, bytes] | None] = {}
-        """Of a game whose mirror is yet to come: where its row ends, and how many deals it has
-        and which, packed since there may be many. None for a forfeit."""
+        self._unpaired: dict[tuple[int, int, int], tuple[int, int, bool, bytes]] = {}
+        """Of a game whose mirror is yet to come: where its row ends, how many deals it has,
+        whether it was cut short, and the deals, packed since there may be many."""
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
         """Add one run's games, but not those that an earlier run has played.
@@ -119,20 +119,22 @@ class Collector:
         return Results(list(self._bots), variants, games, rules=rules)
 
     def _match_deals(self, game: GameRecord, cluster: int, bot0: int, bot1: int) -> None:
-        """A pair with a forfeit keeps all its deals, or giving up would undo the other game's."""
-        end, own = len(self._rows), len(game.deals)
-        if (cluster, bot1, bot0) not in self._unpaired:
-            entry = None if game.fault else (end, own, _encode_deals(game.deals))
-            self._unpaired[cluster, bot0, bot1] = entry
-        elif (mirror := self._unpaired.pop((cluster, bot1, bot0))) and not game.fault:
-            mirrors_end, others, packed = mirror
-            if own > others:
-                tricks = unmatched_tricks(game.deals, others, game.rules)
-            elif own < others:
-                end, tricks = mirrors_end, unmatched_tricks(_decode_deals(packed), own, game.rules)
-            else:
-                return
-            _UNMATCHED.pack_into(self._rows, end - _UNMATCHED.size, *tricks)
+        """Whether a deal counts depends on the other game alone, so no bot can pick its deals.
+
+        A game that was cut short drops none of its mirror's, or giving up would undo them.
+        """
+        end, own, is_cut = len(self._rows), len(game.deals), _conceded(game) > 0
+        if not (mirror := self._unpaired.pop((cluster, bot1, bot0), None)):
+            self._unpaired[cluster, bot0, bot1] = end, own, is_cut, _encode_deals(game.deals)
+            return
+        mirrors_end, others, is_mirror_cut, packed = mirror
+        if own > others and not is_mirror_cut:
+            tricks = unmatched_tricks(game.deals, others, game.rules)
+        elif own < others and not is_cut:
+            end, tricks = mirrors_end, unmatched_tricks(_decode_deals(packed), own, game.rules)
+        else:
+            return
+        _UNMATCHED.pack_into(self._rows, end - _UNMATCHED.size, *tricks)
 
 
 def _conceded(game: GameRecord) -> int:

@@ -142,7 +142,9 @@ def test_failing_to_follow_suit_and_taking_a_pile_twice(arena):
     games = arena.play(["greedy", revoker, repeater], schedule="gauntlet")
     details = {game["players"][game["fault"]["seat"]]: game["fault"]["detail"] for game in games}
     assert "must follow suit" in details.pop("revoker")
-    assert details == {"repeater": "chose pile 0; the piles left are 1 2 3"}
+    cause, position = details.pop("repeater").split("\nPosition: ")
+    assert (cause, details) == ("chose pile 0; the piles left are 1 2 3", {})
+    assert " piles=-/" in position
     arena("verify", "run")
 
 

@@ -7,7 +7,8 @@ from arena import GameRecord, Rules, leaderboard
 from arena.log.verifying import replay
 from arena.ranking.comparison import Judge, Question
 from arena.ranking.matched_deals import unmatched_tricks
-from tests.support.games import EVERY_COMBINATION, played, write_log
+from arena.ranking.results import Collector
+from tests.support.games import EVERY_COMBINATION, forfeited, played, write_log
 
 
 def leads_by_deal(game):
@@ -42,3 +43,27 @@ def test_compare_and_the_leaderboard_count_the_deals_that_both_games_reached(tmp
         row.margin
     )
     assert found.tested_margin == pytest.approx(found.margin, abs=1e-6)
+
+
+def test_a_forfeit_counts_its_mirrors_extra_deals_but_never_its_own():
+    rules, per_deal = Rules(target=20), 32
+
+    def unmatched(*games):
+        collector = Collector()
+        collector.add((msgspec.convert(game, GameRecord) for game in games), {})
+        rows = collector.results().games
+        return (rows["unmatched0"] + rows["unmatched1"]).tolist()
+
+    pairs = (
+        (seed, played(seed, rules), played(seed, rules, choices=-1 - seed, players=["b", "a"]))
+        for seed in range(40)
+    )
+    seed, _, mirror = next(one for one in pairs if len(one[1]["deals"]) > len(one[2]["deals"]))
+    shared = len(mirror["deals"])
+    for moves in range(shared * per_deal + 1, (shared + 1) * per_deal):
+        late = forfeited(seed, moves, rules=rules)
+        extra = sum(late["score"]) - 12 * shared
+        assert unmatched(late, mirror) == unmatched(mirror, late)[::-1] == [extra, 0]
+    assert extra == 11
+    early = forfeited(seed, 5, rules=rules)
+    assert unmatched(early, mirror) == unmatched(mirror, early) == [0, 0]

@@ -6,6 +6,7 @@ import pytest
 from arena import BotSpec, Config, GameRecord, Question, Rules, Variant
 from arena.log.journal import Journal
 from arena.plugins.manager import Plugins
+from arena.ranking.comparison import Judge
 from arena.tournament.matches import Matches, MatchPlan
 from arena.tournament.planners import ComparisonPlanner
 from arena.tournament.recovery import in_logged_order
@@ -46,7 +47,7 @@ def test_a_schedule_is_one_round_without_the_bots_left_out():
 
 
 def test_a_comparison_is_one_match_that_ends_at_its_verdict():
-    comparison = ComparisonPlanner(config("ab", games=1000), "ab", Question("a", "b"))
+    comparison = ComparisonPlanner(config("ab", games=1000), "ab", Judge(Question("a", "b")))
     (pairing,) = comparison.next_step(Matches())
     assert (pairing.players, pairing.games, comparison.decided) == (("a", "b"), 1000, False)
     for pair in range(20):
