@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from arena.adapters.batch_rules import BIT, SUITS, Array, Games
 from arena.adapters.encoding import ACTIONS, OBSERVATION_SIZE, features, rule_features
 from arena.game import PILES, Deal, IllegalMove, Rules
-from arena.game.rules import TRICKS_PER_PILE
+from arena.game.rules import TRICKS_PER_PILE, rules_or_classic
 
 # An observation begins with these sets of cards. The flags from `voids` to `dealing` follow.
 _SETS = 4 + 3 * PILES
@@ -57,11 +57,9 @@ class BatchEnv:
     ) -> None:
         if not isinstance(games, int | np.integer) or games < 1:
             raise ValueError(f"games is a whole number from 1 up, not {games!r}")
-        if not isinstance(rules, Rules | None):
-            raise ValueError(f"rules is an arena.Rules, such as Rules(target=25), not {rules!r}")
         if reward not in ("win", "tricks"):
             raise ValueError(f'reward is "win" or "tricks", not {reward!r}')
-        self.games, self.rules, self._reward = int(games), rules or Rules(), reward
+        self.games, self.rules, self._reward = int(games), rules_or_classic(rules), reward
         self._rng, self._rule_features = np.random.default_rng(seed), rule_features(self.rules)
         self._state: Games | None = None
 

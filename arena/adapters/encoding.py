@@ -1,5 +1,6 @@
 """Views and moves as numbers: one encoding for training and for playing in the arena."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 from math import prod
 from typing import TypedDict
@@ -86,14 +87,19 @@ def rule_features(rules: Rules) -> list[float]:
     ]
 
 
-def observe(view: View, moves: tuple[Move, ...]) -> Observation:
+def observe(view: View, moves: Iterable[Move]) -> Observation:
+    """What an environment shows, where `moves` are the legal ones: `view.legal or view.piles`."""
     mask = np.zeros(ACTIONS, np.int8)
     mask[list(map(action_of, moves))] = 1
     return {"observation": encode(view), "action_mask": mask}
 
 
 def action_of(move: Move) -> int:
-    return move.index if isinstance(move, Card) else _CARDS + move
+    if isinstance(move, Card):
+        return move.index
+    if not 0 <= move < PILES:
+        raise ValueError(f"a move is a Card, or a pile's position from 0 to 3, not {move}")
+    return _CARDS + move
 
 
 def move_of(action: int) -> Move:
@@ -110,7 +116,16 @@ class PolicyBot(Bot):
         raise NotImplementedError(f"{type(self).__name__} must define act(self, observation)")
 
     def choose_pile(self, view: View) -> int:
-        return move_of(self.act(observe(view, tuple(view.piles))))  # type: ignore[return-value]
+        return _chosen(self.act(observe(view, view.piles)))  # type: ignore[return-value]
 
     def play_card(self, view: View) -> Card:
-        return move_of(self.act(observe(view, view.legal)))  # type: ignore[return-value]
+        return _chosen(self.act(observe(view, view.legal)))  # type: ignore[return-value]
+
+
+def _chosen(action: int) -> Move:
+    try:
+        return move_of(action)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"act returned {action!r}. It must return one whole number from 0 to {ACTIONS - 1}."
+        ) from None

@@ -55,6 +55,8 @@ class PadanGame(pyspiel.Game):  # type: ignore[misc]
     """The parameters are the options of `Rules`, and `returns`: "win" (±1) or "margin" (tricks)."""
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
+        if params and not isinstance(params, dict):
+            raise ValueError(f'params is a dict, such as {{"target": 25}}, not {params!r}')
         options = _PARAMETERS | (params or {})
         if (returns := options.pop("returns")) not in ("win", "margin"):
             raise ValueError(f'returns is "win" or "margin", not {returns!r}')

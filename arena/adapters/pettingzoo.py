@@ -5,8 +5,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from arena.adapters.encoding import ACTIONS, OBSERVATION_SIZE, Observation, move_of, observe
-from arena.game import Rules, format_cards, new_game
+from arena.adapters.encoding import (
+    ACTIONS,
+    OBSERVATION_SIZE,
+    Observation,
+    action_of,
+    move_of,
+    observe,
+)
+from arena.game import IllegalMove, Rules, format_cards, new_game
+from arena.game.rules import rules_or_classic
 
 try:
     from gymnasium import spaces
@@ -35,7 +43,7 @@ class PadanEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         if reward not in ("win", "tricks"):
             raise ValueError(f'reward is "win" or "tricks", not {reward!r}')
-        self.rules, self.render_mode, self._reward = rules or Rules(), render_mode, reward
+        self.rules, self.render_mode, self._reward = rules_or_classic(rules), render_mode, reward
         self.possible_agents = ["player_0", "player_1"]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -77,7 +85,11 @@ class PadanEnv(AECEnv):  # type: ignore[misc]
         if action is None:
             raise ValueError("the game is not over, so an action is due")
         before = self._standing()
-        self.game.play(move_of(action))
+        try:
+            self.game.play(move_of(action))
+        except ValueError:
+            legal = list(map(action_of, self.game.moves))
+            raise IllegalMove(f"the game allows the actions {legal}, and not {action}") from None
         gain = float(self._standing() - before)
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.rewards = dict(zip(self.agents, (gain, 0.0 - gain), strict=True))

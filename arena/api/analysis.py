@@ -1,7 +1,7 @@
 """Looking into a run's games, and into what a bot does in one position."""
 
-import logging
 import os
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,8 +18,6 @@ from arena.limits import Limits
 from arena.log.reading import GameLog, find_run
 from arena.log.records import GameRecord
 from arena.text import listed
-
-logger = logging.getLogger(__name__)
 
 
 @checks_arguments
@@ -54,18 +52,19 @@ def export(
 
     Args:
         folder, context: as for `games`.
-        out: a path, or a file that is open for text.
+        out: a path that ends in .csv or .csv.gz, or a file that is open for text.
         by: a row for each `game`, `deal` or `trick`.
 
     Returns:
         The number of rows, without the heading.
 
     Raises:
-        UsageError: for a folder that holds no run, or an `out` that is a file of another kind.
+        UsageError: for a folder that holds no run, or an `out` with another kind of name.
         ArenaError: if the log is damaged. A file that was at `out` is then as it was.
     """
     from arena.analysis.rows import LAYOUTS
     from arena.log.verifying import BadGame
+    from arena.ranking.stored_games import StoredGames
     from arena.report.grids import as_csv
     from arena.report.saving import csv_file
 
@@ -73,7 +72,8 @@ def export(
         raise UsageError("`out` is a path, or a file that is open for text.")
     if by not in LAYOUTS:
         raise UsageError(f"`by` is one of {listed(LAYOUTS)}.")
-    log, layout, written = GameLog(_run(folder, context)), LAYOUTS[by], 0
+    run, layout, written = _run(folder, context), LAYOUTS[by], 0
+    log = GameLog(run)
     with ExitStack() as stack:
         if isinstance(out, str | os.PathLike):
             out = stack.enter_context(csv_file(Path(out)))
@@ -85,8 +85,9 @@ def export(
                 raise log.damage(f"game {game.id}: {error}") from None
             written += len(rows)
             out.write(as_csv(rows) + "\n" * bool(rows))
-    if log.torn:
-        logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)
+    stored = StoredGames(run, all_versions=False)
+    deque(stored, maxlen=0)  # to count those of the current field
+    stored.warn_of_gaps()
     return written
 
 

@@ -261,6 +261,8 @@ def compare(
 
 
 def _argument_mend(unknown: str) -> str:
+    if unknown == "variant":
+        return "Give it as settings={'variants': [...]}."
     if unknown in Config.__struct_fields__ and unknown != "games":
         return f"Give it as settings={{'{unknown}': ...}}."
     return suggest(unknown, [*_QUESTION_KEYS, *inspect.signature(compare).parameters])

@@ -52,10 +52,12 @@ def differences(style: str, out: Path | None, **given: Any) -> None:
 def export(folder: Path | None, by: str, out: Path | None) -> None:
     """Write a run as CSV, with a row for each game, deal or trick."""
     from arena import api
+    from arena.log.files import find_run
 
-    if out:
-        rows = count(api.export(folder, out, by=by), "row")
-        click.echo(f"Wrote {rows} to {printable(str(out))}", err=True)
+    if out and str(out) != "-":
+        run = find_run(folder)
+        rows = count(api.export(run, out, by=by), "row")
+        click.echo(printable(f"Wrote {rows} of {run} to {out}"), err=True)
         return
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     api.export(folder, sys.stdout, by=by)

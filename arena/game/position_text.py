@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.game.cards import Card, Cards, Suit
 from arena.game.completing import Facts, complete
 from arena.game.dealing import PILES
-from arena.game.rules import TARGETS, TRICKS_PER_PILE, Rules
+from arena.game.rules import TARGETS, TRICKS_PER_PILE, Rules, rules_or_classic
 from arena.game.view import View
 
 DETAIL_MARK = "\nPosition: "
@@ -73,8 +73,9 @@ def parse_position(text: str, rules: Rules | None = None) -> View:
     options = {key: facts.pop(key) for key in Rules.__struct_fields__ if key in facts}
     if len(facts.get("trump", ())) == 2:
         options.setdefault("trump_change", True)
+    usual = rules_or_classic(rules)
     try:
-        chosen = replace(rules or Rules(), **options)
+        chosen = replace(usual, **options)
         chosen.__post_init__()
     except ValueError as error:
         raise ValueError(f"The option {error}.") from None

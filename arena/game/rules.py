@@ -71,6 +71,14 @@ class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
         return self.trump_change and round_index == 2
 
 
+def rules_or_classic(rules: Rules | None) -> Rules:
+    if rules and not isinstance(rules, Rules):
+        raise ValueError(
+            f'rules is an arena.Rules, such as Rules(target=1, tie="draw"), not {rules!r}'
+        )
+    return rules or Rules()
+
+
 class Variant(Struct, frozen=True):
     """Rules under a name. With the seed and the pair, the name picks the cards."""
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from arena.game.cards import Card, Cards, Suit, beats, format_cards, in_order
 from arena.game.dealing import PILES, Deal, Deals, ShuffledDeals
-from arena.game.rules import Rules
+from arena.game.rules import Rules, rules_or_classic
 from arena.game.view import Piles, Trick, View
 
 Move = int | Card
@@ -246,5 +246,5 @@ class State:
 
 def new_game(rules: Rules | None = None, seed: int | None = None) -> State:
     """A game that deals for itself. The same seed gives the same cards."""
-    rules = rules or Rules()
+    rules = rules_or_classic(rules)
     return State(rules, ShuffledDeals(rules, secrets.randbits(128) if seed is None else seed))

@@ -5,7 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,18 +33,32 @@ def find_run(path: Path | None = None, results: Path = RESULTS) -> Path:
     That is its folder, or else the file itself for a log that is kept apart from any run.
     """
     if path is None:
-        logs = [log for folder in results.glob("*/") if (log := log_file(folder)).is_file()]
-        if logs:
-            return max(logs, key=lambda log: log.stat().st_mtime_ns).parent
-        raise UsageError(f"There is no run under {results}/. Name a folder, or use `arena run`.")
+        if latest := _latest(results, "*/"):
+            return latest
+        advice = _inner_run(results, "*/*/") or "Name a folder, or use `arena run`."
+        raise UsageError(f"There is no run under {results}/. {advice}")
     own_file = path.name in (RUN_FILE, JOURNAL_FILE, INDEX_FILE) or path == log_file(path.parent)
     run = path.parent if own_file and not path.is_dir() else path
     if not log_file(run).is_file():
-        raise UsageError(
-            f"{path} is not a run's folder: it has no {GAMES_FILE}. Name a folder that "
-            f"`arena run` made, such as one under {results}/, or the log's own file."
+        advice = _inner_run(run, "*/") or (
+            f"Name a folder that `arena run` made, such as one under {results}/, or the log's "
+            "own file."
         )
+        raise UsageError(f"{path} is not a run's folder: it has no {GAMES_FILE}. {advice}")
     return run
+
+
+def _latest(folder: Path, pattern: str) -> Path | None:
+    logs = [log for run in folder.glob(pattern) if (log := log_file(run)).is_file()]
+    return max(logs, key=lambda log: log.stat().st_mtime_ns).parent if logs else None
+
+
+def _inner_run(folder: Path, pattern: str) -> str:
+    """A tuning, for one, keeps its runs a level down."""
+    with suppress(OSError):
+        if latest := _latest(folder, pattern):
+            return f"Name one that is further down, such as {latest}."
+    return ""
 
 
 def log_file(run: Path) -> Path:

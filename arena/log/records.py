@@ -85,6 +85,8 @@ class GameRecord(Struct, frozen=True, gc=False, omit_defaults=True):
         """
         from arena.log.verifying import replay  # it imports this module
 
+        if not isinstance(bot, str | None):
+            raise TypeError(f"bot is a name, such as game.players[0], not {bot!r}")
         view = None
         for state, move in replay(self):
             if view is not None and move is not None:

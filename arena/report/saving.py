@@ -1,5 +1,6 @@
 """Putting pages on disk, over earlier pages and over nothing else."""
 
+import gzip
 import re
 import secrets
 import shutil
@@ -41,13 +42,16 @@ def csv_file(path: Path) -> Iterator[IO[str]]:
     """It takes the place of what is at `path` only once it is whole."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Name a file, such as {path / 'games.csv'}.")
-    if path.is_file() and path.suffix.lower() != ".csv" and path.stat().st_size:
-        raise UsageError(f"{path} exists and is not CSV. Choose a name that ends in .csv.")
+    name, is_blank = path.name.lower(), path.exists() and not path.stat().st_size
+    if not name.endswith((".csv", ".csv.gz")) and not is_blank:
+        raise UsageError(f"{path} is not CSV by its name. Choose one that ends in .csv or .csv.gz.")
     path.parent.mkdir(parents=True, exist_ok=True)
     is_plain = not path.is_symlink() and (path.is_file() or not path.exists())  # not /dev/stdout
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}") if is_plain else path
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with (gzip.open if name.endswith(".gz") else open)(
+            draft, "wt", encoding="utf-8", newline=""
+        ) as file:
             yield file
         if is_plain:
             draft.replace(path)

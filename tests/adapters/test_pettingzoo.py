@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from arena import IllegalMove, Rules
+from arena import IllegalMove, Rules, new_game, parse_position
 from arena.adapters.encoding import PolicyBot, action_of, encode, features
 from tests.game.test_invariants import with_other_secrets
 from tests.support.games import EVERY_COMBINATION, random_walk
@@ -66,3 +66,25 @@ def test_the_encoding_holds_each_card_once_and_no_secret():
             if state.deal_number == 0:
                 twin = with_other_secrets(state, 0, random.Random(seed))
                 assert (encode(twin.view(0)) == vector).all()
+
+
+@pytest.mark.parametrize("take", [env, new_game, lambda name: parse_position("trump=H", name)])
+def test_a_variants_name_is_not_taken_for_its_rules(take):
+    with pytest.raises(ValueError, match=r"rules is an arena\.Rules"):
+        take("one-deal")
+
+
+@pytest.mark.parametrize("action", [0, 52, -1])
+def test_an_illegal_action_is_refused_in_terms_of_actions(action):
+    table = env()
+    table.reset(seed=0)
+    with pytest.raises(IllegalMove, match=rf"\[48, 49, 50, 51\], and not {action}$"):
+        table.step(action)
+
+
+@pytest.mark.parametrize("answer", [None, np.array([48, 49]), 52])
+def test_a_policy_is_told_what_it_returned(answer):
+    bot = PolicyBot()
+    bot.act = lambda observation: answer
+    with pytest.raises(ValueError, match=r"act returned .* one whole number"):
+        bot.choose_pile(new_game().view(0))

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 
@@ -5,6 +6,7 @@ import pytest
 
 import arena as api
 from arena import Rules
+from tests.support.docs import example
 from tests.support.games import AWKWARD_NAMES, forfeited, played, random_walk, write_log
 
 RULES = [
@@ -59,6 +61,40 @@ def test_a_file_is_replaced_only_by_a_whole_table(arena, run):
     assert [file.read_text() for file in (arena.folder / "out").iterdir()] == [whole]
 
 
+def test_the_name_of_the_file_says_what_it_holds(arena, run):
+    whole = arena("export", run, "--out", "-").stdout
+    assert "32 rows of" in arena("export", run, "--out", "games.csv.gz").stderr
+    assert gzip.decompress((arena.folder / "games.csv.gz").read_bytes()).decode() == whole
+    assert ".csv.gz" in arena("export", run, "--out", "games.parquet", status=2).stderr
+    assert {file.name for file in arena.folder.iterdir()} == {"run", "games.csv.gz"}
+
+
+def test_an_unfinished_run_is_exported_with_a_warning(arena):
+    arena.play(["greedy", "random"], games=4)
+    assert "Warning" not in arena("export", "run").stderr
+    log = arena.folder / "run/games.jsonl"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:3]))
+    assert "has 3 of its 4 games" in arena("export", "run").stderr
+
+
+def test_a_folder_of_runs_points_to_one_of_them(arena):
+    write_log(arena.folder / "results/tuning/confirmation", [played()])
+    for words in ([], ["results/tuning"]):
+        assert "such as results/tuning/confirmation" in arena("export", *words, status=2).stderr
+
+
+def test_the_docs_way_of_reading_keeps_names_that_look_like_other_things(
+    arena, capsys, monkeypatch
+):
+    pytest.importorskip("pandas")
+    names = ["007", "NA", "null"]
+    games = [played(at, players=[name, "b"]) for at, name in enumerate(names)]
+    arena("export", write_log(arena.folder / "run", games), "--by", "trick", "--out", "tricks.csv")
+    monkeypatch.chdir(arena.folder)
+    exec(example("analysis.md", "read.py"), {})
+    assert capsys.readouterr().out == f"{names}\n"
+
+
 def test_decisions_are_what_the_bots_were_shown(run):
     game = list(api.games(run))[1]
     shown = [state.view(state.turn) for state in random_walk(RULES[1], 1) if not state.over]
@@ -66,5 +102,7 @@ def test_decisions_are_what_the_bots_were_shown(run):
     assert [view for view, _ in decisions] == shown
     assert all(move in (view.legal or view.piles) for view, move in decisions)
     assert list(game.decisions("b")) == [one for one in decisions if one[0].seat == 1]
+    with pytest.raises(TypeError, match="bot is a name"):
+        list(game.decisions(0))
     with pytest.raises(api.UsageError, match="not a run's folder"):
         api.games(run / "none")
