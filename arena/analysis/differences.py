@@ -104,6 +104,11 @@ def find_differences(
                 f"Game {pair[0].id} or {pair[1].id} breaks the rules: {error}. "
                 f"`arena verify {shell_word(folder)}` names its line."
             ) from None
+    if not tally.deals and tally.forfeits:
+        raise UsageError(
+            f"Each of {own}'s pairs in {folder} has a forfeit in its first deal, so there is "
+            "nothing to compare. `arena report` on that folder shows the causes."
+        )
     if not tally.deals:
         raise UsageError(
             f"{folder} has no deal that {own} and {other or 'an opponent'} have each played from "
@@ -131,7 +136,7 @@ def _usual_bot(stored: StoredGames, names: list[str], against: str | None) -> st
 class _Tally:
     def __init__(self, bot: str) -> None:
         self._bot, self._opponents = bot, dict[str, None]()
-        self._forfeits = 0
+        self.forfeits = 0
         self.deals = _ByCards()
         self._counts = defaultdict[_Group, _ByCards](Counter)
         self._margins = defaultdict[_Group, _ByCards](Counter)
@@ -143,7 +148,7 @@ class _Tally:
     def add(self, pair: tuple[GameRecord, GameRecord]) -> None:
         cards = pair[0].variant, pair[0].pair
         self._opponents |= {name: None for name in pair[0].players if name != self._bot}
-        self._forfeits += sum(bool(game.fault) for game in pair)
+        self.forfeits += sum(bool(game.fault) for game in pair)
         for margin, parting in mirrored_deals(pair, self._bot):
             self.deals[cards] += 1
             if parting is None:
@@ -168,7 +173,7 @@ class _Tally:
             opponents=tuple(sorted(self._opponents)),
             deals=self.deals.total(),
             alike=self.deals.total() - sum(self._counts[kind].total() for kind in kinds),
-            forfeits=self._forfeits,
+            forfeits=self.forfeits,
             margin=self._mean(whole, self.deals),
             decisions=tuple(self._difference(group) for group in groups if self._counts[group]),
             folder=folder,

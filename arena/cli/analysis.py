@@ -31,16 +31,23 @@ def differences(style: str, out: Path | None, **given: Any) -> None:
     from arena import api
     from arena.report import saving
     from arena.report.differences import differences_page, format_differences
+    from arena.report.faults import first_faults_text
 
     if out:
         saving.require_page_name(out)
     found = api.differences(**given)
     click.echo(format_differences(found, style))
+    notes = [] if given["folder"] else [printable(f"These are the games of {found.folder}.")]
+    if found.forfeits:
+        lone_opponent = found.opponents if len(found.opponents) == 1 else ()
+        notes.append(first_faults_text(found.folder, [found.bot, *lone_opponent]))
     if out:
         saving.write_page(out, differences_page(found))
-        click.echo(f"\nThe examples' replays are in {printable(str(out))}", err=True)
+        notes.append(f"The page is {printable(str(out))}")
     elif found.decisions and style == "table":
-        click.echo("\nWith --out FILE, examples of every row open in the replay.", err=True)
+        notes.append("With --out FILE, examples of every row open in the replay.")
+    if text := "\n".join(filter(None, notes)):
+        click.echo(f"\n{text}", err=True)
 
 
 @click.command()

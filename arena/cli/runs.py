@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
-from arena.errors import UsageError
-from arena.text import printable
+from arena.errors import ArenaError, UsageError
+from arena.text import printable, shell_word
 
 if TYPE_CHECKING:
     from arena import Changes, Tuning
@@ -115,12 +115,16 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
         options.described_bot(bot, None, given.pop(key))
         for bot, key in ((a, "set_a"), (b, "set_b"))
     ]
+    if given["metric"] != "wins" and given["bounds"] != (0, 20):
+        click.echo("Warning: --bounds has no effect without --metric wins.", err=True)
     settings = _pop_settings(given)
     comparison = api.compare(*bots, settings=settings, progress=True, **given)
     _show(comparison, style)
     accepted = ("stronger", "equal") if require == "not-weaker" else ("stronger",)
     if require and comparison.verdict not in accepted:
         raise click.exceptions.Exit(1)
+    if require and comparison.verdict == "equal" and sum(comparison.faults) == comparison.games:
+        raise ArenaError("Every game was forfeited, so nothing was shown. Mend both bots first.")
 
 
 @click.command()
@@ -175,14 +179,22 @@ def _pop_settings(given: dict[str, Any]) -> dict[str, Any]:
 def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> None:
     from arena.cli.tuning_text import format_tuning
     from arena.ranking.comparison import Comparison
+    from arena.report.faults import first_faults_text
     from arena.report.tables import format_comparison, format_leaderboard
+    from arena.tuning.plan import CONFIRMATION
     from arena.tuning.result import Tuning
 
     if isinstance(result, Tuning):
         click.echo(format_tuning(result, style))
+        if result.faults and style == "table":
+            click.echo(f"\n{first_faults_text(str(Path(result.folder, CONFIRMATION)))}", err=True)
         return
     if isinstance(result, Comparison):
         click.echo(format_comparison(result, style))
+        if style == "table":
+            faults = f"{first_faults_text(result.folder)}\n" if any(result.faults) else ""
+            command = printable(f"arena differences {shell_word(result.folder)}")
+            click.echo(f"\n{faults}To see where they differ:\n  {command}", err=True)
         return
     click.echo(format_leaderboard(result, style))
     click.echo(f"\nThe games are in {printable(str(result.folders[0]))}", err=True)

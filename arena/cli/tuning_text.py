@@ -3,11 +3,16 @@
 import json
 import math
 import os
+from pathlib import Path
 
 import yaml
 
+from arena.cli.options import LIMITS
+from arena.limits import Limits
+from arena.plugins.variants import padan_variants
 from arena.report.tables import json_text, margin_text, percent
 from arena.text import count, printable, shell_word
+from arena.tuning.plan import read_plan
 from arena.tuning.result import Tuning
 
 
@@ -33,13 +38,26 @@ def format_tuning(tuning: Tuning, style: str) -> str:
         f"  log      {tuning.folder}",
     ]
     if "command" not in entry:
-        bot = entry.get("path") or entry["bot"]
-        words = ["arena", "compare", bot, bot]
-        for key, value in tuning.options.items():
-            words += ["--set-a", f"{key}={json.dumps(value, ensure_ascii=False)}"]
+        words = _comparison(entry.get("path") or entry["bot"], tuning)
         lines += [
             "",
             "To test them against its own defaults:",
             f"  {' '.join(map(shell_word, words))}",
         ]
     return "\n".join(map(printable, lines))
+
+
+def _comparison(bot: str, tuning: Tuning) -> list[str]:
+    """Under the tuning's own rules and limits, and with its fixed options on both sides."""
+    config, words = read_plan(Path(tuning.folder)).config, ["arena", "compare", bot, bot]
+    for flag, options in (("--set-a", tuning.options), ("--set-b", config.bots[0].options)):
+        for key, value in options.items():
+            words += [flag, f"{key}={json.dumps(value, ensure_ascii=False)}"]
+    (variant,) = config.variants
+    if variant.rules.changes:
+        is_named = padan_variants().get(variant.name) == variant.rules
+        words += ["--variant", variant.name if is_named else json.dumps(variant.rules.changes)]
+    for key in LIMITS:
+        if (limit := getattr(config.limits, key)) != getattr(Limits(), key):
+            words += [f"--{key.replace('_', '-')}", str(limit)]
+    return words + ["--sandbox", config.sandbox] * (config.sandbox != "strict")

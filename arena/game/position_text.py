@@ -88,7 +88,7 @@ def _joined(items: Iterable[object]) -> str:
 
 def _cards(text: str) -> Cards:
     plain = text.upper().translate(_SPELLINGS).replace("10", "T")
-    words = re.findall(r"\w[CDHS]|[^\s,-]+", plain)
+    words = re.findall(r"\w[CDHS]|[^\s,;\[\]-]+", plain)
     for word in words:
         if word not in Card.__members__:
             raise ValueError(

@@ -190,6 +190,8 @@ class GameLog:
     def _misshapen(self, text: bytes) -> DamagedLog | None:
         """For a whole log that a tool has saved in another shape. Deleting lines would lose it."""
         text, several = text.strip(), text.count(b'"format"') > 1
+        if self.line == 1 and text[:1] not in b"[{" and ".json" not in self.path.name.lower():
+            return DamagedLog(self.path, 1, "this is no log of games", "Name a run's folder.")
         if text.startswith(b"[") and self.line == 1:
             shape, mend = "is one JSON list", "`jq -c '.[]'` converts it"
         elif text == b"{" and self.line == 1:

@@ -8,6 +8,7 @@ from arena.ranking.intervals import Estimate
 from arena.report import grids
 from arena.report.faults import everyone
 from arena.report.tables import json_text, margin_text, percent
+from arena.report.terminal import pile_text
 from arena.text import count, listed, printable, shell_word
 
 HEADING = [
@@ -82,8 +83,7 @@ def cells_of(row: Difference) -> list[str]:
 
 def moves_text(found: Differences, example: Example) -> str:
     def said(move: str) -> str:
-        # A replay counts the piles from 1, and a bot from 0.
-        return f"took the pile at position {move}" if move.isdecimal() else f"played {move}"
+        return f"took {pile_text(int(move))}" if move.isdecimal() else f"played {move}"
 
     return printable(
         f"{found.bot} {said(example.move)}, and {example.opponent} "
@@ -96,14 +96,15 @@ def _part_text(part: Estimate) -> str:
 
 
 def _most_telling(found: Differences) -> list[Difference]:
-    """The round and decision that costs most, and the one that gains most."""
+    """The round and decision that costs most and the one that gains most, the larger first."""
     rows = sorted(
         (one for one in found.decisions if one.round), key=lambda one: one.contribution.value
     )
-    return [
-        *(one for one in rows[:1] if one.contribution.value <= 0),
+    ends = [
+        *(one for one in rows[:1] if one.contribution.value < 0),
         *(one for one in rows[-1:] if one.contribution.value > 0),
     ]
+    return sorted(ends, key=lambda one: -abs(one.contribution.value))
 
 
 def _examples_text(found: Differences, row: Difference) -> str:

@@ -1,10 +1,12 @@
 """What is said of a fault: its kind and place to anyone, and its bot's own words to few."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from pathlib import Path
 
+from arena.log.reading import GameLog
 from arena.log.records import FaultKind, GameRecord
 from arena.log.verifying import last_deal
-from arena.text import gist, printable_lines, shorten
+from arena.text import gist, printable, printable_lines, shell_word, shorten
 
 _SUMMARY_CHARACTERS = 160
 
@@ -54,6 +56,23 @@ def fault_summary(detail: str) -> str:
     if line.endswith(":"):  # as before a bot's last output
         line = f"{line} {detail.strip().splitlines()[-1].strip()}"
     return shorten(printable_lines(line), _SUMMARY_CHARACTERS)
+
+
+def first_faults_text(folder: str, bots: Collection[str] | None = None) -> str:
+    """For each bot that forfeited, or each of `bots`: how its first forfeit went, and where."""
+    first: dict[str, tuple[int, str]] = {}
+    for game in GameLog(Path(folder)):
+        if game.fault and (bots is None or game.players[game.fault.seat] in bots):
+            name, found = game.players[game.fault.seat], (game.id, game.fault.message)
+            first[name] = min(first.get(name, found), found)
+    return "\n".join(
+        printable(line)
+        for name, (game_id, message) in sorted(first.items())
+        for line in (
+            f"The first forfeit of {name}: {fault_summary(message)}",
+            f"  arena replay {shell_word(folder)} {game_id}",
+        )
+    )
 
 
 def start_failure_text(name: str, reason: str, audience: Audience) -> str:

@@ -40,7 +40,7 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         "stronger": f"{bot} is stronger than {opponent}.",
         "weaker": f"{bot} is weaker than {opponent}.",
         "equal": f"{bot} and {opponent} are equal to within {within}.",
-        "undecided": f"{bot} against {opponent} is undecided. Raise --max-games to learn more.",
+        "undecided": f"{bot} against {opponent} is undecided. Try again with more --max-games.",
     }[comparison.verdict]
     margin = Estimate(comparison.margin, comparison.margin_low, comparison.margin_high)
     lines = [
@@ -50,7 +50,7 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         f"  margin   {margin_text(margin)} tricks a deal",
         f"  pairs    {list(comparison.pairs)}, from two losses to two wins",
         f"  test     by {question.metric}, to within {within}, error rate "
-        f"{100 * question.error_rate:g}%; LLR {comparison.llr:.2f}",
+        f"{100 * question.error_rate:g}%; LLR {comparison.llr:.2f} for stronger",
         f"  log      {printable(comparison.folder)}",
     ]
     if any(comparison.faults):

@@ -90,8 +90,13 @@ def decision_text(game: GameRecord, deal: int, step: int) -> str:
     return f"Game {game.id}, deal {deal}, step {step}\n\n{view_text(view)}\n\n{done}"
 
 
+def pile_text(position: int) -> str:
+    """A replay counts the piles from 1, and a bot from 0."""
+    return f"pile {position + 1} (position {position})"
+
+
 def move_text(name: str, move: Move) -> str:
-    done = f"plays {move}" if isinstance(move, Card) else f"takes the pile at position {move}"
+    done = f"plays {move}" if isinstance(move, Card) else f"takes {pile_text(move)}"
     return f"{name} {done}."
 
 

@@ -54,22 +54,32 @@ def read_parameter(name: str, text: str, declared: type | None = None) -> Parame
         words = [word.strip() for word in text.strip("[] ").split(",")]
         if len(words) < 2 or not all(words):
             raise UsageError(f"'{said}' is no range, and no list of values. {_FORMS}")
-        choices = (parse_document(word, None).data() for word in dict.fromkeys(words))
-        return Parameter(name, "choice", choices=tuple(choices))
+        choices = tuple(parse_document(word, None).data() for word in dict.fromkeys(words))
+        if declared is bool and not all(one in (False, True, None) for one in choices):
+            raise _only_true_or_false(name, said)
+        return Parameter(name, "choice", choices=choices)
     if "..." in text or not (match := _RANGE.fullmatch(text.strip())):
         raise UsageError(f"'{said}' is no range of numbers. {_FORMS}")
     low, high, is_log = float(match[1]), float(match[2]), bool(match[3])
+    if not low < high:
+        raise UsageError(f"In '{said}', the second number must be above the first.")
     if not -_LARGEST <= low < high <= _LARGEST:
-        raise UsageError(f"In '{said}', the second number must be above the first, and under 1e15.")
+        raise UsageError(f"In '{said}', the numbers must be under 1e15 in size.")
+    if declared is bool:
+        raise _only_true_or_false(name, said)
     if is_log and low <= 0:
         raise UsageError(f"In '{said}', a range with :log must start above 0.")
     looks_whole = all(re.fullmatch(r"[-+]?[0-9]+", bound) for bound in match.group(1, 2))
-    is_whole = looks_whole and declared is not float and (low, high) != (0, 1)
+    is_whole = looks_whole and declared is not float and (declared is int or (low, high) != (0, 1))
     return Parameter(name, "whole" if is_whole else "real", low, high, is_log)
 
 
+def _only_true_or_false(name: str, said: str) -> UsageError:
+    return UsageError(f"'{said}' does not suit an option that is a bool. Write {name}=true,false.")
+
+
 def declared_type(name: str, files: Iterable[Path]) -> type | None:
-    """`float` if an `__init__` in the files has that argument with such an annotation or default.
+    """`float`, `int` or `bool`, if an `__init__` in the files shows that of the argument.
 
     The code is only read: it may be a stranger's.
     """
@@ -77,20 +87,29 @@ def declared_type(name: str, files: Iterable[Path]) -> type | None:
         with suppress(OSError, UsageError):
             for node in ast.walk(scripts.parse(file)):
                 match node:
-                    case ast.FunctionDef(name="__init__", args=given) if _is_float(name, given):
-                        return float
+                    case ast.FunctionDef(name="__init__") if found := _type_of(name, node.args):
+                        return found
     return None
 
 
-def _is_float(name: str, arguments: ast.arguments) -> bool:
+def _type_of(name: str, arguments: ast.arguments) -> type | None:
+    """A default such as 1 says nothing, since many write that for a float."""
     defaults = dict(zip(arguments.args[::-1], arguments.defaults[::-1], strict=False))
     by_keyword = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
     for argument in (*arguments.args, *by_keyword):
-        if argument.arg == name:
-            parts = filter(None, [argument.annotation, (defaults | by_keyword).get(argument)])
-            return any(
-                getattr(node, "id", "") == "float" or type(getattr(node, "value", 0)) is float
-                for part in parts
-                for node in ast.walk(part)
-            )
-    return False
+        if argument.arg != name:
+            continue
+        annotation, default = argument.annotation, (defaults | by_keyword).get(argument)
+        named = {node.id for node in _nodes(annotation) if isinstance(node, ast.Name)}
+        shown = {type(node.value) for node in _nodes(default) if isinstance(node, ast.Constant)}
+        if "float" in named or float in shown:
+            return float
+        if "int" in named:
+            return int
+        if named == {"bool"} or (not named and shown == {bool}):
+            return bool
+    return None
+
+
+def _nodes(tree: ast.expr | None) -> Iterable[ast.AST]:
+    return ast.walk(tree) if tree else ()

@@ -14,6 +14,8 @@ from arena.log.reading import refuse_newer_format
 from arena.tuning.parameters import Parameter
 
 PLAN_FILE = "tuning.json"
+CONFIRMATION = "confirmation"
+"""The folder of the last run."""
 
 
 class Plan(Struct, frozen=True, kw_only=True):

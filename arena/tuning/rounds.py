@@ -29,13 +29,11 @@ from arena.text import shell_word
 from arena.tournament import runs, seeds
 from arena.tournament.playing import RunOptions, pool_for, prepared
 from arena.tuning.parameters import declared_type, read_parameter
-from arena.tuning.plan import Plan, read_plan, write_plan
+from arena.tuning.plan import CONFIRMATION, Plan, read_plan, write_plan
 from arena.tuning.result import Tuning
 from arena.tuning.search import Options, Round, Search
 
 logger = logging.getLogger(__name__)
-
-_CONFIRMATION = "confirmation"
 
 
 def start(
@@ -64,11 +62,8 @@ def start(
     if "" in failures:
         raise ArenaError(f"{opponent.name} cannot start.", failures[""])
     if len(failures) == len(trials):
-        raise ArenaError(
-            f"{bot.name} cannot start with options such as {_described(first[0])}. Its __init__ "
-            "must take each --param as an argument.",
-            failures["0"],
-        )
+        example = _described(trials[0].options)
+        raise ArenaError(f"{bot.name} cannot start with options such as {example}.", failures["0"])
     plan = Plan(
         config=replace(config, seed=None),
         seed=str(seed),
@@ -107,9 +102,11 @@ class _Rounds:
         for number in range(1, search.rounds + 1):
             self._doing = f"round {number} of {search.rounds} "
             run = self._play(f"round-{number:02}", search.next_round())
+            if number == 1:
+                self._require_a_whole_game(run)
             search.hear(*self._results(run))
         searched, self._doing = self._earlier_games, "confirming the winner "
-        run = self._play(_CONFIRMATION, search.confirmation())
+        run = self._play(CONFIRMATION, search.confirmation())
         (winner,) = self._candidates(run)
         results = read_results([run])
         standings = Table(results.names, results.games, elo).standings
@@ -119,7 +116,7 @@ class _Rounds:
             bot=self._bot.name,
             opponent=self._opponent.name,
             options=winner.options,
-            entry=msgspec.to_builtins(replace(winner, name=self._bot.name)),
+            entry=msgspec.to_builtins(replace(winner, name=self._bot.name.removesuffix(" (A)"))),
             margin=row.margin,
             win_rate=row.win_rate,
             games=row.games,
@@ -132,7 +129,11 @@ class _Rounds:
     def _play(self, name: str, planned: Round) -> Path:
         run = self._folder / name
         if has_begun(run):
-            runs.resume(run, self._options, self._context)
+            try:
+                runs.resume(run, self._options, self._context)
+            except ArenaError:
+                self._require_same_code()  # a run's own advice for that does not suit a tuning
+                raise
         else:
             self._require_same_code()
             runs.start(self._config(name, planned), run, self._options, self._context)
@@ -176,6 +177,17 @@ class _Rounds:
             ({key: one.options[key] for key in names}, round(leads[one.name]), deals[one.name])
             for one in self._candidates(run)
         ], log.games
+
+    def _require_a_whole_game(self, run: Path) -> None:
+        """Forfeits are all alike to the search, so it would have nothing to go by."""
+        games = list(GameLog(run))
+        if (first := games and games[0].fault) and all(game.fault for game in games):
+            raise ArenaError(
+                f"Every game of the first round was forfeited, the first by "
+                f"{games[0].players[first.seat]}. Mend the bot or narrow the ranges, and tune "
+                "afresh.",
+                first.detail,
+            )
 
     def _require_same_code(self) -> None:
         config = self._plan.config

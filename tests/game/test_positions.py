@@ -51,6 +51,7 @@ def test_a_short_hand_gets_only_cards_that_do_not_count():
     [
         "TRUMP = hearts; hand = as kh 10c 9c 8c 7c, led = 9♥",
         "'Position: trump=♥ hand=ASKHTC9C8C7C led=9H'",
+        "trump=H hand=[AS; KH; TC; 9C; 8C; 7C] led=9H",
         " led=9H\r\nhand=7C,8C,9C,TC,KH,AS,\ttrump=h ",
     ],
 )

@@ -1,3 +1,5 @@
+import re
+
 """The replay, in a real browser."""
 
 import itertools
@@ -84,7 +86,7 @@ def test_each_example_of_a_difference_opens_at_its_position(arena, visit, screen
     rows = [row for row in found["decisions"] if row["round"]]
     page = visit(arena.folder / "page.html", "", screen)
     assert_legible(page)
-    expect(page.locator("li a")).to_have_count(sum(len(row["examples"]) for row in rows))
+    expect(page.locator("li")).to_have_count(sum(len(row["examples"]) for row in rows))
     example = min(rows, key=lambda row: row["contribution"]["value"])["examples"][0]
     page.locator("li a").first.click()
     expect(page.locator("#line")).to_have_value(example["position"])
@@ -92,6 +94,10 @@ def test_each_example_of_a_difference_opens_at_its_position(arena, visit, screen
     expect(page.locator("#replay-facts")).to_contain_text(f"Game {example['mirror']} ")
     page.click("#leave")
     expect(page.locator("#differences")).to_be_visible()
+    page.get_by_text("the other game").first.click()
+    expect(page.locator("#replay-facts")).to_contain_text(f"Game {example['mirror']} ")
+    same_but_for_the_score = re.escape(example["position"].partition(" score=")[0])
+    expect(page.locator("#line")).to_have_value(re.compile(same_but_for_the_score))
 
 
 def test_a_fault_has_a_step_of_its_own(arena, visit, screen):

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 import arena as api
@@ -95,3 +97,15 @@ def test_a_rare_crash_is_not_called_equal(arena):
         row.margin.low,
     )
     assert found.tested_margin < -0.1
+
+
+def test_two_broken_bots_pass_no_gate_and_are_told_their_faults(arena):
+    bot = arena.bot("broken", "import no_such_helper")
+    words = ["--require", "not-weaker", "--sandbox", "none", "--out", "my run"]
+    said = arena("compare", bot, bot, *words, status=1).stderr
+    assert "Every game was forfeited" in said
+    assert said.count("No module named 'no_such_helper'") == 2
+    command = next(line for line in said.splitlines() if "arena replay" in line)
+    assert "no_such_helper" in arena(*shlex.split(command)[1:]).stdout
+    assert "forfeit in its first deal" in arena("differences", "my run", status=2).stderr
+    assert "this is no log of games" in arena("differences", bot, status=1).stderr

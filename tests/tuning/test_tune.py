@@ -1,4 +1,6 @@
+import json
 import random
+import shlex
 import shutil
 
 import pytest
@@ -50,7 +52,7 @@ def test_a_killed_tuning_resumes_to_the_same_games_on_any_workers(arena):
     process.kill()
     process.wait()
     bot.write_text(PLANTED + "\n# changed")
-    assert "has changed" in arena("resume", "cut", status=1).stderr
+    assert "planted has changed since this tuning" in arena("resume", "cut", status=1).stderr
     arena.write("planted.py", PLANTED)
     assert arena("resume", "cut").stdout == whole.replace("whole", "cut")
     assert games_of(arena, "cut") == games_of(arena, "whole")
@@ -66,6 +68,29 @@ def test_options_that_forfeit_or_cannot_start_do_not_win(arena):
     words = ["--param", "mode=broken,crashing,sound", "--budget", 200, "--sandbox", "process"]
     found = arena.json("tune", bot, *words, "--against", "random", *QUICK)
     assert (found["options"], found["faults"]) == ({"mode": "sound"}, 0)
+
+
+def test_it_stops_if_no_candidate_can_finish_a_game(arena):
+    bot = arena.bot("mine", "range(self.x)", methods="def __init__(self, x): self.x = x")
+    words = ["--param", "x=0..1", "--budget", 200, "--sandbox", "none", "--out", "t"]
+    refused = arena("tune", bot, *words, status=1).stderr
+    assert "Every game of the first round was forfeited" in refused
+    assert "'float' object cannot be interpreted" in refused
+    assert list(games_of(arena, "t")) == ["round-01"]
+
+
+def test_the_comparison_that_it_suggests_keeps_its_settings(arena):
+    arena.write("planted.py", PLANTED)
+    words = ["--set", "fixed=a b", "--variant", "{target: 2}", "--move-ms", 900, "--budget", 200]
+    printed = arena("tune", "planted.py", *PARAMS, *words, "--sandbox", "none").stdout
+    arena(*shlex.split(printed.splitlines()[-1])[1:], "--max-games", 2, "--out", "run")
+    config = json.loads((arena.folder / "run/run.json").read_text())["config"]
+    assert [sorted(bot["options"]) for bot in config["bots"]] == [
+        ["depth", "fixed", "weight"],
+        ["fixed"],
+    ]
+    assert (config["limits"]["move_ms"], config["sandbox"]) == (900, "none")
+    assert arena.games()[0]["rules"]["target"] == 2
 
 
 def test_a_stored_tuning_resumes(arena):
@@ -105,6 +130,24 @@ def test_a_bad_range(text):
 def test_the_bots_code_says_whether_a_range_is_of_whole_numbers(tmp_path, argument, kind):
     (file := tmp_path / "bot.py").write_text(f"class A:\n  def __init__(self, {argument}): pass")
     assert read_parameter("x", "1..4", declared_type("x", [file])).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("argument", "kind"), [("x=1", "real"), ("x: int = 1", "whole"), ("x: int | float", "real")]
+)
+def test_zero_to_one_is_any_number_unless_annotated_int(tmp_path, argument, kind):
+    (file := tmp_path / "bot.py").write_text(f"class A:\n  def __init__(self, {argument}): pass")
+    assert read_parameter("x", "0..1", declared_type("x", [file])).kind == kind
+
+
+@pytest.mark.parametrize("argument", ["x=False", "x: bool | None = None"])
+def test_a_bool_is_searched_only_as_true_or_false(tmp_path, argument):
+    (file := tmp_path / "bot.py").write_text(f"class A:\n  def __init__(self, {argument}): pass")
+    declared = declared_type("x", [file])
+    assert read_parameter("x", "true,false", declared).choices == (True, False)
+    for text in ("0..1", "ture,false"):
+        with pytest.raises(UsageError, match="x=true,false"):
+            read_parameter("x", text, declared)
 
 
 @pytest.mark.parametrize("budget", [200, 202, 999, 4000, 100_000])
