@@ -1,8 +1,7 @@
-import re
-
 """The replay, in a real browser."""
 
 import itertools
+import re
 
 import pytest
 
