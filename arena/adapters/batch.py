@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena.adapters.batch_rules import BIT, SUITS, Array, Games
-from arena.adapters.encoding import ACTIONS, OBSERVATION_SIZE, features, rule_features
+from arena.adapters.encoding import ACTIONS, OBSERVATION_SIZE, check_reward, features, rule_features
 from arena.game import PILES, Deal, IllegalMove, Rules
 from arena.game.rules import TRICKS_PER_PILE, rules_or_classic
 
@@ -57,8 +57,7 @@ class BatchEnv:
     ) -> None:
         if not isinstance(games, int | np.integer) or games < 1:
             raise ValueError(f"games is a whole number from 1 up, not {games!r}")
-        if reward not in ("win", "tricks"):
-            raise ValueError(f'reward is "win" or "tricks", not {reward!r}')
+        check_reward(reward)
         self.games, self.rules, self._reward = int(games), rules_or_classic(rules), reward
         self._rng, self._rule_features = np.random.default_rng(seed), rule_features(self.rules)
         self._state: Games | None = None

@@ -94,6 +94,11 @@ def observe(view: View, moves: Iterable[Move]) -> Observation:
     return {"observation": encode(view), "action_mask": mask}
 
 
+def check_reward(reward: str) -> None:
+    if reward not in ("win", "tricks"):
+        raise ValueError(f'reward is "win" or "tricks", not {reward!r}')
+
+
 def action_of(move: Move) -> int:
     if isinstance(move, Card):
         return move.index

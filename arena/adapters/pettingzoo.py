@@ -10,6 +10,7 @@ from arena.adapters.encoding import (
     OBSERVATION_SIZE,
     Observation,
     action_of,
+    check_reward,
     move_of,
     observe,
 )
@@ -41,8 +42,7 @@ class PadanEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        if reward not in ("win", "tricks"):
-            raise ValueError(f'reward is "win" or "tricks", not {reward!r}')
+        check_reward(reward)
         self.rules, self.render_mode, self._reward = rules_or_classic(rules), render_mode, reward
         self.possible_agents = ["player_0", "player_1"]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}

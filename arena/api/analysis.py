@@ -1,9 +1,8 @@
 """Looking into a run's games, and into what a bot does in one position."""
 
 import os
-from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -72,21 +71,20 @@ def export(
         raise UsageError("`out` is a path, or a file that is open for text.")
     if by not in LAYOUTS:
         raise UsageError(f"`by` is one of {listed(LAYOUTS)}.")
-    run, layout, written = _run(folder, context), LAYOUTS[by], 0
-    log = GameLog(run)
-    with ExitStack() as stack:
-        if isinstance(out, str | os.PathLike):
-            out = stack.enter_context(csv_file(Path(out)))
-        out.write(as_csv([layout.heading]) + "\n")
-        for game in log:
-            try:
-                rows = layout.rows(game)
-            except BadGame as error:
-                raise log.damage(f"game {game.id}: {error}") from None
-            written += len(rows)
-            out.write(as_csv(rows) + "\n" * bool(rows))
-    stored = StoredGames(run, all_versions=False)
-    deque(stored, maxlen=0)  # to count those of the current field
+    stored, layout, written = StoredGames(_run(folder, context), all_versions=False), LAYOUTS[by], 0
+
+    def write(game: GameRecord) -> None:
+        nonlocal written
+        try:
+            rows = layout.rows(game)
+        except BadGame as error:
+            raise stored.log.damage(f"game {game.id}: {error}") from None
+        written += len(rows)
+        file.write(as_csv(rows) + "\n" * bool(rows))
+
+    with csv_file(Path(out)) if isinstance(out, str | os.PathLike) else nullcontext(out) as file:
+        file.write(as_csv([layout.heading]) + "\n")
+        stored.read_all(write)
     stored.warn_of_gaps()
     return written
 

@@ -1,7 +1,7 @@
 """Reading one run for a leaderboard or a report."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -27,7 +27,21 @@ class StoredGames:
         self._later = 0
 
     def __iter__(self) -> Iterator[GameRecord]:
-        log, season = self._known_games(), self.season
+        return self._counted(self.log)
+
+    def read_all(self, take: Callable[[GameRecord], None]) -> None:
+        """Give every game of the log to `take`, also those that do not count."""
+
+        def taken() -> Iterator[GameRecord]:
+            for game in self.log:
+                take(game)
+                yield game
+
+        for _ in self._counted(taken()):
+            pass
+
+    def _counted(self, logged: Iterable[GameRecord]) -> Iterator[GameRecord]:
+        log, season = self._known_games(logged), self.season
         games = season.games(log, self.all_versions) if season else apart_by_version(log)
         self.shown = self._later = 0
         for game in games:
@@ -51,11 +65,11 @@ class StoredGames:
         matches = (match for match in self.journal.matches if match.number in aside)
         return [aside[match.number] for match in matches if not season or season.counts(match)]
 
-    def _known_games(self) -> Iterator[GameRecord]:
+    def _known_games(self, logged: Iterable[GameRecord]) -> Iterator[GameRecord]:
         """A ladder may have taken in a version since its journal was read, and played it too."""
         is_ladder = any(isinstance(change, EntrantRecord) for change in self.journal.fields)
         planned = self.journal.games
-        for game in self.log:
+        for game in logged:
             if is_ladder and game.id >= planned:
                 self._later += 1
             else:

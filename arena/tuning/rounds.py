@@ -180,13 +180,14 @@ class _Rounds:
 
     def _require_a_whole_game(self, run: Path) -> None:
         """Forfeits are all alike to the search, so it would have nothing to go by."""
-        games = list(GameLog(run))
-        if (first := games and games[0].fault) and all(game.fault for game in games):
+        games = iter(GameLog(run))
+        first = next(games, None)
+        if first and first.fault and all(game.fault for game in games):
             raise ArenaError(
                 f"Every game of the first round was forfeited, the first by "
-                f"{games[0].players[first.seat]}. Mend the bot or narrow the ranges, and tune "
+                f"{first.players[first.fault.seat]}. Mend the bot or narrow the ranges, and tune "
                 "afresh.",
-                first.detail,
+                first.fault.detail,
             )
 
     def _require_same_code(self) -> None:
