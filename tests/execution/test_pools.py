@@ -1,6 +1,7 @@
 """The interface that the local pool and the Dask pool share."""
 
 import threading
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -33,8 +34,9 @@ def pool(request, arena):
 
 def thinking_bot(pool):
     def found():
-        family = alive(pool.owner.children(recursive=True))
-        return next((one for one in family if one.name() == "thinking"), None)
+        with suppress(psutil.NoSuchProcess):  # one may end between being listed and being named
+            family = alive(pool.owner.children(recursive=True))
+            return next((one for one in family if one.name() == "thinking"), None)
 
     return wait_for(found)
 
