@@ -8,13 +8,13 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from arena.building.pip_settings import uv_options
+from arena.building.pip_settings import uv_environment, uv_options
 from tests.support.docs import blocks, follow
 from tests.support.workspace import ROOT, Workspace, needs
 
 
 def uv(*words):
-    subprocess.run([find_uv_bin(), "--quiet", *words], check=True)
+    subprocess.run([find_uv_bin(), "--quiet", *words], check=True, env=uv_environment())
 
 
 def installed(base, requirement):

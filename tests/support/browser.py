@@ -1,12 +1,15 @@
 """Pages in a real browser."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
 # The headless shell draws no window around a page, which halves the work.
-PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
-CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
+SHELL = shutil.which("chromium-headless-shell")
+WHOLE = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--no-pings"]
 SCREENS = {"desktop": {"width": 1366, "height": 660}, "phone": {"width": 360, "height": 640}}
 
@@ -38,13 +41,19 @@ LEGIBILITY = """() => {
 }"""
 
 
+@contextmanager
+def launched(program):
+    sync_api = pytest.importorskip("playwright.sync_api")
+    if not program:
+        pytest.skip("that kind of Chromium is not installed")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
 @pytest.fixture(scope="module")
 def browser():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    if not CHROMIUM:
-        pytest.skip("Chromium is not installed")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    with launched(SHELL or WHOLE) as running:
+        yield running
 
 
 @pytest.fixture(params=SCREENS)

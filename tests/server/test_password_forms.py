@@ -1,0 +1,31 @@
+"""A password manager can tell whose password each form takes. Only a whole Chromium checks that."""
+
+import re
+
+import pytest
+
+from tests.support.browser import SHELL, WHOLE, launched
+from tests.support.server import PASSWORD
+
+NAMES = "forms => forms.map(form => form.querySelector('[autocomplete=username]')?.value)"
+
+
+@pytest.mark.parametrize("program", [SHELL, WHOLE], ids=["headless shell", "whole"])
+def test_each_has_the_name_and_draws_no_hint(site, program):
+    entrant, hints = site.join(), []
+    reset = re.search(r"/reset/[^\"<\s]+", site.change_entrant(entrant, "reset", None).text)[0]
+    with launched(program) as browser:
+        page = browser.new_page()
+        page.on("console", lambda message: hints.append(message.text))
+
+        def names(address):
+            page.goto(site.url + address, wait_until="networkidle")
+            return page.locator("form:has([type=password])").evaluate_all(NAMES)
+
+        assert names(site.invitation.removeprefix(site.url)) == names("/sign-in") == [""]
+        assert names(reset) == [entrant.name]
+        page.fill("[name=password]", f"{PASSWORD} again")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        assert names("/account") == [entrant.name]
+    assert hints == []
