@@ -1,5 +1,6 @@
 """What `strict` forbids fails there, and works without the sandbox: as root and as anyone."""
 
+import ctypes
 import json
 import socket
 import sys
@@ -197,3 +198,15 @@ def test_without_landlock_only_the_reference_bots_run_and_never_in_silence(arena
         assert "sandbox: process" in arena(*words, status=2).stderr
     assert not (arena.base / "ran").exists()
     assert len(arena.play(bots, out="trusting", sandbox="process")) == 2
+
+
+@pytest.mark.parametrize("question", [51, 64], ids=["SVE", "SME"])
+def test_a_bot_may_ask_for_the_length_of_arms_vectors(arena, question):
+    ask = f"ctypes.CDLL(None, use_errno=True).prctl({question}, 0, 0, 0, 0)"
+    outside = ctypes.CDLL(None, use_errno=True).prctl(question, 0, 0, 0, 0), ctypes.get_errno()
+    report = f"import ctypes; answer = {ask}; print(answer, answer < 0 and ctypes.get_errno())"
+    arena.play([arena.bot("asker", top=report), "greedy"], variants=[{"target": 1}])
+    assert arena.output("asker").split()[:2] == [
+        str(outside[0]),
+        str(outside[0] < 0 and outside[1]),
+    ]
