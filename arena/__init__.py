@@ -10,7 +10,7 @@ Names load on first use, so that `arena --help` and a bot's process import only 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 if TYPE_CHECKING:
     from arena.analysis.differences import Difference as Difference

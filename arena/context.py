@@ -1,5 +1,6 @@
 """What a program builds once, and passes to all that it asks of the arena."""
 
+import copy
 import os
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,13 @@ class Context:
     ) -> None:
         self.store = Store(Path(home).expanduser().absolute() if home else default_home())
         self.results = Path(results)
+
+    def with_store(self, home: Path) -> "Context":
+        """Return a context like this one, whose submissions are at `home`."""
+        other = copy.copy(self)
+        other.store = Store(home)
+        vars(other).pop("catalog", None)
+        return other
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -107,7 +107,7 @@ def find_differences(
     if not tally.deals and tally.forfeits:
         raise UsageError(
             f"Each of {own}'s pairs in {folder} has a forfeit in its first deal, so there is "
-            "nothing to compare. `arena report` on that folder shows the causes."
+            "nothing to compare. `arena report --private` on that folder shows the causes."
         )
     if not tally.deals:
         raise UsageError(

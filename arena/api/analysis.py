@@ -14,29 +14,32 @@ from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.game import View, parse_position
 from arena.limits import Limits
-from arena.log.reading import GameLog, find_run
+from arena.log.reading import find_run
 from arena.log.records import GameRecord
 from arena.text import listed
 
 
 @checks_arguments
 def games(
-    folder: PathLike | None = None, *, context: Context | None = None
+    folder: PathLike | None = None, *, all_versions: bool = False, context: Context | None = None
 ) -> Iterator[GameRecord]:
-    """Read a run's games one by one, in the order logged. Each has its `decisions()`.
+    """Read the games that a run's leaderboard counts, in the order logged.
 
     Args:
         folder: the run or its log; by default the latest under the context's `results`.
+        all_versions: every game, with earlier versions under names such as `mine@1`.
         context: as for `run`.
 
     Returns:
-        The games, which are read as they are asked for.
+        The games, which are read as they are asked for. Each has its `decisions()`.
 
     Raises:
         UsageError: at once, for a folder that holds no run.
-        ArenaError: on reaching a damaged line.
+        ArenaError: for a damaged journal, or on reaching a damaged line.
     """
-    return iter(GameLog(_run(folder, context)))
+    from arena.ranking.stored_games import StoredGames
+
+    return iter(StoredGames(_run(folder, context), all_versions))
 
 
 @checks_arguments
@@ -45,46 +48,50 @@ def export(
     out: "PathLike | IO[str]",
     *,
     by: str = "game",
+    all_versions: bool = False,
+    force: bool = False,
     context: Context | None = None,
 ) -> int:
     """Write a run as flat CSV, which holds nothing that a bot wrote or said.
 
     Args:
-        folder, context: as for `games`.
+        folder, all_versions, context: as for `games`.
         out: a path that ends in .csv or .csv.gz, or a file that is open for text.
         by: a row for each `game`, `deal` or `trick`.
+        force: replace a file that this did not write, or that has been edited.
 
     Returns:
         The number of rows, without the heading.
 
     Raises:
-        UsageError: for a folder that holds no run, or an `out` with another kind of name.
+        UsageError: for a folder that holds no run, or an `out` with another kind of name or
+            other content.
         ArenaError: if the log is damaged. A file that was at `out` is then as it was.
     """
     from arena.analysis.rows import LAYOUTS
     from arena.log.verifying import BadGame
     from arena.ranking.stored_games import StoredGames
     from arena.report.grids import as_csv
-    from arena.report.saving import csv_file
+    from arena.report.saving import Output, csv_file
 
     if not isinstance(out, str | os.PathLike) and not hasattr(out, "write"):
         raise UsageError("`out` is a path, or a file that is open for text.")
     if by not in LAYOUTS:
         raise UsageError(f"`by` is one of {listed(LAYOUTS)}.")
-    stored, layout, written = StoredGames(_run(folder, context), all_versions=False), LAYOUTS[by], 0
-
-    def write(game: GameRecord) -> None:
-        nonlocal written
-        try:
-            rows = layout.rows(game)
-        except BadGame as error:
-            raise stored.log.damage(f"game {game.id}: {error}") from None
-        written += len(rows)
-        file.write(as_csv(rows) + "\n" * bool(rows))
-
-    with csv_file(Path(out)) if isinstance(out, str | os.PathLike) else nullcontext(out) as file:
+    stored, layout, written = StoredGames(_run(folder, context), all_versions), LAYOUTS[by], 0
+    with (
+        csv_file(Output(Path(out), "export", force))
+        if isinstance(out, str | os.PathLike)
+        else nullcontext(out)
+    ) as file:
         file.write(as_csv([layout.heading]) + "\n")
-        stored.read_all(write)
+        for game in stored:
+            try:
+                rows = layout.rows(game)
+            except BadGame as error:
+                raise stored.log.damage(f"game {game.id}: {error}") from None
+            written += len(rows)
+            file.write(as_csv(rows) + "\n" * bool(rows))
     stored.warn_of_gaps()
     return written
 

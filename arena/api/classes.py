@@ -9,15 +9,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
 import arena
 from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, leaderboard
 from arena.api.submissions import ProcessLevel, Variants, checks_at_once, collected, examiner_for
+from arena.config.contest import Contest
 from arena.context import Context
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.limits import Limits
+from arena.log.files import find_run
 from arena.progress import Status
 from arena.sandbox.levels import level_in_force
 from arena.submissions.submitting import SubmitResult, Submitter
@@ -68,13 +68,12 @@ def submit_class(
     from arena.contest.roster import read_roster
 
     with closing(Status(progress)) as status, TemporaryFolder("padan-class-") as work:
-        examiner = examiner_for(sandbox, limits, variants, config, context, status)
-        level_in_force(examiner.level, strangers=["a submission"])
-        allowed = allow_reference_code or examiner.contest.allow_reference_code
-        contest = replace(examiner.contest, allow_reference_code=allowed)
-        examiner = dataclasses.replace(
-            examiner, contest=contest, forbids_reference_code=not allowed
+        examiner = examiner_for(
+            sandbox, limits, variants, config, context, status, allow_reference_code
         )
+        # A class is a contest, with a config or without one.
+        examiner = dataclasses.replace(examiner, contest=examiner.contest or Contest())
+        level_in_force(examiner.level, strangers=["a submission"])
         home = examiner.context.store.home
         secrets = [path.resolve() for path in (home, examiner.context.results)]
         status.show("Reading the download")
@@ -116,7 +115,7 @@ def similar(
         The pairs that are alike in code or in play, the likeliest copies first.
 
     Raises:
-        UsageError: for a starter that does not exist, or a bad argument.
+        UsageError: for an empty store, a starter that does not exist, or a bad argument.
         ArenaError: if the machine runs short.
     """
     from arena.contest.code_shapes import shape_of, starter_runs
@@ -134,10 +133,13 @@ def similar(
             )
     with closing(Status(progress)) as status:
         examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        examiner = dataclasses.replace(examiner, contest=None)  # they have all been entered
         catalog = examiner.context.catalog
         if not (codes := catalog.latest()):
-            logger.warning("The store at %s has no submissions.", catalog.store.home)
-            return []
+            raise UsageError(
+                f"The store at {catalog.store.home} has no submissions. Submit some, or set "
+                "ARENA_HOME to the contest's store."
+            )
         level_in_force(examiner.level, strangers=["a submission"])
         codes += [code for code in catalog.installed if code.is_reference]
         shapes = {code.name: shape_of(code) for code in codes}
@@ -157,6 +159,7 @@ def feedback(
     out: PathLike,
     *,
     roster: PathLike | None = None,
+    force: bool = False,
     context: Context | None = None,
 ) -> list[Path]:
     """Write a private page for each student, and for each other entrant but the reference bots.
@@ -165,20 +168,20 @@ def feedback(
         folder: the run.
         out: where to put a folder for each. Earlier feedback there is replaced.
         roster: as for `submit_class`; by default the last that it was given.
-        context: as for `check`.
+        force: replace pages that this did not write, or that have been edited.
+        context: as for `check`. The run's own store is used in any case.
 
     Returns:
         The pages.
 
     Raises:
         UsageError: for a folder that holds no run, or an `out` that holds something else.
-        ArenaError: if the log is damaged.
+        ArenaError: if the run is unfinished or damaged.
     """
     from arena.contest.feedback import write_feedback
 
-    context = context or Context()
-    board = leaderboard(folder, context=context)
-    return write_feedback(board, _participants(board, roster, context), Path(out))
+    board, context = _final_board(folder, context or Context())
+    return write_feedback(board, _participants(board, roster, context), Path(out), force)
 
 
 @checks_arguments
@@ -198,27 +201,48 @@ def grades(
 
     Raises:
         UsageError: for a folder that holds no run, or a roster that cannot be read.
-        ArenaError: if the log is damaged.
+        ArenaError: if the run is unfinished or damaged, or a hand-in may be anyone's.
     """
     from arena.contest.grades import grades_of
     from arena.contest.participants import reference_rows
 
-    context = context or Context()
-    board = leaderboard(folder, context=context)
-    everyone, references = (
-        _participants(board, roster, context),
-        reference_rows(board, context.catalog),
-    )
-    if roster is not None and (
-        others := [one.student.name for one in everyone if not one.is_on_roster]
-    ):
-        logger.warning("These match nobody on the roster, and have no row: %s.", listed(others, 20))
-        everyone = [one for one in everyone if one.is_on_roster]
+    board, context = _final_board(folder, context or Context())
+    everyone = _participants(board, roster, context)
+    references = reference_rows(board, context.catalog)
+    if roster is not None:
+        everyone = _only_those_on_it(everyone)
     if not references:
         logger.warning(
             "No reference bot is in this run. For results against one, add it to `bots`."
         )
     return grades_of(board, everyone, references)
+
+
+def _final_board(folder: PathLike, context: Context) -> "tuple[arena.Leaderboard, Context]":
+    """Rank a finished run. Also returns a context with that run's store."""
+    from arena.tournament.own_store import context_of
+    from arena.tournament.runs import require_finished
+
+    require_finished(run := find_run(Path(folder)), context)
+    return leaderboard(run, context=context), context_of(run, context)
+
+
+def _only_those_on_it(everyone: "list[Participant]") -> "list[Participant]":
+    """Drop those who are not on the roster. Raises if one may be a student who seems missing."""
+    others = [one for one in everyone if not one.is_on_roster]
+    missing = [one.student.name for one in everyone if one.status == "missing"]
+    # One who is on the store's own roster is known to be someone else, as from another section.
+    strays = [one.student.name for one in others if one.student.last and not one.student.roster_key]
+    if missing and strays:
+        raise ArenaError(
+            f"The hand-in of {listed(strays, 5)} matches nobody on the roster, where "
+            f"{listed(missing, 5)} would be graded as missing. Give each of them a row with the "
+            "name or id that the download has, or leave out --roster to list everyone."
+        )
+    if others:
+        names = listed([one.student.name for one in others], 20)
+        logger.warning("These match nobody on the roster, and have no row: %s.", names)
+    return [one for one in everyone if one.is_on_roster]
 
 
 def _participants(

@@ -1,17 +1,15 @@
 """Writing runs as web pages."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, leaderboard
 from arena.context import Context
 from arena.errors import UsageError
+from arena.log.files import find_run
 from arena.text import count, listed
-
-if TYPE_CHECKING:
-    from arena.report.pages import Page
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +19,8 @@ def write_report(
     *folders: PathLike,
     out: PathLike | None = None,
     folder: PathLike | None = None,
-    public: bool = False,
+    public: bool = True,
+    force: bool = False,
     all_versions: bool = False,
     context: Context | None = None,
 ) -> Path:
@@ -31,14 +30,16 @@ def write_report(
         folders: as for `leaderboard`.
         out: the page, which stays under 10 MB; by default one in the last run's folder.
         folder: in place of `out`, a folder of static files that holds every game.
-        public: leave out all that a bot wrote or said.
+        public: leave out all that a bot wrote or said. With False, tracebacks are shown.
+        force: replace a file that this did not write, or that has been edited.
         all_versions, context: as for `leaderboard`.
 
     Returns:
         The page to open.
 
     Raises:
-        UsageError: for a folder that holds no run, or a place that holds something else.
+        UsageError: for a folder that holds no run, a place that holds something else, or a
+            public page that would show a name that an alias has replaced.
         ArenaError: if a log is damaged.
     """
     from arena.report import faults, saving
@@ -46,48 +47,50 @@ def write_report(
 
     if out is not None and folder is not None:
         raise UsageError("A report is one page or a folder. Give either --out or --folder.")
-    if folder is not None:
-        saving.require_report_folder(Path(folder))
-    elif out is not None:
-        saving.require_page_name(Path(out))
     context = context or Context()
-    board = leaderboard(*folders, all_versions=all_versions, context=context)
+    runs = tuple(find_run(run, context.results) for run in [*map(Path, folders)] or [None])
+    if folder is not None:
+        output = saving.report_index(Path(folder), force, private=not public)
+    else:
+        path = _usual_place(runs) if out is None else Path(out)
+        output = saving.Output(path, "report", force, not public, has_usual_name=out is None)
+    output.require_free()
+    board = leaderboard(*runs, all_versions=all_versions, context=context)
+    if public and board.results:
+        require_present_names(board.results.labels.values(), runs, context)
     report = Report(board, faults.everyone if public else faults.organiser)
     if folder is not None:
-        path, page = Path(folder, saving.INDEX), saving.write_folder(Path(folder), report)
+        page = saving.write_folder(output, report)
     else:
-        path, page = _usual_place(board.folders) if out is None else Path(out), report.page()
-        saving.write_page(path, page.html)
-    if folder is None and path.stat().st_size >= 10**7:
-        logger.warning("The tables of so many bots and variants make the page larger than 10 MB.")
+        output.write((page := report.page()).html)
+        if len(page.html.encode()) >= 10**7:
+            logger.warning(
+                "The tables of so many bots and variants make the page larger than 10 MB."
+            )
     if page.replays < page.games:
         logger.info(
             "The page has room for %s of %s games. --folder writes them all.",
             count(page.replays, "replay"),
             f"{page.games:,}",
         )
-    warn_of_bots_text(page)
-    if public and board.results:
-        _warn_of_former_names(board.results.labels, context)
-    return path
+    if public and any(row.faults for row in board.standings):
+        logger.info("The page is fit to publish. --private adds each forfeit's own message.")
+    return output.path
 
 
-def _warn_of_former_names(labels: dict[str, str], context: Context) -> None:
-    names = {label.partition("@")[0] for label in labels.values()}
-    if former := sorted(name for name in names if context.store.present_name(name) != name):
-        logger.warning(
-            "The page has names that aliases have since replaced: %s. Before you publish it, "
-            "update the run or play it again, and leave out --all-versions.",
-            listed(former, 3),
-        )
+def require_present_names(labels: Iterable[str], runs: Iterable[Path], context: Context) -> None:
+    """Raise if a page to be published would name a student whose bot has since got an alias."""
+    from arena.tournament.own_store import context_of
 
-
-def warn_of_bots_text(page: "Page") -> None:
-    if page.holds_bots_text:
-        logger.warning(
-            "The page holds bots' own messages and tracebacks, which may quote their code. For "
-            "one that can be published, add --public."
-        )
+    if not (names := {label.partition("@")[0] for label in labels}):
+        return
+    for store in (context_of(run, context, required=False).store for run in runs):
+        if former := sorted(name for name in names if store.present_name(name) != name):
+            raise UsageError(
+                f"The page would show names that aliases have since replaced: {listed(former, 3)}. "
+                "Update the run or play it again, and leave out earlier versions. For a page that "
+                "you will not publish, add --private."
+            )
 
 
 def _usual_place(runs: tuple[Path, ...]) -> Path:

@@ -159,8 +159,15 @@ def update(
         ArenaError: as `resume` does.
     """
     from arena.tournament import updating
+    from arena.tournament.own_store import context_of
 
-    used, found = context or Context(), find_run(Path(folder))
+    given, found = context or Context(), find_run(Path(folder))
+    used = context_of(found, given)
+    if isinstance(config, Config) and used is not given:
+        raise UsageError(
+            f"The run's store is {used.store.home}. Load the config with Context(home=...) of "
+            "that, and pass the same context here."
+        )
 
     def read(last: Config) -> Config:
         if isinstance(config, Config):
@@ -254,6 +261,8 @@ def compare(
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
     except (TypeError, ValueError):
         raise UsageError("`margin` and `error_rate` are numbers, and `bounds` is two.") from None
+    if asked.metric != "wins" and asked.bounds != Question("", "").bounds:
+        raise UsageError("--bounds is for --metric wins. Add that, or give a --margin instead.")
     options = run_options(workers, scheduler, progress)
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison

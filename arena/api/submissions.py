@@ -6,6 +6,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, checked_workers
 from arena.building.preparing import Preparer
@@ -32,7 +34,7 @@ from arena.text import printable
 
 ProcessLevel = Literal["strict", "process"]
 Variants = Iterable[str | Mapping[str, Any] | Rules | Variant]
-_EXAMINER_KEYS = ("sandbox", "limits", "variants", "config", "context")
+_EXAMINER_KEYS = ("sandbox", "limits", "variants", "config", "context", "allow_reference_code")
 
 
 @checks_arguments
@@ -43,6 +45,7 @@ def check(
     limits: Limits | Mapping[str, Any] | None = None,
     variants: Variants = (),
     config: PathLike | Mapping[str, Any] | None = None,
+    allow_reference_code: bool = False,
     on_step: Callable[[CheckStep], object] | None = None,
     progress: bool = False,
     context: Context | None = None,
@@ -54,7 +57,9 @@ def check(
         sandbox: `strict`, or `process` for a bot that you trust.
         limits: `Limits`, or a mapping as under `limits` in a config.
         variants: the only rules to try, as under `variants` in a config; by default every option.
-        config: a contest's config, for the variants and the limits that are not given here.
+        config: a contest's config, for its rules of entry, and for the variants and the limits
+            that are not given here.
+        allow_reference_code: let the bot load the reference bots, whatever `config` says.
         on_step: called with each step as it ends.
         progress: whether to show the move under way on standard error.
         context: the store to use; by default that of the commands.
@@ -73,7 +78,9 @@ def check(
                 if on_step:
                     on_step(step)
 
-        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        examiner = examiner_for(
+            sandbox, limits, variants, config, context, status, allow_reference_code
+        )
         return examiner.examine(one_bot(bot, examiner.context, hand_in=True), report)
 
 
@@ -91,6 +98,7 @@ def submit(
     limits: Limits | Mapping[str, Any] | None = None,
     variants: Variants = (),
     config: PathLike | Mapping[str, Any] | None = None,
+    allow_reference_code: bool = False,
     progress: bool = False,
     context: Context | None = None,
 ) -> SubmitResult:
@@ -104,7 +112,7 @@ def submit(
         command: how to start a bot in another language.
         allow_unrepeatable: enter it even if its games do not repeat under one seed.
         dry_run: install and check it, but enter nothing.
-        sandbox, limits, variants, config, context: as for `check`.
+        sandbox, limits, variants, config, allow_reference_code, context: as for `check`.
         progress: whether to show progress on standard error.
 
     Returns:
@@ -115,7 +123,9 @@ def submit(
         ArenaError: if the bot is refused, with more in its `detail`. The store is as it was.
     """
     with closing(Status(progress)) as status:
-        examiner = examiner_for(sandbox, limits, variants, config, context, status)
+        examiner = examiner_for(
+            sandbox, limits, variants, config, context, status, allow_reference_code
+        )
         submitter = _submitter(examiner, command, by_file, allow_unrepeatable, dry_run)
         return submitter.submit(Request(os.fspath(source), name, printable(author.strip())))
 
@@ -184,8 +194,8 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     """Hide a submission from new runs. The runs that used it can still be finished.
 
     Args:
-        name: `mine@2` for one version, or `mine` for all. Part of a name will do.
-        purge: delete the code too, even of versions that were withdrawn before.
+        name: `mine@2` for one version, or `mine` for all. Part of a name will do, except to purge.
+        purge: delete every copy of the code too, even of versions that were withdrawn before.
         context: as for `check`.
 
     Returns:
@@ -195,13 +205,10 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
         UsageError: if there is no such submission.
         ArenaError: with `purge`, if a run is playing it now.
     """
-    context = context or Context()
-    store = context.store
-    versions = store.versions(withdrawn=bool(purge))
-    whole = context.catalog.whole_name(name, among=versions)
-    others = {code.name for code in versions if code.withdrawn} - {whole}
-    former = sorted(one for one in others if store.present_name(one) == whole)
-    return [code.label for one in (whole, *former) for code in store.withdraw(one, purge)]
+    from arena.catalog import withdrawing
+
+    act = withdrawing.purge if purge else withdrawing.withdraw
+    return act(name, (context or Context()).catalog)
 
 
 @checks_arguments
@@ -256,11 +263,15 @@ def examiner_for(
     config: PathLike | Mapping[str, Any] | None,
     context: Context | None,
     status: Status,
+    allow_reference_code: bool = False,
 ) -> Examiner:
+    """Build the examiner that holds bots to the rules of `config`, or to none."""
     context = context or Context()
     chosen, others, contest = (
-        ((), Limits(), Contest()) if config is None else read_entry_rules(config, context.plugins)
+        ((), Limits(), None) if config is None else read_entry_rules(config, context.plugins)
     )
+    if allow_reference_code:
+        contest = replace(contest or Contest(), allow_reference_code=True)
     listed = [variants] if isinstance(variants, str | Mapping) else variants
     given = [read_variant(document_of(one), context.plugins) for one in listed]
     plan = Plan([variant.rules for variant in given or chosen])

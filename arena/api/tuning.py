@@ -40,7 +40,8 @@ def tune(
         out, workers, scheduler, progress, context: as for `run`.
 
     Returns:
-        The winning options, and their figures on cards that the search never saw.
+        The winning options, or the defaults if those were not shown to be worse; and their
+        figures on cards that the search never saw.
 
     Raises:
         UsageError: for an unknown bot, a bad range, or if the `tune` extra is missing.

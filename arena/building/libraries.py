@@ -15,13 +15,22 @@ from arena.building.work_area import WorkArea
 from arena.catalog.installed import DISTRIBUTION
 from arena.catalog.scripts import ALWAYS_THERE
 from arena.errors import ArenaError
+from arena.sandbox.failures import SandboxFailure
 from arena.text import listed, without_password
 
 PROVIDED = (DISTRIBUTION, "trueskill")
 """The running arena stands in for these, however deep the need. trueskill has no wheel."""
 
 _INSTALL_SECONDS = 900
-_NO_CONNECTION = re.compile("error sending request|Request failed after|Network connectivity")
+_INDEX_TROUBLE = re.compile(
+    r"^\W*(?:(?:error|cause|Caused by|hint): )?(?:Request failed after|Failed to fetch|HTTP status"
+    r"|error sending request|error decoding response|Network connectivity|An index |It took over"
+    r"|Failed to (?:read from zip|write to the|initialize cache)|(?:Permission denied|No space left"
+    r" on device|Read-only file system|Disk quota exceeded) \(os error)"
+    r"|^\W*(?:error|cause|Caused by): [Ff]ailed to .*\(os error (?:13|28|30|122)\)$",
+    re.MULTILINE,
+)
+"""Only at the start of a line: elsewhere uv quotes a requirement, which a stranger wrote."""
 _MENDS = {
     "Hash mismatch": "does not match its hashes. List the hashes of all its wheels",
     "no usable wheels": "has no wheel. Choose a version with one, or copy its code into the bot",
@@ -34,8 +43,8 @@ _RENAMED = {key.lower(): name for key, name in DISTRIBUTIONS_BY_MODULE.items()} 
 }
 
 
-class IndexUnreachable(ArenaError):
-    """No fault of the bot's."""
+class IndexFailure(SandboxFailure):
+    """The package index, or this machine, has failed. That says nothing of the bot."""
 
 
 class CannotInstall(ArenaError):
@@ -63,14 +72,17 @@ def install(
     }
     command = [
         *(find_uv_bin(), "pip", "install", "--quiet", "--no-build", "--compile-bytecode"),
-        *("--link-mode=copy", "--python", sys.executable, "--target", str(target), *uv_options()),
+        *("--no-cache", "--link-mode=copy", "--python", sys.executable, "--target", str(target)),
+        *uv_options(),
     ]
     for kind, lines in lists.items():
         if lines:
             (area.folder / f"{kind}.txt").write_text("\n".join(lines), "utf-8")
             command.append(f"--{kind}={kind}.txt")
+    # Its downloads go with the work area, so that no stranger's choice of libraries piles up.
+    own = {"TMPDIR": str(area.new_folder()), "NO_COLOR": "1", "UV_NO_WRAP": "1"}
     try:
-        area.run_trusted(command, uv_environment() | {"NO_COLOR": "1"}, _INSTALL_SECONDS)
+        area.run_trusted(command, uv_environment() | own, _INSTALL_SECONDS)
     except subprocess.CalledProcessError as error:
         raise _failure(wanted, without_password(error.stderr)) from None
 
@@ -93,10 +105,11 @@ def _line(dependency: Dependency) -> str:
 def _failure(wanted: Sequence[Dependency], said: str) -> ArenaError:
     text = " ".join(said.split())
     names = listed(one.text for one in wanted)
-    if _NO_CONNECTION.search(text):
-        return IndexUnreachable(
-            f"The package index cannot be reached to install {names}. That is no fault of the "
-            "bot's: check this machine's network and pip's settings.",
+    if _INDEX_TROUBLE.search(said):
+        return IndexFailure(
+            f"The package index cannot be reached to install {names}, or fails to deliver. That is "
+            "no fault of the bot's, and nothing is recorded against it. Check this machine's "
+            "network, its disk and pip's settings, and try again.",
             said,
         )
     by_name = {one.name: one for one in wanted}

@@ -4,11 +4,11 @@ import configparser
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
-_LOCATIONS = ("index-url", "extra-index-url", "find-links")
 _VARIABLES = {
     "cert": ("SSL_CERT_FILE",),
     "client-cert": ("SSL_CLIENT_CERT",),
@@ -17,15 +17,9 @@ _VARIABLES = {
 
 
 def uv_options() -> list[str]:
-    settings = _pip_settings()
-    if any(name.startswith(("UV_INDEX", "UV_DEFAULT_INDEX")) for name in os.environ):
-        settings = _from_environment()
-    options = [
-        f"--{option}={value if '://' in value else os.path.abspath(value)}"
-        for option in _LOCATIONS
-        for value in map(os.path.expanduser, settings.get(option, "").split())
-        if _may_exist(value)
-    ]
+    """The settings for uv's command line. Every user of the machine can read that."""
+    settings = _index_settings()
+    options = ["--no-config"]  # it would obey a uv.toml or pyproject.toml in any parent folder
     options += [f"--allow-insecure-host={one}" for one in settings.get("trusted-host", "").split()]
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         options.append("--no-index")
@@ -36,12 +30,28 @@ def uv_options() -> list[str]:
 
 
 def uv_environment() -> dict[str, str]:
-    settings, environment = _pip_settings(), dict(os.environ)
+    """The environment for uv. The indexes are here, since their URLs may hold passwords."""
+    environment, indexes = dict(os.environ), _index_settings()
+    for option, separator in (("index-url", " "), ("extra-index-url", " "), ("find-links", ",")):
+        places = filter(_may_exist, map(os.path.expanduser, indexes.get(option, "").split()))
+        urls = [one if "://" in one else Path(one).absolute().as_uri() for one in places]
+        if urls:
+            name = f"UV_{option.upper().replace('-', '_')}"
+            environment[name] = separator.join(url.replace(",", "%2C") for url in urls)
+    settings = _pip_settings()
+    if bundle := os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"):
+        settings.setdefault("cert", bundle)
     for option, names in _VARIABLES.items():
         if value := settings.get(option):
             path = os.path.abspath(os.path.expanduser(value))
             environment |= dict.fromkeys(names, value if option == "proxy" else path)
     return environment
+
+
+def _index_settings() -> dict[str, str]:
+    """An index that is named for uv itself wins over pip's files."""
+    is_named = any(name.startswith(("UV_INDEX", "UV_DEFAULT_INDEX")) for name in os.environ)
+    return _from_environment() if is_named else _pip_settings()
 
 
 def _pip_settings() -> dict[str, str]:

@@ -50,7 +50,9 @@ class Catalog:
             )
         return meanings[0]
 
-    def whole_name(self, part: str, among: Iterable[Code] | None = None) -> str:
+    def whole_name(
+        self, part: str, among: Iterable[Code] | None = None, announce: bool = True
+    ) -> str:
         """The name of the one bot that has `part` in it, or in its author's name or as their id.
 
         Otherwise `part`, if it is a name already or means nobody. It may end in `@2`.
@@ -73,7 +75,8 @@ class Catalog:
             raise UsageError(f"'{shorten(name, 100)}' fits {choices}. Give more of the name.")
         if not found:
             return part
-        logger.info("'%s' is taken to mean %s.", name, *found)
+        if announce:
+            logger.info("'%s' is taken to mean %s.", name, *found)
         return f"{found.pop()}{at}{number}"
 
     def find_pinned(self, label: str) -> Code:

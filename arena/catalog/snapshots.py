@@ -55,9 +55,8 @@ def copy_code(
 ) -> None:
     """Copy a bot's file or folder, without what may hold logs, configs or someone else's files."""
     top = source.resolve()
-    paths = _code_files(top, top, frozenset(secrets), to_build) if top.is_dir() else [top]
     size = 0
-    for files, path in enumerate(paths, 1):
+    for files, path in enumerate(code_files(top, secrets, to_build), 1):
         size += path.stat().st_size
         if files > MAX_FILES or size > MAX_BYTES:
             raise UsageError(
@@ -68,6 +67,14 @@ def copy_code(
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
         copy.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
+def code_files(
+    source: Path, secrets: Iterable[Path] = (), to_build: bool = False
+) -> Iterable[Path]:
+    """The files that `copy_code` takes."""
+    top = source.resolve()
+    return _code_files(top, top, frozenset(secrets), to_build) if top.is_dir() else [top]
 
 
 def digest_of(root: Path) -> str:

@@ -1,9 +1,11 @@
 """Submitted bots, under `$ARENA_HOME/submissions/<name>/<number>/`."""
 
 import fcntl
+import hashlib
 import logging
 import os
 import re
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -18,13 +20,14 @@ import platformdirs
 from arena.catalog.code import SUBMITTED, Code, Provenance
 from arena.catalog.snapshots import digest_of, freeze_access_times
 from arena.errors import ArenaError, UsageError
+from arena.files import private_folder, write_private
 from arena.temporary import TemporaryFolder, remove_abandoned, temporary_folders
 from arena.text import file_name, find, suggest
 
 logger = logging.getLogger(__name__)
 
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
-_RENAMED = "renamed-to"
+_RENAMED, _SECRET = "renamed-to", "secret"
 _LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
 
 
@@ -93,8 +96,40 @@ class Store:
 
     def staging(self) -> TemporaryFolder:
         """A work folder on the store's file system."""
-        self.home.mkdir(parents=True, exist_ok=True)
+        self.home.mkdir(0o700, parents=True, exist_ok=True)
         return TemporaryFolder(".staging-", self.home)
+
+    def secret(self) -> str:
+        """A random text that only this store and its copies have. It is drawn on first use.
+
+        Empty if there is no store, or it has none and cannot be written.
+        """
+        file = self.home / _SECRET
+        with suppress(OSError):
+            if not file.exists():
+                with self._lock():
+                    self._close_to_others()
+                    if not file.exists():
+                        write_private(file, secrets.token_hex(32).encode())
+            return file.read_text("latin-1").strip()
+        return ""
+
+    def identity(self) -> str:
+        """What a run knows this store by, wherever it is moved to. Empty without a `secret`."""
+        secret = self.secret()
+        return secret and hashlib.sha256(f"identity {secret}".encode()).hexdigest()[:16]
+
+    def require_readable(self, name: str | None = None) -> None:
+        """Raise if the version that would play, of one name or of any, has a damaged record."""
+        self.versions(name)
+        for place in sorted(path.parent for path in self._damaged):
+            others = [one.name for one in place.parent.glob("*") if not (one / _WITHDRAWN).exists()]
+            is_latest = place.name == max(filter(str.isdecimal, others), key=int, default="")
+            if is_latest and (name is None or place.parent.name == file_name(name)):
+                raise ArenaError(
+                    f"{place / _RECORD} is damaged, so that bot's latest version cannot play. "
+                    "Restore the file, submit the bot again, or delete that folder."
+                )
 
     def add(self, name: str, source: str, code: Code) -> Code:
         """Move `code`, whose files are in a staging folder, into the store."""
@@ -117,6 +152,7 @@ class Store:
                 **msgspec.structs.asdict(told),
             )
             (draft / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(record)))
+            self._close_to_others()
             versions.mkdir(parents=True, exist_ok=True)
             return _code(record, draft.rename(versions / str(record.number)))
 
@@ -147,15 +183,13 @@ class Store:
                 with self._lock():
                     record = msgspec.json.decode(path.read_bytes(), type=_Record)
                     record.author, record.author_id = author, author_id
-                    draft = path.with_suffix(".new")
-                    draft.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
-                    draft.replace(path)
+                    write_private(path, msgspec.json.format(msgspec.json.encode(record)))
 
     def withdraw(self, label: str, purge: bool = False) -> list[Code]:
         """Hide `name@number`, or every version of `name`; with `purge`, delete them."""
-        self._named(label, purge)  # so that a mistake creates no store
+        self.named(label, purge)  # so that a mistake creates no store
         with self.staging() as trash, self._lock():
-            gone = self._named(label, purge)
+            gone = self.named(label, purge)
             places = [Path(code.root).parent for code in gone]
             if not purge:
                 for place in places:
@@ -186,7 +220,8 @@ class Store:
             labels.write(f"{label}\n")
             return self.version(label)
 
-    def _named(self, label: str, withdrawn: bool) -> list[Code]:
+    def named(self, label: str, withdrawn: bool) -> list[Code]:
+        """The versions that a whole name or a label stands for. Raises if there are none."""
         stored = self.versions(withdrawn=True)
         labels = dict.fromkeys(text for code in stored for text in (code.name, code.label))
         found = label if self.was_issued(label) else find(label, labels)
@@ -213,14 +248,22 @@ class Store:
 
     def _read(self, path: Path) -> Code | None:
         try:
-            return _code(msgspec.json.decode(path.read_bytes(), type=_Record), path.parent)
+            code = _code(msgspec.json.decode(path.read_bytes(), type=_Record), path.parent)
         except FileNotFoundError:  # purged just now
-            return None
+            code = None
         except (OSError, ValueError, msgspec.DecodeError) as error:
             if path not in self._damaged:
                 self._damaged.add(path)
                 logger.warning("%s was skipped: %s. Submit that bot again.", path, error)
             return None
+        self._damaged.discard(path)
+        return code
+
+    def _close_to_others(self) -> None:
+        """The home itself may be a folder that the user chose, so it is left as it is."""
+        private_folder(self._folder)
+        with suppress(OSError):
+            (self.home / "class.json").chmod(0o600)
 
     @contextmanager
     def _lock(self) -> Iterator[None]:

@@ -22,27 +22,28 @@ _run = click.argument("folder", metavar="[DIR]", required=False, type=options.PA
 @click.option("--variant", help="Only the games of this variant.")
 @options.style
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write a page with replays too.")
-def differences(style: str, out: Path | None, **given: Any) -> None:
+@options.force
+def differences(style: str, out: Path | None, force: bool, **given: Any) -> None:
     """Show which decisions win or lose a bot's tricks.
 
     Mirrored deals are grouped by the first decision that two bots made differently. DIR is a
     comparison or any other run; by default the latest.
     """
     from arena import api
-    from arena.report import saving
     from arena.report.differences import differences_page, format_differences
     from arena.report.faults import first_faults_text
+    from arena.report.saving import Output
 
-    if out:
-        saving.require_page_name(out)
+    if page := out and Output(out, "differences", force):
+        page.require_free()
     found = api.differences(**given)
     click.echo(format_differences(found, style))
     notes = [] if given["folder"] else [printable(f"These are the games of {found.folder}.")]
     if found.forfeits:
         lone_opponent = found.opponents if len(found.opponents) == 1 else ()
         notes.append(first_faults_text(found.folder, [found.bot, *lone_opponent]))
-    if out:
-        saving.write_page(out, differences_page(found))
+    if page:
+        page.write(differences_page(found))
         notes.append(f"The page is {printable(str(out))}")
     elif found.decisions and style == "table":
         notes.append("With --out FILE, examples of every row open in the replay.")
@@ -56,18 +57,20 @@ def differences(style: str, out: Path | None, **given: Any) -> None:
     "--by", type=options.choice("game", "deal", "trick"), default="game", show_default=True
 )
 @click.option("--out", type=options.PATH, metavar="FILE", help="[default: standard output]")
-def export(folder: Path | None, by: str, out: Path | None) -> None:
+@options.force
+@options.all_versions
+def export(folder: Path | None, out: Path | None, **given: Any) -> None:
     """Write a run as CSV, with a row for each game, deal or trick."""
     from arena import api
     from arena.log.files import find_run
 
     if out and str(out) != "-":
         run = find_run(folder)
-        rows = count(api.export(run, out, by=by), "row")
+        rows = count(api.export(run, out, **given), "row")
         click.echo(printable(f"Wrote {rows} of {run} to {out}"), err=True)
         return
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    api.export(folder, sys.stdout, by=by)
+    api.export(folder, sys.stdout, **given)
 
 
 @click.command()

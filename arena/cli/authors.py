@@ -69,6 +69,7 @@ def _command_line(bot: str, given: dict[str, Any]) -> str:
     flags += [(key, given[key]) for key in ("command", "config", *options.LIMITS)]
     flags += [("sandbox", given["sandbox"])] if given["sandbox"] != "strict" else []
     words = [word for key, one in flags if one for word in (f"--{key.replace('_', '-')}", one)]
+    words += ["--allow-reference-code"] * given["allow_reference_code"]
     return printable(" ".join(map(shell_word, ["arena", "check", without_password(bot), *words])))
 
 

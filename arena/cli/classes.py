@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
-from arena.errors import UsageError
 from arena.text import count, printable
 
 if TYPE_CHECKING:
@@ -83,14 +82,15 @@ def _evidence(pair: "SimilarPair") -> list[str]:
     "--out", required=True, type=options.PATH, metavar="FOLDER", help="Where to write it."
 )
 @options.roster
-def feedback(folder: Path, out: Path, roster: Path | None) -> None:
+@options.force
+def feedback(folder: Path, out: Path, **given: Any) -> None:
     """Write a private page for each student.
 
     Each is in a folder of its own, and holds nobody else's code, messages or output.
     """
     from arena import api
 
-    pages = api.feedback(folder, out, roster=roster)
+    pages = api.feedback(folder, out, **given)
     click.echo(
         printable(f"{out} has {count(len(pages), 'folder')}. Give each student only their own.")
     )
@@ -107,24 +107,18 @@ def feedback(folder: Path, out: Path, roster: Path | None) -> None:
     show_default=True,
     help="With semicolon, decimals have commas.",
 )
-def grades(folder: Path, roster: Path | None, out: Path | None, separator: str) -> None:
+@options.force
+def grades(
+    folder: Path, roster: Path | None, out: Path | None, separator: str, force: bool
+) -> None:
     """Write a CSV row for each student."""
     from arena import api
     from arena.contest.grades import grades_csv
+    from arena.report.saving import Output
 
-    if out and out.is_file() and out.stat().st_size and not _holds_grades(out):
-        raise UsageError(f"{out} exists and holds something else. Choose another name.")
     text = grades_csv(api.grades(folder, roster=roster), _SEPARATORS[separator])
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(text.encode())
+        Output(out, "grades", force, private=True).write(text)
         click.echo(printable(str(out)))
     else:
         click.echo(text.removeprefix("\ufeff") if sys.stdout.isatty() else text.encode(), nl=False)
-
-
-def _holds_grades(path: Path) -> bool:
-    """As this command wrote them: a teacher may have added columns of their own."""
-    with path.open("rb") as file:
-        heading = file.readline(2**16).decode("utf-8-sig", "replace").strip()
-    return heading.startswith("id") and heading.endswith("note") and "faults" in heading

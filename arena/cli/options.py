@@ -47,7 +47,7 @@ def limits(command: Command) -> Command:
 
 
 def contest_rules(command: Command) -> Command:
-    """For `check` and `submit`. Gives the command `variants` and `config`."""
+    """For `check` and `submit`. Gives `variants`, `config` and `allow_reference_code`."""
     return together(
         click.option(
             "--variant",
@@ -56,7 +56,10 @@ def contest_rules(command: Command) -> Command:
             callback=lambda context, option, texts: list(map(yaml_value, texts)),
             help="Try only these rules, such as classic. [default: every option]",
         ),
-        click.option("--config", type=PATH, metavar="FILE", help="Use its variants and limits."),
+        click.option("--config", type=PATH, metavar="FILE", help="Hold bots to its rules."),
+        click.option(
+            "--allow-reference-code", is_flag=True, help="Let bots load the reference bots."
+        ),
     )(command)
 
 
@@ -70,6 +73,11 @@ def bot_options(flag: str, whose: str) -> Callable[[Command], Command]:
 
 
 out = click.option("--out", type=PATH, metavar="DIR", help="A new folder. [default: in results/]")
+all_versions = click.option(
+    "--all-versions", is_flag=True, help="Also take the versions that an update replaced."
+)
+force = click.option("--force", is_flag=True, help="Replace an edited file, or another's.")
+insecure = click.option("--insecure", is_flag=True, help="Allow plain HTTP to another machine.")
 roster = click.option("--roster", type=PATH, metavar="FILE", help="A CSV file of the students.")
 style = click.option("--format", "style", type=choice("table", "json"), default="table")
 variant = click.option(

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from arena.ranking.comparison import Comparison
     from arena.ranking.standings import Leaderboard
 
-_BOUNDS = (0, 20)
-
 _keep_going = click.option(
     "--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit."
 )
@@ -87,7 +85,7 @@ def _show_changes(changes: "Changes") -> None:
 )
 @click.option("--margin", default=0.1, show_default=True, help="Tricks a deal that count as equal.")
 @click.option(
-    "--bounds", type=(float, float), default=_BOUNDS, help="Elo, for wins. [default: 0 20]"
+    "--bounds", type=(float, float), default=(0, 20), help="Elo, for wins. [default: 0 20]"
 )
 @click.option("--elo-model", type=options.choice("logistic", "normalized"), default="logistic")
 @click.option("--error-rate", default=0.05, show_default=True, help="Chance of a wrong verdict.")
@@ -117,8 +115,6 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
         options.described_bot(bot, None, given.pop(key))
         for bot, key in ((a, "set_a"), (b, "set_b"))
     ]
-    if given["metric"] != "wins" and given["bounds"] != _BOUNDS:
-        click.echo("Warning: --bounds has no effect without --metric wins.", err=True)
     settings = _pop_settings(given)
     comparison = api.compare(*bots, settings=settings, progress=True, **given)
     _show(comparison, style)
@@ -201,4 +197,6 @@ def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> 
     click.echo(format_leaderboard(result, style))
     click.echo(f"\nThe games are in {printable(str(result.folders[0]))}", err=True)
     if any(row.faults for row in result.standings):
-        click.echo("`arena report` on that folder shows each forfeit and its cause.", err=True)
+        click.echo(
+            "`arena report --private` on that folder shows each forfeit and its cause.", err=True
+        )

@@ -54,28 +54,29 @@ def _show_links(links: "Links") -> None:
 @click.command()
 @click.argument("url")
 @click.option("--name", help="The name that you joined with.")
-def login(url: str, name: str | None) -> None:
+@options.insecure
+def login(url: str, name: str | None, insecure: bool) -> None:
     """Get a server's token, for `submit --to`."""
     from arena.client import tokens
     from arena.client.connection import Server
 
-    server = Server(url)
+    server = Server(url, insecure)
     server.get("/status", dict)  # so that no password is typed for a wrong address
-    if not server.is_private:
-        click.echo("Warning: this is plain HTTP, so others on the network can read it.", err=True)
     name = name or _ask("Name", is_secret=False)
     name = tokens.log_in(server, name, _ask("Password", is_secret=True))
-    click.echo(printable(f"You are {name}. Now: arena submit ./mine --to {server.address}"))
+    command = f"arena submit ./mine --to {server.address}{' --insecure' * insecure}"
+    click.echo(printable(f"You are {name}. Now: {command}"))
 
 
 @click.command()
 @click.argument("url")
-def logout(url: str) -> None:
+@options.insecure
+def logout(url: str, insecure: bool) -> None:
     """Revoke the token that `login` got."""
     from arena.client import tokens
     from arena.client.connection import Server
 
-    tokens.log_out(Server(url))
+    tokens.log_out(Server(url, insecure))
     click.echo("The token is revoked.")
 
 

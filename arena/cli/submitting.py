@@ -26,9 +26,9 @@ _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--to", metavar="URL", help="Upload it to this server, and check it there.")
+@options.insecure
 @click.option("--class", "is_class", is_flag=True, help="SOURCE is a whole class's download.")
 @options.roster
-@click.option("--allow-reference-code", is_flag=True, help="Let a class load the reference bots.")
 @click.option("--author", default="", metavar="NAME", help="Whose it is.")
 @click.option("--name", default="", help="Enter it under this name, not its own.")
 @click.option("--by-file", is_flag=True, help="Name each bot after its file or folder.")
@@ -46,6 +46,7 @@ def submit(
     style: str,
     workers: int | None,
     to: str | None,
+    insecure: bool,
     **given: Any,
 ) -> None:
     """Install, check and enter bots.
@@ -54,15 +55,18 @@ def submit(
     is Moodle's or Canvas's download, or a folder with an entry for each student.
     """
     if to is not None:
-        _upload(sources, to, style)
+        _upload(sources, to, insecure, style)
         return
+    if insecure:
+        raise UsageError("--insecure needs --to.")
     for key in _NOT_FOR_A_CLASS if is_class else ("roster",):
         if given.pop(key):
             flag = f"--{key.replace('_', '-')}"
             raise UsageError(f"{flag} {'does not go with' if is_class else 'needs'} --class.")
-    del given["allow_unrepeatable" if is_class else "allow_reference_code"]  # it goes unsaid there
     given |= {"limits": options.pop_limits(given), "progress": True}
-    if not is_class:
+    if is_class:
+        del given["allow_unrepeatable"]  # it goes unsaid there
+    else:
         given["command"] = given["command"] or ""
     if len(sources) == 1 and style == "table" and not is_class:
         _submit_one(sources[0], given)
@@ -81,7 +85,7 @@ def _submit_one(source: str, given: dict[str, Any]) -> None:
     _show_result(api.submit(source, **given))
 
 
-def _upload(sources: tuple[str, ...], url: str, style: str) -> None:
+def _upload(sources: tuple[str, ...], url: str, insecure: bool, style: str) -> None:
     from arena import Context
     from arena.client.connection import Server
     from arena.client.uploading import upload
@@ -90,7 +94,7 @@ def _upload(sources: tuple[str, ...], url: str, style: str) -> None:
     command = click.get_current_context()
     for option in command.command.params:
         is_given = command.get_parameter_source(option.name or "") != ParameterSource.DEFAULT
-        if is_given and option.name not in ("sources", "to", "style"):
+        if is_given and option.name not in ("sources", "to", "insecure", "style"):
             raise UsageError(
                 f"{option.opts[0]} does not go with --to: the server has its own rules."
             )
@@ -104,7 +108,7 @@ def _upload(sources: tuple[str, ...], url: str, style: str) -> None:
 
         context = Context()
         secrets = [context.store.home.resolve(), context.results.resolve()]
-        result = upload(sources[0], Server(url), secrets, show, status.show)
+        result = upload(sources[0], Server(url, insecure), secrets, show, status.show)
     if style == "json":
         click.echo(_as_json([result]))
         command.exit(int(result.status == "refused"))

@@ -25,23 +25,30 @@ def format_tuning(tuning: Tuning, style: str) -> str:
     line = yaml.safe_dump(
         entry, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
     )
+    search = f"{count(tuning.candidates, 'candidate')}, after {count(tuning.search_games, 'game')}"
+    heading = [f"The best of {search}, for `bots` in a config:"]
+    if tuning.keeps_defaults:
+        heading = ["Keep the defaults.", f"Of {search}, none was shown to be better."]
+    gain = (
+        f"The best candidate's gain on the defaults was {margin_text(tuning.gain)} tricks a deal."
+    )
     lines = [
-        f"The best of {count(tuning.candidates, 'candidate')}, after "
-        f"{count(tuning.search_games, 'game')}, for `bots` in a config:",
+        *heading,
         "",
         f"  - {line.strip()}",
         "",
+        *([gain, ""] if tuning.gain else []),
         f"Against {tuning.opponent}, in {tuning.games:,} more games on new cards:",
         f"  margin   {margin_text(tuning.margin)} tricks a deal",
         f"  won %    {percent(tuning.win_rate)}",
         *([f"  faults   {tuning.faults:,}"] if tuning.faults else []),
         f"  log      {tuning.folder}",
     ]
-    if "command" not in entry:
+    if "command" not in entry and not tuning.keeps_defaults:
         words = _comparison(entry.get("path") or entry["bot"], tuning)
         lines += [
             "",
-            "To test them against its own defaults:",
+            "To play them against its own defaults:",
             f"  {' '.join(map(shell_word, words))}",
         ]
     return "\n".join(map(printable, lines))

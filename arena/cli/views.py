@@ -1,6 +1,5 @@
 """Commands that read a run."""
 
-import logging
 import re
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,7 @@ from arena.cli import options
 from arena.errors import UsageError
 from arena.text import count, printable
 
-logger = logging.getLogger(__name__)
-
-_public = click.option("--public", is_flag=True, help="Leave out all that a bot wrote or said.")
-_all_versions = click.option(
-    "--all-versions", is_flag=True, help="Also rank the versions that an update replaced."
-)
+_PRIVATE = "Show, or leave out, what bots wrote or said."
 
 
 @click.command()
@@ -27,7 +21,7 @@ _all_versions = click.option(
 )
 @click.option("--head-to-head", is_flag=True, help="List every match; in CSV, only the matches.")
 @click.option("--system", default="trueskill", show_default=True, help="Or elo, or a plugin's.")
-@_all_versions
+@options.all_versions
 def leaderboard(folders: tuple[Path, ...], style: str, head_to_head: bool, **given: Any) -> None:
     """Rank the bots of one or more runs.
 
@@ -44,13 +38,14 @@ def leaderboard(folders: tuple[Path, ...], style: str, head_to_head: bool, **giv
 @click.argument("folders", metavar="[DIR]...", nargs=-1, type=options.PATH)
 @click.option("--out", type=options.PATH, metavar="FILE", help="[default: DIR/report.html]")
 @click.option("--folder", type=options.PATH, help="Write static files that hold every game.")
-@_public
-@_all_versions
-def report(folders: tuple[Path, ...], **given: Any) -> None:
+@click.option("--private/--public", default=False, show_default=True, help=_PRIVATE)
+@options.force
+@options.all_versions
+def report(folders: tuple[Path, ...], private: bool, **given: Any) -> None:
     """Write one or more runs as a web page, with replays."""
     from arena import api
 
-    click.echo(printable(str(api.write_report(*folders, **given))))
+    click.echo(printable(str(api.write_report(*folders, public=not private, **given))))
 
 
 @click.command()
@@ -58,8 +53,11 @@ def report(folders: tuple[Path, ...], **given: Any) -> None:
 @click.argument("game", type=int)
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write an HTML page instead.")
 @click.option("--at", metavar="DEAL:STEP", help="Show one decision, such as 2:5.")
-@_public
-def replay(folder: Path, game: int, out: Path | None, at: str | None, public: bool) -> None:
+@click.option("--private/--public", default=None, help=f"{_PRIVATE} [default: public with --out]")
+@options.force
+def replay(
+    folder: Path, game: int, out: Path | None, at: str | None, private: bool | None, force: bool
+) -> None:
     """Show one game, by its id, move by move."""
     from arena.log.reading import GameLog, find_run
     from arena.log.verifying import sound
@@ -68,18 +66,19 @@ def replay(folder: Path, game: int, out: Path | None, at: str | None, public: bo
     place = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", at or "")
     if at is not None and not place:
         raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
-    log = GameLog(find_run(folder))
-    record, audience = sound(log.game(game), log), faults.everyone if public else faults.organiser
+    log, private = GameLog(run := find_run(folder)), not out if private is None else private
+    record, audience = sound(log.game(game), log), faults.organiser if private else faults.everyone
     if out:
-        from arena.api.reports import warn_of_bots_text
+        from arena import Context
+        from arena.api.reports import require_present_names
         from arena.report.pages import game_page
-        from arena.report.saving import write_page
+        from arena.report.saving import Output
 
-        page = game_page(record, log, audience)
-        write_page(out, page.html)
+        if not private:
+            require_present_names(filter(None, record.versions or ()), [run], Context())
+        Output(out, "replay", force, private).write(game_page(record, log, audience).html)
         address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
         click.echo(address or printable(str(out)))
-        warn_of_bots_text(page)
     elif place:
         from arena.report.terminal import decision_text
 
@@ -88,8 +87,6 @@ def replay(folder: Path, game: int, out: Path | None, at: str | None, public: bo
         from arena.report.terminal import game_text
 
         click.echo(game_text(record, audience))
-        if record.fault and record.fault.detail and not public:
-            logger.warning("This holds a bot's own message. --public leaves that out.")
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Calls of a server's HTTP API."""
 
 import http.client
+import io
 import ipaddress
 import json
 import re
@@ -19,7 +20,9 @@ from arena.text import shorten, without_password
 
 Answer = TypeVar("Answer")
 
-_SECONDS, _MOST_BYTES = 120, 2**22
+_SILENT_SECONDS = 120
+"""A call is given up after so long in which nothing was sent or received."""
+_MOST_BYTES = 2**22
 
 
 class Unreachable(ArenaError):
@@ -34,8 +37,8 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 class Server:
-    def __init__(self, url: str) -> None:
-        """Any page of it will do, such as the invitation."""
+    def __init__(self, url: str, insecure: bool = False) -> None:
+        """`url` is any of its pages. Plain HTTP to another machine is taken only if `insecure`."""
         try:
             parts = urlsplit(url.strip())
             host, port = parts.hostname or "", parts.port
@@ -50,8 +53,12 @@ class Server:
         self.address = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}"
         self.address += "" if usual_port else f":{port}"
         is_local = _is_loopback(host)
-        self.is_private = is_local or parts.scheme == "https"
-        """Whether what is sent is kept from others on the way."""
+        if parts.scheme == "http" and not (is_local or insecure):
+            raise UsageError(
+                f"{self.address} is plain HTTP, so others on the network could read your password "
+                "or token. Use the server's https:// address. If it has none and you trust the "
+                "network, add --insecure."
+            )
         direct = [urllib.request.ProxyHandler({})] if is_local else []
         self._opener = urllib.request.build_opener(_NoRedirects, *direct)
         self.token = ""
@@ -75,13 +82,16 @@ class Server:
     def _call(
         self, method: str, route: str, kind: type[Answer], body: bytes | None = None, form: str = ""
     ) -> Answer:
-        headers = {"Content-Type": form, "Authorization": self.token and f"Bearer {self.token}"}
-        given = {key: value for key, value in headers.items() if value}
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        if body:
+            headers |= {"Content-Type": form, "Content-Length": str(len(body))}
+        # A file is sent in blocks, each with its own timeout. Bytes would have one for them all.
+        content = io.BytesIO(body) if body else None
         request = urllib.request.Request(
-            f"{self.address}/api/v1{route}", body, given, method=method
+            f"{self.address}/api/v1{route}", content, headers, method=method
         )
         try:
-            with self._opener.open(request, timeout=_SECONDS) as response:
+            with self._opener.open(request, timeout=_SILENT_SECONDS) as response:
                 return msgspec.json.decode(response.read(_MOST_BYTES), type=kind)
         except urllib.error.HTTPError as error:
             raise self._refusal(error) from None

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
 from arena.catalog.entrants import BotSpec
 from arena.catalog.folders import is_url, read_code, split_command
+from arena.catalog.namesakes import holds_other_code
 from arena.config.values import Value
 from arena.errors import UsageError
 from arena.text import count, fold, shorten
@@ -15,7 +16,8 @@ from arena.text import count, fold, shorten
 
 def read_bots(
     value: Value, folder: Path, catalog: Catalog, updating: bool, least: int = 2
-) -> tuple[BotSpec, ...]:
+) -> tuple[tuple[BotSpec, ...], tuple[str, ...]]:
+    """Read the entrants. Also returns the names of those that the config puts in no order."""
     bots: dict[str, BotSpec] = {}
     lines: dict[str, int] = {}
     everyone = False
@@ -32,6 +34,8 @@ def read_bots(
                 "Remove one, or give it a name of its own: {name: second, bot: ...}"
             )
         bots[bot.name], lines[bot.name] = bot, item.line
+    if everyone:
+        catalog.store.require_readable()
     for code in catalog.latest() if everyone else ():
         if bots.setdefault(code.name, BotSpec(code.name, code.label)).bot != code.label:
             raise value.error(
@@ -42,7 +46,7 @@ def read_bots(
         raise value.error(
             f"A tournament needs two bots, and this has {count(len(bots), 'bot')}. {mend}"
         )
-    return tuple(bots.values())
+    return tuple(bots.values()), tuple(name for name in bots if name not in lines)
 
 
 def read_bot(item: Value, folder: Path, catalog: Catalog, hand_in: bool = False) -> BotSpec:
@@ -68,13 +72,21 @@ def _is_withdrawn(item: Value, catalog: Catalog) -> bool:
 
 
 def _name_or_path(text: str, folder: Path, catalog: Catalog, hand_in: bool) -> BotSpec:
-    """A bot's name wins over a folder of that name; `./name` means the folder."""
+    """Read a bot's name or a path. Text that is both must mean the same code either way."""
     if not text:
         raise UsageError("A bot has no name. Give one, or remove the empty entry.")
     text = shorten(text, 4096)
     if looks_like_path(text, folder) and not catalog.has(text):
         return _at_path(text, folder, (), "", hand_in)
     code = catalog.find(text)
+    if "@" not in text:
+        catalog.store.require_readable(code.name)
+        if os.path.exists(folder / text) and holds_other_code(folder / text, code, catalog):
+            other = f"{code.label} for the submission" if code.number else "else rename it"
+            raise UsageError(
+                f"'{text}' is both a bot and a folder here, and their code differs. Write "
+                f"./{text} for the folder, or {other}."
+            )
     return BotSpec(code.label if "@" in text else code.name, code.label)
 
 

@@ -42,6 +42,8 @@ class Config(Struct, frozen=True, kw_only=True):
     third_place: bool = False
     schedule_options: dict[str, Any] = {}
     stages: tuple[Stage, ...] = ()
+    unseeded: tuple[str, ...] = ()
+    """The last of the `bots`, which nobody has put in order. Where that matters, lots are drawn."""
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:

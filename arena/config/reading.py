@@ -23,7 +23,8 @@ from arena.limits import Limits
 from arena.plugins.manager import Plugins
 from arena.sandbox.limits import Level
 
-KEYS = [key for key in Config.__struct_fields__ if key != "file"] + ["contest"]
+KEYS = [key for key in Config.__struct_fields__ if key not in ("file", "unseeded")]
+KEYS.append("contest")
 
 
 def read_config(
@@ -102,7 +103,9 @@ def _read(
         raise document.error("The config names no bots. Add: bots: [greedy, counter]")
     settings |= read_settings(fields)
     with fields["bots"].blamed():
-        settings["bots"] = read_bots(fields["bots"], folder, context.catalog, updating)
+        settings["bots"], settings["unseeded"] = read_bots(
+            fields["bots"], folder, context.catalog, updating
+        )
     if "contest" in fields:  # a run has no use for it, but a mistake should not wait
         read_contest(fields["contest"])
     names = [bot.name for bot in settings["bots"]]

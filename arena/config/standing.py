@@ -72,17 +72,17 @@ def read_standing_contest(path: Path | None, context: Context) -> StandingContes
     if "bots" in fields:
         folder = path.absolute().parent if path else Path.cwd()
         with fields["bots"].blamed():
-            house = read_bots(fields["bots"], folder, context.catalog, updating=True, least=0)
+            house, _ = read_bots(fields["bots"], folder, context.catalog, updating=True, least=0)
     else:
         references = [code.name for code in context.catalog.installed if code.is_reference]
         house = tuple(BotSpec(name, name) for name in references)
-    _warn_of_other_schedules(fields)
     own = {key: fields[key] for key in _LADDER_KEYS if key in fields}
     adaptive = own | {"schedule": document_of("adaptive")}
     ladder = Config(
         bots=house, **settings, **read_play(document, adaptive, _ANY_FIELD[:2], plugins)
     )
     rules = read_contest(fields["contest"]) if "contest" in fields else Contest()
+    _check_other_schedules(fields, rules)
     contest = StandingContest(ladder, rules, contest_variants(own, rules, plugins))
     # So that a mistake does not wait for the deadline.
     _ = contest.house_plays_final
@@ -99,11 +99,16 @@ def _require_some_field_fits(contest: StandingContest, plugins: Plugins) -> None
     contest.final(list(map(BotSpec, _ANY_FIELD)), plugins)
 
 
-def _warn_of_other_schedules(fields: dict[str, Value]) -> None:
+def _check_other_schedules(fields: dict[str, Value], rules: Contest) -> None:
+    """The config may serve `arena run` too. But its format may be meant for the final."""
+    schedule = fold(fields["schedule"].text()) if "schedule" in fields else "adaptive"
+    if not rules.final and ("stages" in fields or schedule not in ("adaptive", "round-robin")):
+        raise fields["stages" if "stages" in fields else "schedule"].error(
+            "A ladder chooses its own matches, and the final would be a round-robin. Put the "
+            "final's format under `final`, in `contest`."
+        )
     unused = [key for key in (*PLAY_KEYS, "stages") if key in fields and key not in _LADDER_KEYS]
-    if "schedule" in fields and fold(fields["schedule"].text()) == "adaptive":
-        unused.remove("schedule")
-    if unused:
+    if unused := [key for key in unused if (key, schedule) != ("schedule", "adaptive")]:
         logger.warning(
             "A ladder chooses its own matches, so %s is not used. The final's format goes under "
             "`final`, in `contest`.",

@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from arena.catalog.code import Code
-from arena.contest.bot_names import free_name, usable_name
+from arena.contest.bot_names import free_name, made_up_alias, usable_name
 from arena.contest.downloads import Delivery
 from arena.contest.matching import link_to_roster
 from arena.contest.recognising import recognise
 from arena.contest.register import LastHandIn, Student, read_register, write_register
 from arena.contest.roster import RosterRow
 from arena.submissions.submitting import Request, SubmitResult, Submitter
-from arena.text import count, listed
+from arena.text import count
 
 logger = logging.getLogger(__name__)
 
@@ -83,12 +83,18 @@ class ClassEntry:
 
     def _name_bots(self) -> None:
         """A bot keeps its name once it has one in the store, unless an alias is to hide it."""
-        students = self._register.students
+        students, roster = self._register.students, self._register.roster
+        hides_names = any(row.has_alias_column or row.alias for row in roster) or any(
+            one.alias for one in students
+        )
         for student in students:
             row, old = self._rows.get(student), student.bot
             is_issued = bool(old) and self._store.was_issued(old)
             if row and row.alias and row.alias != student.alias:
                 student.alias = row.alias
+            elif hides_names and not student.alias:
+                student.alias = made_up_alias()
+                logger.info("%s has no alias, and is given one: %s.", student.name, student.alias)
             elif is_issued:
                 continue
             student.bot = free_name(student, students, self._catalog)
@@ -106,9 +112,6 @@ class ClassEntry:
             for old in set(student.former_bots) - {student.bot}:
                 self._store.rename(old, student.bot)
             self._store.set_author(student.bot, student.name, student.id)
-        without = [one.name for one in self._students.values() if not one.alias]
-        if without and any(one.alias for one in students):
-            logger.warning("With no alias, these play under their own names: %s.", listed(without))
 
     def _request(self, delivery: Delivery) -> Request:
         student = self._students[delivery.who]

@@ -10,22 +10,26 @@ from arena.contest.participants import Participant
 from arena.errors import UsageError
 from arena.ranking.standings import Leaderboard
 from arena.report.own_pages import OwnPages
-from arena.report.saving import INDEX, is_our_page, write_page
+from arena.report.saving import INDEX, Output
 from arena.text import fold, printable
 
-_MARK = 'class="sheet feedback"'
 
-
-def write_feedback(board: Leaderboard, everyone: Sequence[Participant], out: Path) -> list[Path]:
-    """The pages. Those of an earlier call that belong to nobody now are removed."""
+def write_feedback(
+    board: Leaderboard, everyone: Sequence[Participant], out: Path, force: bool
+) -> list[Path]:
+    """Write a page for each. An earlier one that is nobody's now goes, unless it was edited."""
     paths = [out / name / INDEX for name in _folder_names(everyone)]
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file. Name a folder for the feedback.")
     if (out / INDEX).exists():
         raise UsageError(f"{out} holds a web page, and feedback is private. Name another folder.")
+
+    def output(path: Path) -> Output:
+        return Output(path, "feedback", force, private=True)
+
     for path in paths:
-        if path.exists() and not is_our_page(path):
-            raise UsageError(f"{path} exists and is not feedback. Name another folder.")
+        output(path).require_free()
+    out.mkdir(0o700, parents=True, exist_ok=True)
     assert board.results
     contest = next((run.name for run in board.results.runs), "")
     pages = OwnPages(board, [one.row for one in everyone if one.row])
@@ -38,14 +42,10 @@ def write_feedback(board: Leaderboard, everyone: Sequence[Participant], out: Pat
             summary=list(_summary(one)),
             result=last and last.result,
         )
-        write_page(path, html)
+        output(path).write(html)
     for stale in set(out.glob(f"*/{INDEX}")) - set(paths):
-        with suppress(OSError, UnicodeError):
-            if (
-                is_our_page(stale)
-                and _MARK in stale.read_text("utf-8")
-                and not any(map(stale.samefile, paths))
-            ):
+        with suppress(OSError):
+            if output(stale).is_as_written() and not any(map(stale.samefile, paths)):
                 stale.unlink()
                 stale.parent.rmdir()
     return paths

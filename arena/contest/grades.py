@@ -10,7 +10,7 @@ from arena.contest.participants import Participant, Status
 from arena.ranking.intervals import Estimate
 from arena.ranking.standings import Leaderboard, Match
 from arena.report.grids import as_csv
-from arena.text import gist, listed
+from arena.text import count, gist, listed
 
 logger = logging.getLogger(__name__)
 
@@ -84,12 +84,18 @@ def _for_the_opponent(match: Match) -> Estimate:
 
 def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | None]) -> list[str]:
     notes, last = [], one.student.last
+    if board.results and board.results.is_of_a_ladder:
+        notes.append("Provisional: a ladder goes on playing.")
+    if unplayed := sum(match.unplayed for match in board.set_aside if one.row in match.players):
+        notes.append(f"The machine failed, and left {count(unplayed, 'game')} of its unplayed.")
     if last and last.result.status == "refused":
         notes.append(f"The last hand-in was refused: {last.result.reason}")
     if one.row in board.left_out:
         notes.append(f"It could not start: {gist(board.left_out[one.row])}")
     if one.latest and one.latest.label != one.played:
         notes.append(f"{one.latest.label} is not in this run.")
+    if one.played and not one.code:
+        notes.append("Its code has been deleted since.")
     if one.played and one.code and not one.latest:
         notes.append("It has been withdrawn since.")
     if one.student.is_absent and one.status == "entered":

@@ -1,6 +1,5 @@
 """Each student beside their bot's row in one run: what grades and feedback are made from."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -14,8 +13,6 @@ from arena.contest.roster import RosterRow
 from arena.errors import ArenaError
 from arena.ranking.standings import Leaderboard
 from arena.text import listed
-
-logger = logging.getLogger(__name__)
 
 Status = Literal["entered", "refused", "missing", "withdrawn"]
 
@@ -57,6 +54,11 @@ def participants(
     board: Leaderboard, catalog: Catalog, register: Register, roster: Sequence[RosterRow]
 ) -> list[Participant]:
     """Those on the roster in its order; then the other students, and the run's other entrants."""
+    if register.unrecognised:
+        raise ArenaError(
+            f"It is not known whose hand-in {listed(register.unrecognised, 3)} is, so a student "
+            "would be passed over. Submit the download again, as its table says to."
+        )
     assert board.results
     labels, references = board.results.labels, reference_rows(board, catalog)
     rows = [row.name for row in board.standings if row.name not in references]
@@ -85,17 +87,6 @@ def participants(
         participant(linked.get(row) or Student(name=row.name, id=row.id), True) for row in roster
     ]
     everyone += [participant(one, False) for one in students if one not in linked.values()]
-    if register.unrecognised:
-        entries = listed(register.unrecognised, 3)
-        logger.warning(
-            "It is not known whose these hand-ins are, so they are left out: %s.", entries
-        )
-    if unknown := [one.played for one in everyone if one.played and not one.code]:
-        logger.warning(
-            "The store at %s lacks %s, so nothing is known of those hand-ins. If they were not "
-            "purged, set ARENA_HOME to this contest's store.",
-            *(catalog.store.home, listed(unknown, 3)),
-        )
     return everyone
 
 

@@ -1,7 +1,6 @@
 """`$ARENA_HOME/class.json`: who has handed in, under which bot's name, and what became of it."""
 
 import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from msgspec import Struct
 from arena.contest.people import SiteName
 from arena.contest.roster import RosterRow
 from arena.errors import ArenaError
+from arena.files import write_private
 from arena.log.files import decode_text
 from arena.log.reading import refuse_newer_format
 from arena.submissions.submitting import SubmitResult
@@ -72,17 +72,12 @@ def read_register(home: Path) -> Register:
 
 
 def write_register(home: Path, register: Register) -> None:
-    draft = home / f"{_FILE}.new"
-    with draft.open("wb") as file:
-        file.write(msgspec.json.format(msgspec.json.encode(register)))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(home / _FILE)
+    write_private(home / _FILE, msgspec.json.format(msgspec.json.encode(register)))
 
 
 @contextmanager
 def sole_writer(home: Path) -> Iterator[None]:
-    home.mkdir(parents=True, exist_ok=True)
+    home.mkdir(0o700, parents=True, exist_ok=True)
     with (home / _LOCK).open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

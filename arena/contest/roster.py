@@ -58,6 +58,7 @@ class RosterRow(Struct, frozen=True):
     other_ids: tuple[str, ...] = ()
     """Such as a user name, an address, or Moodle's number for this assignment."""
     late: bool | None = None
+    has_alias_column: bool = False
 
     @property
     def key(self) -> str:
@@ -175,9 +176,8 @@ def _row(cells: list[str], columns: _Columns) -> RosterRow | None:
     name = name or last or next(iter(ids), "")
     if not name or _NOT_A_STUDENT.fullmatch(name):
         return None
-    return RosterRow(
-        name, next(iter(ids), ""), alias, tuple(ids[1:]), _lateness(list(values("status")))
-    )
+    late = _lateness(list(values("status")))
+    return RosterRow(name, next(iter(ids), ""), alias, tuple(ids[1:]), late, "alias" in columns)
 
 
 def _lateness(statuses: list[str]) -> bool | None:

@@ -93,11 +93,15 @@ class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
     config: dict[str, Any]
     bots: dict[str, BotRecord]
     left_out: dict[str, str]
+    salt: str = ""
+    """If there is one, the matches that follow are dealt from the run's seed mixed with it."""
+    keeps_games: bool = True
+    """Whether games under the limits and sandbox before it go on counting, as in release 1.1."""
 
     @classmethod
-    def of(cls, run: RunRecord, first_id: int) -> "FieldRecord":
+    def of(cls, run: RunRecord, first_id: int, salt: str = "") -> "FieldRecord":
         config = run.config | {"seed": None}  # that stays in run.json alone
-        return cls(first_id, run.created, run.sandbox, config, run.bots, run.left_out)
+        return cls(first_id, run.created, run.sandbox, config, run.bots, run.left_out, salt, False)
 
 
 class EntrantRecord(Struct, frozen=True, tag_field="type", tag="entrant"):
@@ -136,6 +140,14 @@ class Journal:
     def games(self) -> int:
         """How many have been planned."""
         return self.rounds[-1][-1].ids.stop if self.rounds else 0
+
+    @property
+    def is_of_a_ladder(self) -> bool:
+        return any(isinstance(change, EntrantRecord) for change in self.fields)
+
+    @property
+    def updates(self) -> int:
+        return sum(isinstance(change, FieldRecord) for change in self.fields)
 
     def note(self, incident: Incident) -> None:
         if isinstance(incident, Replay):
@@ -191,13 +203,22 @@ def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
     return journal
 
 
+def lost_journal(folder: Path) -> ArenaError:
+    """The error for a run whose journal does not reach as far as its log or its `run.json`."""
+    return ArenaError(
+        f"{folder / JOURNAL_FILE} is missing or cut short, so it is not known which games count. "
+        "Restore it from a backup. To rank every game without it, each version on its own, "
+        "use `arena leaderboard --all-versions`."
+    )
+
+
 class JournalWriter:
     """For the process that holds the run's `RunWriter`. Each entry is on disk before it returns."""
 
     def __init__(self, folder: Path, journal: Journal) -> None:
         """`journal` is what the file holds now. It is kept up to date."""
         self.journal, self._path = journal, folder / JOURNAL_FILE
-        self._path.touch()
+        self._path.touch(0o600)
         self._fd = os.open(require_plain(self._path), os.O_RDWR | os.O_APPEND)
         drop_tail(self._fd, journal.whole_bytes, self._path)
 

@@ -104,6 +104,14 @@ class BotRecord(Struct, frozen=True):
     """A hash of the files, the entry point and the options: equal for the same program."""
 
 
+class StoreRecord(Struct, frozen=True):
+    """The store that a run's submissions and class are in."""
+
+    home: str
+    identity: str
+    """It stays the same when the store is moved."""
+
+
 class RunRecord(Struct, frozen=True, kw_only=True):
     """`run.json`."""
 
@@ -124,6 +132,16 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     games: int
     """How many the first round holds; a comparison may stop sooner."""
     comparison: dict[str, Any] | None = None
+    given_seed: str = ""
+    """The config's seed, as text, if an author could know its cards and `seed` is made from it."""
+    store: StoreRecord | None = None
+    updates: int = 0
+    """The journal has at least so many `field` entries, unless it has been damaged."""
+
+    @property
+    def release(self) -> str:
+        """The release that began the run, such as "1.0"."""
+        return self.versions.get("padan-arena", "").rpartition(".")[0]
 
 
 def as_seat(seat: int) -> Seat:

@@ -4,11 +4,13 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from arena.log.journal import EntrantRecord, Journal, MatchRecord
+from arena.game import derive_seed
+from arena.log.journal import EntrantRecord, FieldRecord, Journal, MatchRecord
 from arena.log.records import BotRecord, GameRecord, RunRecord
 
 _DAMAGED_CONFIG = (LookupError, TypeError, AttributeError)
@@ -36,8 +38,17 @@ class _History:
         return version.bot if version else None
 
 
+class _Period(NamedTuple):
+    """What holds for the games from `first_id` on, until the next period."""
+
+    first_id: int
+    conditions: tuple[object, str]
+    """The limits and the sandbox."""
+    salt: str = ""
+
+
 class Season:
-    """A game counts if both its bots still have the code and options that they played it with."""
+    """Says which games count: those whose bots, variant, limits and sandbox are the current ones."""
 
     def __init__(self, run: RunRecord, journal: Journal) -> None:
         self._first, self._journal = run, journal
@@ -45,6 +56,7 @@ class Season:
         self._changes = self._last_change = 0
         self.current = run
         """`run.json` as it would be for the current field."""
+        self._periods = [_Period(0, _conditions(run))]
         self._take_field(0)
         self.follow_journal()
 
@@ -63,6 +75,7 @@ class Season:
                 kept = {key: getattr(change, key) for key in ("sandbox", "bots", "left_out")}
                 self.current = replace(self._first, config=change.config, **kept)
                 self._take_field(change.first_id)
+                self._begin_period(change)
         self._changes = len(self._journal.fields)
         self.current = _with_entrants(self.current, entrants) if entrants else self.current
         self.labels = _labels(self.current.config.get("bots"))
@@ -72,8 +85,28 @@ class Season:
     def counts(self, match: MatchRecord) -> bool:
         return match.first_id >= self._last_change or (
             match.variant in self.variants
+            and not self.earlier_limits_at(match.first_id)
             and all(self.is_current(one, self.bot_at(one, match.first_id)) for one in match.players)
         )
+
+    def earlier_limits_at(self, game_id: int) -> int:
+        """0 for a game under the current limits and sandbox. Others are numbered from 1."""
+        if (own := self._period_at(game_id).conditions) == self._periods[-1].conditions:
+            return 0
+        return 1 + [period.conditions for period in self._periods].index(own)
+
+    def under_earlier_limits(self) -> list[range]:
+        """The ids of the games that were played under other limits, or another sandbox."""
+        return [
+            range(period.first_id, following.first_id)
+            for period, following in pairwise(self._periods)
+            if period.conditions != self._periods[-1].conditions
+        ]
+
+    def seed_at(self, seed: int, game_id: int) -> int:
+        """The seed that deals a game, given the run's."""
+        salt = self._period_at(game_id).salt
+        return derive_seed("update", seed, salt) if salt else seed
 
     def bot_at(self, name: str, game_id: int) -> BotRecord | None:
         """What played that game under that name."""
@@ -86,16 +119,16 @@ class Season:
         """What the log says of a bot of the current field."""
         first, bot = self._first, self.current.bots[name]
         # A log that 1.0 began keeps its form until the first update.
-        if not self._changes and first.versions.get("padan-arena", "").startswith("1.0."):
+        if not self._changes and first.release == "1.0":
             return None
         return self.labels.get(name) or (
             None if first.bots.get(name) == bot else _hashed(name, bot)
         )
 
     def games(self, log: Iterable[GameRecord], all_versions: bool) -> Iterator[GameRecord]:
-        """Those that count. Or all, with each other version under a name of its own."""
+        """The games that count; or all, with other versions and limits under names of their own."""
         if not self._changes:
-            yield from apart_by_version(log)
+            yield from apart_by_version(log) if all_versions else log
             return
         rows: dict[tuple[str, BotRecord | None], str] = {
             (name, version.bot): row
@@ -106,10 +139,13 @@ class Season:
             is_latest = game.id >= self._last_change
             if is_latest and self.current.bots.keys() >= set(game.players):
                 yield game
-            elif all_versions or game.variant in self.variants:
+                continue
+            limits = self.earlier_limits_at(game.id)
+            if all_versions or (game.variant in self.variants and not limits):
                 first, second = (rows.get((one, self.bot_at(one, game.id))) for one in game.players)
                 if first and second:
-                    yield replace(game, players=(first, second))
+                    mark = f" (limits {limits})" if limits else ""
+                    yield replace(game, players=(first + mark, second + mark))
 
     def earlier_labels(self) -> dict[str, str]:
         """By the names that `games` gives to other versions."""
@@ -134,6 +170,18 @@ class Season:
             games[frozenset(match.players)] += match.games
         bots = len({name for pair in games for name in pair})
         return len(games) == bots * (bots - 1) // 2 and len(set(games.values())) <= 1
+
+    def _period_at(self, game_id: int) -> _Period:
+        return self._periods[bisect_right(self._periods, game_id, key=lambda one: one.first_id) - 1]
+
+    def _begin_period(self, change: FieldRecord) -> None:
+        before, now = self._periods[-1].conditions, _conditions(self.current)
+        if change.keeps_games:
+            self._periods = [
+                one._replace(conditions=now) if one.conditions == before else one
+                for one in self._periods
+            ]
+        self._periods.append(_Period(change.first_id, now, change.salt))
 
     def _take_field(self, first_id: int) -> None:
         bots, labels = self.current.bots, _labels(self.current.config.get("bots"))
@@ -171,6 +219,13 @@ def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
         elif (players := tuple(map(row, game.players, game.versions))) != game.players:
             game = replace(game, players=players)
         yield game
+
+
+def _conditions(field: RunRecord) -> tuple[object, str]:
+    limits = field.config.get("limits")
+    if isinstance(limits, dict):  # release 1.0 has no `game_ms`
+        limits = {key: limit for key, limit in limits.items() if limit is not None}
+    return limits, field.sandbox
 
 
 def _hashed(name: str, bot: BotRecord) -> str:

@@ -13,6 +13,7 @@ from typing import Self
 import msgspec
 
 from arena.errors import ArenaError, UsageError
+from arena.files import private_folder, write_private
 from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
 from arena.log.index import IndexWriter
 from arena.log.output import OUTPUT_BYTES as OUTPUT_BYTES
@@ -24,7 +25,6 @@ from arena.text import file_name, shell_word
 logger = logging.getLogger(__name__)
 
 DROPPED_FILE = "dropped.txt"
-_DRAFT = f"{RUN_FILE}.part"
 _SYNC_SECONDS = 5
 
 
@@ -41,7 +41,7 @@ def has_begun(folder: Path) -> bool:
     log = folder / GAMES_FILE
     if (folder / RUN_FILE).exists() or (log.exists() and log.stat().st_size):
         return True
-    for file in (log, folder / _DRAFT):
+    for file in (log, *folder.glob("*.part")):
         file.unlink(missing_ok=True)
     return False
 
@@ -50,24 +50,21 @@ def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "Ru
     """Start a run in `out`, or in a new folder under `results`."""
     if out:
         require_unused(out)
-        out.mkdir(parents=True, exist_ok=True)
-    folder = out or new_folder(run.name, results)
+    folder = private_folder(out or new_folder(run.name, results))
     # Exclusive creation settles a race between two runs for one empty folder.
-    (folder / GAMES_FILE).touch(exist_ok=False)
+    (folder / GAMES_FILE).touch(0o600, exist_ok=False)
     writer = RunWriter(folder)
-    draft = folder / _DRAFT
     try:
-        with draft.open("wb") as file:
-            file.write(msgspec.json.format(msgspec.json.encode(run)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.rename(folder / RUN_FILE)
+        write_run(folder, run)
     except OSError:
         writer.close()
-        draft.unlink(missing_ok=True)
         (folder / GAMES_FILE).unlink()
         raise
     return writer
+
+
+def write_run(folder: Path, run: RunRecord) -> None:
+    write_private(folder / RUN_FILE, msgspec.json.format(msgspec.json.encode(run)) + b"\n")
 
 
 def new_folder(name: str, results: Path) -> Path:
@@ -76,7 +73,7 @@ def new_folder(name: str, results: Path) -> Path:
     for attempt in itertools.count(1):
         folder = results / (stem if attempt == 1 else f"{stem}-{attempt}")
         with suppress(FileExistsError):
-            folder.mkdir()
+            folder.mkdir(0o700)
             break
     return folder
 

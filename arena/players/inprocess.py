@@ -54,8 +54,9 @@ class SharedInterpreter:
         self.call = 0
         """When the call now under way began, by the wall clock."""
         self.modules: OwnModules | None = None
-        self._modules: dict[Code, OwnModules] = {}
-        self._factories: dict[Code, BotFactory] = {}
+        # By name too: two entrants from one file must not share its global variables.
+        self._modules: dict[tuple[str, Code], OwnModules] = {}
+        self._factories: dict[tuple[str, Code], BotFactory] = {}
         self._clocks = perf_counter_ns(), thread_time_ns()
         self._sleep_meter = SleepMeter(os.getpid(), process_time_ns, threading.get_native_id())
         self._ticked_call = self._ticked_cpu = self._call_cpu = 0
@@ -63,12 +64,13 @@ class SharedInterpreter:
         signal.signal(signal.SIGALRM, self._tick)
         signal.setitimer(signal.ITIMER_REAL, _TICK_NS / 1e9, _TICK_NS / 1e9)
 
-    def modules_of(self, code: Code) -> OwnModules | None:
-        """None for the reference bots, which are one package and import nothing late."""
-        if code not in self._modules and not code.is_reference:
+    def modules_of(self, entrant: Entrant) -> OwnModules | None:
+        """Its own modules. None for the reference bots, which keep nothing in theirs."""
+        key = _, code = entrant.name, entrant.code
+        if key not in self._modules and not code.is_reference:
             self.use_modules(None)
-            self._modules[code] = OwnModules(code.root, import_folder(code))
-        return self._modules.get(code)
+            self._modules[key] = OwnModules(code.root, import_folder(code))
+        return self._modules.get(key)
 
     def use_modules(self, modules: OwnModules | None) -> None:
         if self.modules:
@@ -77,10 +79,10 @@ class SharedInterpreter:
         if modules:
             modules.enter()
 
-    def factory(self, code: Code) -> BotFactory:
-        if code not in self._factories:
-            self._factories[code] = BotFactory(code)
-        return self._factories[code]
+    def factory(self, entrant: Entrant) -> BotFactory:
+        if (key := (entrant.name, entrant.code)) not in self._factories:
+            self._factories[key] = BotFactory(entrant.code)
+        return self._factories[key]
 
     def cpu_since(self, started: int) -> int:
         """This thread's CPU time since a moment on the wall clock. It was busy until then."""
@@ -105,7 +107,7 @@ class InProcessPlayer(BotPlayer):
     def __init__(self, entrant: Entrant, limits: Limits, interpreter: SharedInterpreter) -> None:
         super().__init__(entrant, limits)
         self._interpreter = interpreter
-        self._modules = interpreter.modules_of(entrant.code)
+        self._modules = interpreter.modules_of(entrant)
         self._factory: Any = None
 
     @property
@@ -113,11 +115,11 @@ class InProcessPlayer(BotPlayer):
         return self._factory is not None
 
     def load(self) -> None:
-        code = self.entrant.code
-        if code.command:
+        entrant, clock = self.entrant, self.clock
+        if entrant.code.command:
             raise Forfeit("crash", "a command needs a process: set `sandbox` to strict or process")
-        self.clock.start("loading")
-        self._factory = self._call(lambda: self._interpreter.factory(code), self.clock.add_start)
+        clock.start("loading")
+        self._factory = self._call(lambda: self._interpreter.factory(entrant), clock.add_start)
 
     def begin(self, seed: int) -> None:
         arguments = self.entrant.options, seed, self.limits

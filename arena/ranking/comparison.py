@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 import msgspec
@@ -10,7 +10,15 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
 from arena.log.records import GameRecord, RunRecord
-from arena.ranking.likelihood import BoundedEvidence, EloModel, log_sum, margin_llr, pentanomial_llr
+from arena.ranking.likelihood import (
+    STAKES,
+    STAKES_OF_1_1,
+    BoundedEvidence,
+    EloModel,
+    log_sum,
+    margin_llr,
+    pentanomial_llr,
+)
 from arena.ranking.matched_deals import unmatched_tricks
 
 Metric = Literal["margin", "wins"]
@@ -19,7 +27,7 @@ Verdict = Literal["stronger", "weaker", "equal", "undecided"]
 _MULTIPLES = {1: 0.7, 2: 0.1, 4: 0.06, 8: 0.06, 16: 0.04, 32: 0.04}
 """Weights on true margins, as multiples of the one asked for: a large gap shows sooner."""
 _MOSTLY_LEVEL = 0.75
-"""With a larger share of level pairs, the few others say little of how far off one can be."""
+"""Release 1.1 asked `BoundedEvidence` of a difference only with a larger share of level pairs."""
 
 
 class Question(Struct, frozen=True):
@@ -71,6 +79,8 @@ class Comparison(Struct, frozen=True):
     """Its 95% interval. None until there are two pairs."""
     tested_margin: float = 0.0
     """The margin that the verdict is about, in which a forfeit loses every trick of a game."""
+    decided_by_forfeits: bool = False
+    """Whether the pairs without a forfeit fail to bear the verdict out."""
 
 
 class Outcome(NamedTuple):
@@ -87,30 +97,33 @@ class Outcome(NamedTuple):
 class Judge:
     """Hears games in any order, and weighs them in the schedule's.
 
-    A verdict by margin needs a likelihood ratio, which judges the spread by the pairs seen. Where
-    a rare pair that is yet to be seen could overturn it, it needs `BoundedEvidence` too.
+    A verdict by margin needs a likelihood ratio, which judges the spread by the pairs seen. A rare
+    pair that is yet to be seen could overturn that, so it needs `BoundedEvidence` too.
     """
 
-    def __init__(self, question: Question, same_program: bool = False) -> None:
-        """With `same_program`, no rare pair can favour either side."""
+    def __init__(self, question: Question, same_program: bool = False, release: str = "") -> None:
+        """With `same_program`, no rare pair can favour either side.
+
+        A comparison that `release` 1.0 or 1.1 began is judged as it was, and so keeps its verdict.
+        """
         from arena.ranking.results import Collector  # NumPy is slow to load
 
         self.question, self._same_program = question, same_program
         self.verdict: Verdict | None = None
         self.next_game = 0
-        self._began_in_version_1_0 = False
+        self._release = release
         self._heard: dict[int, GameRecord] = {}
         self._weighed = Collector()
-        self._counts = [0] * 5
         self._points = {1.0: 0, 0.0: 0, 0.5: 0}
         self._faults = [0, 0]
-        self._margin, self._level_pairs = _RunningMargin(), 0
+        self._all, self._without_forfeits, self._level_pairs = _Pairs(), _Pairs(), 0
         self._for = {1: 0.0, -1: 0.0}
         """By direction, the log evidence that the bot differs that way."""
         self._against = {1: 0.0, -1: 0.0}
         """The strongest log evidence so far that it does not."""
-        self._bounded_for = {1: BoundedEvidence(), -1: BoundedEvidence()}
-        self._bounded_against = {1: BoundedEvidence(), -1: BoundedEvidence()}
+        stakes = STAKES_OF_1_1 if release else STAKES
+        self._bounded_for = {way: BoundedEvidence(stakes) for way in (1, -1)}
+        self._bounded_against = {way: BoundedEvidence(stakes) for way in (1, -1)}
 
     @classmethod
     def of(cls, run: RunRecord, games: Iterable[GameRecord]) -> Self:
@@ -120,9 +133,8 @@ class Judge:
             raise ArenaError(
                 f"The comparison in run.json is damaged: {error}. Restore it."
             ) from None
-        judge = cls(question, len({bot.identity for bot in run.bots.values()}) == 1)
-        # Such a run keeps the game at which it found one bot the stronger.
-        judge._began_in_version_1_0 = run.versions.get("padan-arena", "").startswith("1.0.")
+        release = run.release if run.release in ("1.0", "1.1") else ""
+        judge = cls(question, len({bot.identity for bot in run.bots.values()}) == 1, release)
         for game in games:
             judge.hear(game)
         return judge
@@ -135,7 +147,7 @@ class Judge:
             if self.next_game % 2 == 0:
                 pair = heard.pop(self.next_game - 2), heard.pop(self.next_game - 1)
                 self._weighed.add(pair, {})
-                if self._began_in_version_1_0:
+                if self._release == "1.0":
                     self.weigh(*(outcome_of(one, bot) for one in pair))
                 else:
                     self.weigh(*outcomes_of_pair(*pair, bot))
@@ -146,13 +158,14 @@ class Judge:
             self._points[outcome.points] += 1
             if outcome.fault is not None:
                 self._faults[outcome.fault] += 1
-        self._counts[round(2 * (first.points + second.points))] += 1
         lead = first.margin * first.deals + second.margin * second.deals
         deals, most = first.deals + second.deals, first.most + second.most
-        self._margin.add(lead, deals)
+        self._all.add(lead, deals, first.points + second.points)
+        if first.fault is None and second.fault is None:
+            self._without_forfeits.add(lead, deals, first.points + second.points)
         self._level_pairs += abs(lead) < 1e-6
         for direction in (1, -1):
-            self._for[direction], at_bound = self._evidence(direction)
+            self._for[direction], at_bound = self._evidence(self._all, direction)
             self._against[direction] = max(self._against[direction], -at_bound)
             self._bounded_for[direction].add(direction * lead / most)
             shortfall = self.question.margin * deals - direction * lead
@@ -164,30 +177,45 @@ class Judge:
         ways = self._progress().items()
         shares = ", ".join(f"{way} {min(max(share, 0), 1):.0%}" for way, share in ways)
         won, lost = self._points[1], self._points[0]
-        return f"{won}-{lost}, margin {self._margin.value:+.2f}; evidence for {shares}"
+        return f"{won}-{lost}, margin {self._all.margin:+.2f}; evidence for {shares}"
 
     def comparison(self, folder: str = "") -> Comparison:
         from arena.ranking.margins import match_margin
 
-        results, tested = self._weighed.results(), round(self._margin.value, 6) + 0.0
+        results, tested = self._weighed.results(), round(self._all.margin, 6) + 0.0
         margin = match_margin(results.games, int(results.names[:1] != [self.question.bot]))
         wins, losses, draws = self._points.values()
         return Comparison(
             verdict=self.verdict or "undecided",
-            games=2 * self._margin.pairs,
+            games=2 * self._all.pairs,
             wins=wins,
             losses=losses,
             draws=draws,
             faults=(self._faults[0], self._faults[1]),
             margin=margin.value if margin else tested,
-            pairs=tuple(self._counts),
+            pairs=tuple(self._all.counts),
             llr=round(self._for[1], 6),
             question=self.question,
             folder=folder,
             margin_low=margin.low if margin else None,
             margin_high=margin.high if margin else None,
             tested_margin=tested,
+            decided_by_forfeits=self._is_decided_by_forfeits(),
         )
+
+    def _is_decided_by_forfeits(self) -> bool:
+        played_out = self._without_forfeits
+        if not self.verdict or not any(self._faults):
+            return False
+        if not played_out.pairs:
+            return True
+        needed = math.log(2 / self.question.error_rate)
+        differs = {way: self._evidence(played_out, way)[0] >= needed for way in (1, -1)}
+        if self.verdict == "equal":
+            return any(differs.values()) and abs(played_out.margin) >= self.question.margin
+        way = 1 if self.verdict == "stronger" else -1
+        losers_forfeits = self._faults[way == 1]
+        return bool(losers_forfeits) and not differs[way]
 
     def _progress(self) -> dict[Verdict, float]:
         """Each verdict's evidence, as a share of what it needs."""
@@ -195,8 +223,8 @@ class Judge:
         # The test by wins knows all five outcomes of a pair, seen or not.
         if self.question.metric == "margin" and not self._same_program:
             equal = min(equal, *(one.most for one in self._bounded_against.values()))
-            is_mostly_level = self._level_pairs > _MOSTLY_LEVEL * self._margin.pairs
-            if is_mostly_level and not self._began_in_version_1_0:
+            is_mostly_level = self._level_pairs > _MOSTLY_LEVEL * self._all.pairs
+            if not self._release or (self._release == "1.1" and is_mostly_level):
                 differs = {way: min(differs[way], self._bounded_for[way].most) for way in differs}
         to_differ = math.log(2 / self.question.error_rate)
         return {
@@ -205,20 +233,24 @@ class Judge:
             "equal": equal / math.log(1 / self.question.error_rate),
         }
 
-    def _evidence(self, direction: int) -> tuple[float, float]:
+    def _evidence(self, pairs: "_Pairs", direction: int) -> tuple[float, float]:
         """Log evidence against no difference: for any in `direction`, and for the one asked."""
-        question, margin = self.question, self._margin
+        question = self.question
         if question.metric == "wins":
-            llr = pentanomial_llr(self._counts[::direction], *question.bounds, question.elo_model)
+            llr = pentanomial_llr(pairs.counts[::direction], *question.bounds, question.elo_model)
             return llr, llr
-        seen = margin.pairs, direction * margin.value, margin.squares
+        seen = pairs.pairs, direction * pairs.margin, pairs.squares
         llrs = [margin_llr(*seen, multiple * question.margin) for multiple in _MULTIPLES]
         weighted = zip(_MULTIPLES.values(), llrs, strict=True)
         return log_sum([llr + math.log(weight) for weight, llr in weighted]), llrs[0]
 
 
 @dataclass
-class _RunningMargin:
+class _Pairs:
+    """Running sums over some pairs of games."""
+
+    counts: list[int] = field(default_factory=lambda: [0] * 5)
+    """From two losses to two wins."""
     pairs: int = 0
     lead: float = 0.0
     deals: float = 0.0
@@ -226,7 +258,8 @@ class _RunningMargin:
     products: float = 0.0
     deal_squares: float = 0.0
 
-    def add(self, lead: float, deals: float) -> None:
+    def add(self, lead: float, deals: float, points: float) -> None:
+        self.counts[round(2 * points)] += 1
         self.pairs += 1
         self.lead += lead
         self.deals += deals
@@ -235,13 +268,13 @@ class _RunningMargin:
         self.deal_squares += deals * deals
 
     @property
-    def value(self) -> float:
+    def margin(self) -> float:
         return self.lead / self.deals if self.deals else 0.0
 
     @property
     def squares(self) -> float:
         """The sum of the pairs' squared deviations, in tricks a deal."""
-        value = self.value
+        value = self.margin
         total = self.lead_squares - 2 * value * self.products + value**2 * self.deal_squares
         return max(total, 0) * (self.pairs / self.deals) ** 2
 

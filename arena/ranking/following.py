@@ -40,9 +40,10 @@ class FollowedRun:
         is_current = np.array([season.is_current(*bot) for bot in bots], bool)
         is_played = np.array([name in season.variants for name in everything.variants], bool)
         rows = everything.games
-        games = rows[
-            is_current[rows["bot0"]] & is_current[rows["bot1"]] & is_played[rows["variant"]]
-        ]
+        counts = is_current[rows["bot0"]] & is_current[rows["bot1"]] & is_played[rows["variant"]]
+        for ids in season.under_earlier_limits():
+            counts &= (rows["id"] < ids.start) | (rows["id"] >= ids.stop)
+        games = rows[counts]
         present, variants = np.union1d(games["bot0"], games["bot1"]), np.unique(games["variant"])
         for column, kept in (("bot0", present), ("bot1", present), ("variant", variants)):
             games[column] = np.searchsorted(kept, games[column])

@@ -9,6 +9,7 @@ from msgspec import Struct
 from arena.ranking.graph import Floats, Indices
 
 _Z = 1.959964
+_UNSEEN_TRICKS = 1.0
 _T_FEW = (12.706, 4.303, 3.182, 2.776)
 
 
@@ -32,9 +33,16 @@ class Ratio(NamedTuple):
     clusters: int
 
     def interval(self) -> Estimate | None:
+        """Student's interval for a margin in tricks a deal, with room for what was not seen.
+
+        A few observations may agree by chance. So it is never narrower than if the largest share
+        that could have been missed lay `_UNSEEN_TRICKS` away.
+        """
         if self.clusters < 2:
             return Estimate.of(self.value) if self.clusters else None
+        unseen = 1 - 0.05 ** (1 / self.clusters)
         half = t_quantile(self.clusters - 1) * math.sqrt(self.variance)
+        half = max(half, unseen * _UNSEEN_TRICKS)
         return Estimate.of(self.value, self.value - half, self.value + half)
 
     def proportion(self) -> Estimate:

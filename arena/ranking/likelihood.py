@@ -1,7 +1,7 @@
 """Log-likelihood ratios for the sequential tests."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 EloModel = Literal["logistic", "normalized"]
@@ -11,8 +11,10 @@ _UNSEEN_COUNT = 1e-3
 """Stands in for a count of zero: an outcome not yet seen is not impossible."""
 _PRIOR_SQUARES = 2.0
 """A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
-_STAKES = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
-"""Shares of the capital that the worst outcome would take, each with its weight."""
+STAKES = {0.99: 0.85, 0.5: 0.06, 0.2: 0.04, 0.08: 0.03, 0.03: 0.02}
+"""Shares of the capital that the worst outcome would take, each with its weight. Without forfeits
+the boldest does best."""
+STAKES_OF_1_1 = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
 
 
 class BoundedEvidence:
@@ -22,8 +24,8 @@ class BoundedEvidence:
     grows n-fold with a chance of at most 1/n, however rare the large losses are.
     """
 
-    def __init__(self) -> None:
-        self._capitals = list(map(math.log, _STAKES.values()))
+    def __init__(self, stakes: Mapping[float, float]) -> None:
+        self._stakes, self._capitals = stakes, list(map(math.log, stakes.values()))
         self.most = 0.0
         """The logarithm of the most that it has been."""
 
@@ -31,7 +33,7 @@ class BoundedEvidence:
         """As a share of the worst possible loss, and so at least -1."""
         self._capitals = [
             capital + math.log1p(stake * max(gain, -1))
-            for capital, stake in zip(self._capitals, _STAKES, strict=True)
+            for capital, stake in zip(self._capitals, self._stakes, strict=True)
         ]
         self.most = max(self.most, log_sum(self._capitals))
 

@@ -61,6 +61,7 @@ class Results:
     planned_games: int = 0
     """How many will count, once the matches that are planned have been played."""
     even_by_design: bool = False
+    is_of_a_ladder: bool = False
     rules: list[Rules] = field(default_factory=list)
     """Of each of the `variants`."""
 
@@ -180,6 +181,7 @@ def described(
     results.hidden_games = sum(one.hidden for one in stored)
     if len(stored) == 1 and (season := stored[0].season):
         results.stages = stored[0].journal.stages
+        results.is_of_a_ladder = stored[0].journal.is_of_a_ladder
         is_mixed = results.stages or (stored[0].all_versions and stored[0].journal.fields)
         results.even_by_design = not is_mixed and season.is_even_by_design()
     return results

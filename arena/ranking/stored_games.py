@@ -1,12 +1,13 @@
 """Reading one run for a leaderboard or a report."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.log.journal import EntrantRecord, Journal, SetAside, read_journal
-from arena.log.reading import GameLog, read_run
+from arena.log.journal import SetAside, lost_journal, read_journal
+from arena.log.reading import RUN_FILE, GameLog, read_run
 from arena.log.records import GameRecord
 from arena.log.season import Season, apart_by_version
 from arena.text import count
@@ -15,35 +16,34 @@ logger = logging.getLogger(__name__)
 
 
 class StoredGames:
-    """The games of one run that are to be ranked."""
+    """The games of one run that are to be ranked.
+
+    Without a whole journal that is known only of a run that was never updated. Reading any other
+    raises, unless `all_versions` are wanted.
+    """
 
     def __init__(self, folder: Path, all_versions: bool) -> None:
         self.folder, self.all_versions = folder, all_versions
         run = read_run(folder)
-        self.journal, self.log = _journal(folder), GameLog(folder)
+        self.journal, self.log = read_journal(folder), GameLog(folder)
+        if run and self.journal.updates < run.updates:
+            self._do_without_journal()
+        if not run and self.journal.fields and not all_versions:
+            raise ArenaError(
+                f"{folder / RUN_FILE} is missing, so it is not known which games count. Restore "
+                "it, or rank every version with --all-versions."
+            )
         self.season = Season(run, self.journal) if run else None
         self.shown = 0
         """How many of the games read count."""
         self._later = 0
 
     def __iter__(self) -> Iterator[GameRecord]:
-        return self._counted(self.log)
-
-    def read_all(self, take: Callable[[GameRecord], None]) -> None:
-        """Give every game of the log to `take`, also those that do not count."""
-
-        def taken() -> Iterator[GameRecord]:
-            for game in self.log:
-                take(game)
-                yield game
-
-        for _ in self._counted(taken()):
-            pass
-
-    def _counted(self, logged: Iterable[GameRecord]) -> Iterator[GameRecord]:
-        log, season = self._known_games(logged), self.season
-        games = season.games(log, self.all_versions) if season else apart_by_version(log)
         self.shown = self._later = 0
+        if self.season:
+            games = self.season.games(self._planned_games(self.season), self.all_versions)
+        else:
+            games = apart_by_version(self.log) if self.all_versions else self._of_one_field()
         for game in games:
             self.shown += 1
             yield game
@@ -65,15 +65,33 @@ class StoredGames:
         matches = (match for match in self.journal.matches if match.number in aside)
         return [aside[match.number] for match in matches if not season or season.counts(match)]
 
-    def _known_games(self, logged: Iterable[GameRecord]) -> Iterator[GameRecord]:
-        """A ladder may have taken in a version since its journal was read, and played it too."""
-        is_ladder = any(isinstance(change, EntrantRecord) for change in self.journal.fields)
-        planned = self.journal.games
-        for game in logged:
-            if is_ladder and game.id >= planned:
-                self._later += 1
-            else:
+    def _planned_games(self, season: Season) -> Iterator[GameRecord]:
+        """The log's games, without those that a runner has planned since the journal was read."""
+        planned = journalled = self.journal.games or season.current.games
+        for game in self.log:
+            if game.id >= journalled and game.id >= (journalled := read_journal(self.folder).games):
+                self._do_without_journal()
+                planned = journalled = sys.maxsize
+            if game.id < planned:
                 yield game
+            else:
+                self._later += 1
+
+    def _of_one_field(self) -> Iterator[GameRecord]:
+        """The games of a log that has no `run.json`. Raises if a name has several versions."""
+        known: dict[str, str | None] = {}
+        for game in self.log:
+            for name, version in zip(game.players, game.versions or (None, None), strict=True):
+                if known.setdefault(name, version) != version:
+                    raise ArenaError(
+                        f"{self.log.path} has several versions of {name}, and alone does not say "
+                        "which counts. Name the run's whole folder, or add --all-versions."
+                    )
+            yield game
+
+    def _do_without_journal(self) -> None:
+        if not self.all_versions:
+            raise lost_journal(self.folder)
 
     def warn_of_gaps(self) -> None:
         """Once the games have been read."""
@@ -83,11 +101,3 @@ class StoredGames:
         if self.shown < (games := self.planned):
             planned = count(games, "game")
             logger.warning("%s has %s of its %s so far.", self.folder, f"{self.shown:,}", planned)
-
-
-def _journal(folder: Path) -> Journal:
-    try:
-        return read_journal(folder)
-    except ArenaError as error:  # the games can be ranked without it
-        logger.warning("%s", error)
-        return Journal()

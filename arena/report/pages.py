@@ -24,7 +24,6 @@ class Page(NamedTuple):
     html: str
     games: int
     replays: int
-    holds_bots_text: bool
 
 
 class Report:
@@ -33,7 +32,7 @@ class Report:
         self._games = ShownGames(board.results, board.folders)
         self._game_data = GameData(self._games, audience)
         runs = board.results.runs
-        self._holds_bots_text = self._game_data.holds_bots_text or any(
+        holds_bots_text = self._game_data.holds_bots_text or any(
             map(audience, [*board.left_out, *(one.players[0] for one in board.set_aside)])
         )
         titles = [run.name for run in runs] or [folder.name for folder in board.folders]
@@ -45,7 +44,7 @@ class Report:
             "runs": runs,
             "faults": faults,
             "audience": audience,
-            "holds_bots_text": self._holds_bots_text,
+            "holds_bots_text": holds_bots_text,
             "left_out": {
                 name: start_failure_text(name, reason, audience)
                 for name, reason in board.left_out.items()
@@ -57,13 +56,13 @@ class Report:
         room = PAGE_BYTES - len(self._html({}).encode())
         held = self._game_data.embedded(self._games.fair_order, room)
         html = self._html(held.parts, listed=held.listed, replays=held.replays)
-        return Page(html, len(self._games.rows), held.replays, self._holds_bots_text)
+        return Page(html, len(self._games.rows), held.replays)
 
     def index(self, folder: str) -> Page:
         """The page that loads every game from the `files`, which lie in `folder` beside it."""
         games = len(self._games.rows)
         html = self._html({}, folder=folder, gamesAFile=GAMES_A_FILE)
-        return Page(html, games, games, self._holds_bots_text)
+        return Page(html, games, games)
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Scripts, since a page that is opened from a disk may not fetch data."""
@@ -105,7 +104,7 @@ def games_page(
         parts=game_data.embedded(shown.fair_order, 20 * PAGE_BYTES).parts,
         **context,
     )
-    return Page(html, len(games), len(games), game_data.holds_bots_text)
+    return Page(html, len(games), len(games))
 
 
 def _mirror_of(game: GameRecord, log: GameLog) -> list[GameRecord]:

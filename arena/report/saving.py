@@ -1,16 +1,22 @@
-"""Putting pages on disk, over earlier pages and over nothing else."""
+"""Writing a command's files, over what that command wrote before and over nothing else."""
 
 import gzip
+import hashlib
+import io
+import os
 import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+import platformdirs
 
 from arena.errors import UsageError
-from arena.log.files import log_file
+from arena.files import private_folder, replacing
+from arena.log.files import JOURNAL_FILE, RUN_FILE, log_file
 from arena.report.pages import Page, Report
 
 INDEX = "index.html"
@@ -19,48 +25,98 @@ _MARK = b'<meta name="generator" content="Padan Arena">'
 _GAMES_FOLDER = re.compile("games-[0-9a-f]{8}")
 
 
-def is_our_page(path: Path) -> bool:
+class Output(NamedTuple):
+    """A file that a command is to write.
+
+    A hash of what was written is kept in the user's cache folder, since a CSV file has no place
+    for one. If that is lost, the file counts as someone else's.
+    """
+
+    path: Path
+    command: str
+    force: bool = False
+    private: bool = False
+    """Whether only its owner may read it."""
+    has_usual_name: bool = False
+    """Whether the arena chose its name. An unrecorded page of the arena's is then its own."""
+
+    def require_free(self) -> None:
+        """Raise if writing it would lose anything."""
+        path = self.path
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. Name a file.")
+        if not path.is_file() or not path.stat().st_size:
+            return
+        if path.name in (RUN_FILE, JOURNAL_FILE) or path == log_file(path.parent):
+            raise UsageError(f"{path} is a part of a run. Choose another name.")
+        if self.force or self.is_as_written():
+            return
+        if self._noted().partition(" ")[0] == self.command:
+            problem = f"has been edited since `arena {self.command}` wrote it"
+        elif self.has_usual_name and not self._noted() and _is_our_page(path):
+            return
+        else:
+            problem = f"exists, and is not known as the work of `arena {self.command}`"
+        raise UsageError(f"{path} {problem}. Choose another name, or replace it with --force.")
+
+    def is_as_written(self) -> bool:
+        return bool(self._noted()) and self._noted() == self._fingerprint()
+
+    def write(self, text: str) -> None:
+        with self.open() as file:
+            file.write(text.encode())
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open a draft that takes the file's place once it is whole."""
+        self.require_free()
+        if self.path.exists() and (not self.path.is_file() or self.path.is_relative_to("/dev")):
+            with self.path.open("wb") as stream:  # such as /dev/stdout
+                yield stream
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path.resolve(), self.private) as file:
+            yield file
+        with suppress(OSError):
+            private_folder(self._note().parent)
+            self._note().write_text(self._fingerprint())
+
+    def _fingerprint(self) -> str:
+        with self.path.open("rb") as file:
+            return f"{self.command} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+    def _noted(self) -> str:
+        with suppress(OSError):
+            return self._note().read_text("latin-1")
+        return ""
+
+    def _note(self) -> Path:
+        name = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()
+        return platformdirs.user_cache_path("padan-arena") / "written" / name
+
+
+def _is_our_page(path: Path) -> bool:
     with path.open("rb") as file:
         return _MARK in file.read(1000)
 
 
-def require_page_name(path: Path) -> None:
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Name a file, such as {path / 'page.html'}.")
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm") and path.stat().st_size:
-        raise UsageError(f"{path} exists and is not a page. Choose a name that ends in .html.")
-
-
-def write_page(path: Path, html: str) -> None:
-    require_page_name(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(html, "utf-8")
-
-
 @contextmanager
-def csv_file(path: Path) -> Iterator[IO[str]]:
-    """It takes the place of what is at `path` only once it is whole."""
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Name a file, such as {path / 'games.csv'}.")
-    name, is_blank = path.name.lower(), path.exists() and not path.stat().st_size
-    if not name.endswith((".csv", ".csv.gz")) and not is_blank:
+def csv_file(output: Output) -> Iterator[IO[str]]:
+    """Open an output for text, which is compressed if its name says so."""
+    path, name = output.path, output.path.name.lower()
+    if not name.endswith((".csv", ".csv.gz")) and not path.exists():
         raise UsageError(f"{path} is not CSV by its name. Choose one that ends in .csv or .csv.gz.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    is_plain = not path.is_symlink() and (path.is_file() or not path.exists())  # not /dev/stdout
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}") if is_plain else path
-    try:
-        with (gzip.open if name.endswith(".gz") else open)(
-            draft, "wt", encoding="utf-8", newline=""
-        ) as file:
-            yield file
-        if is_plain:
-            draft.replace(path)
-    finally:
-        if is_plain:
-            draft.unlink(missing_ok=True)
+    with (
+        output.open() as file,
+        open(os.dup(file.fileno()), "wb") as raw,  # the wrappers close what they are given
+        gzip.open(raw, "wb") if name.endswith(".gz") else raw as stream,
+        io.TextIOWrapper(stream, "utf-8", newline="") as text,
+    ):
+        yield text
 
 
-def require_report_folder(folder: Path) -> None:
+def report_index(folder: Path, force: bool, private: bool) -> Output:
+    """Return the first page of a report in `folder`. Raises if that is no place for one."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a folder for the report's files.")
     if log_file(folder).is_file():
@@ -68,22 +124,20 @@ def require_report_folder(folder: Path) -> None:
             f"{folder} is a run's folder, whose seed and log must not be published with the "
             f"report. Name another, such as {folder / 'site'}."
         )
-    if (folder / INDEX).exists() and not is_our_page(folder / INDEX):
-        raise UsageError(f"{folder / INDEX} exists and is not a report. Name another folder.")
+    return Output(folder / INDEX, "report", force, private, has_usual_name=True)
 
 
-def write_folder(folder: Path, report: Report) -> Page:
-    """An earlier report there stays whole until this one is, and then none of it is left."""
-    require_report_folder(folder)
+def write_folder(index: Output, report: Report) -> Page:
+    """Write a report's files. An earlier one stays whole until this is, and then goes."""
+    folder = index.path.parent
     # Under a new name, so that no browser's cache can mix the games of two reports.
     games = folder / f"games-{secrets.token_hex(4)}"
-    games.mkdir(parents=True)
+    games.mkdir(0o700 if index.private else 0o777, parents=True)
     try:
         for name, text in report.files():
             (games / name).write_text(text, "utf-8")
         page = report.index(games.name)
-        (games / INDEX).write_text(page.html, "utf-8")
-        (games / INDEX).replace(folder / INDEX)
+        index.write(page.html)
     except BaseException:
         shutil.rmtree(games, ignore_errors=True)
         raise

@@ -42,6 +42,10 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         "equal": f"{bot} and {opponent} are equal to within {within}.",
         "undecided": f"{bot} against {opponent} is undecided. Try again with more --max-games.",
     }[comparison.verdict]
+    if comparison.decided_by_forfeits:
+        forfeits = zip(comparison.faults, (bot, opponent), strict=True)
+        whose = " and ".join(f"{number:,} by {name}" for number, name in forfeits if number)
+        headline = f"{headline[:-1]}, because of forfeits: {whose}."
     margin = Estimate(comparison.margin, comparison.margin_low, comparison.margin_high)
     lines = [
         headline,
@@ -126,8 +130,8 @@ def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
         notes.append("This estimates strength from all games. The format decides the placings.")
     if board.hidden_games:
         notes.append(
-            f"Not counted: {count(board.hidden_games, 'game')} of versions or variants that no "
-            "longer play." + ("" if on_a_server else " --all-versions shows them.")
+            f"Not counted: {count(board.hidden_games, 'game')} of versions, variants or limits "
+            "that no longer play." + ("" if on_a_server else " --all-versions shows them.")
         )
     return notes
 

@@ -1,5 +1,6 @@
 """`arena check`: does a bot load, play by the rules, repeat itself and keep to the limits?"""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -10,6 +11,7 @@ from msgspec import Struct
 from arena.building.work_area import without_work_paths
 from arena.catalog.code import Code
 from arena.catalog.entrants import Entrant
+from arena.game import Rules
 from arena.limits import Limits
 from arena.players.clock import MS
 from arena.players.factory import lone_player
@@ -25,6 +27,8 @@ INSTALLS, REPEATS = "installs", "repeats itself"
 BUDGET_SECONDS = 60
 """Of the bot's own time, CPU and sleep, over all its games: a slow bot's are cut short."""
 
+_DOUBTFUL_SHARE = 0.8
+"""A game whose pace would take this share of `game_ms` is played out, however long it takes."""
 _REPEATED = (3, 1, 0)
 _WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?")
 
@@ -71,6 +75,7 @@ class Check:
         """`show` is told what the bot is doing."""
         self._show, self._python_class = show, ""
         self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
+        self._played_out: set[Rules] = set()
         self._time_left_ns = BUDGET_SECONDS * 1e9
         self._moves_left = sum(map(plan.usual_moves, [*range(plan.games), *_REPEATED]))
 
@@ -133,13 +138,24 @@ class Check:
         if self._time_left_ns <= 0:
             return None
         share = min(1, 1.5 * self.plan.usual_moves(number) / self._moves_left)
-        before = player.clock.total_ns
-        doing = f"{player.name}: plays {rules_text(self.plan.rules_of(number))}, move"
-        game = RecordedGame(
-            player, number, share * self._time_left_ns, lambda move: self._show(f"{doing} {move}")
-        ).play(self.plan.rules_of(number))
+        rules, moves = self.plan.rules_of(number), self.plan.usual_moves(number)
+        before, on_moves = player.clock.total_ns, player.clock.all_moves_ns
+        doing = f"{player.name}: plays {rules_text(rules)}, move"
+
+        def play(time_ns: float) -> RecordedGame:
+            game = RecordedGame(player, number, time_ns, lambda move: self._show(f"{doing} {move}"))
+            return game.play(rules)
+
+        game = play(share * self._time_left_ns)
         self._time_left_ns -= player.clock.total_ns - before
-        self._moves_left -= self.plan.usual_moves(number)
+        self._moves_left -= moves
+        is_cut = game.final is None and not game.fault
+        if is_cut and self.limits.game_ms and rules not in self._played_out:
+            # The pace alone would wrong a bot that thinks longest at the start.
+            pace_ms = (player.clock.all_moves_ns - on_moves) / MS / len(game.answers)
+            if pace_ms * moves > _DOUBTFUL_SHARE * self.limits.game_ms:
+                self._played_out.add(rules)
+                return play(math.inf)
         return game
 
     def _repeat(self, games: list[RecordedGame]) -> CheckStep:

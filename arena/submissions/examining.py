@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from arena.building.preparing import Preparer
 from arena.building.work_area import WorkArea
+from arena.catalog.adapting import imports_of
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import is_url, read_code
@@ -50,10 +51,14 @@ class Examiner:
     plan: Plan
     show: Callable[[str], None]
     """Is told what is being done, many times a second. It may raise, to stop the work."""
-    contest: Contest
-    forbids_reference_code: bool = False
+    contest: Contest | None
+    """The rules of entry. None for a bot that is examined outside any contest."""
     may_fetch_urls: bool = True
     """As in `WorkArea`."""
+
+    @property
+    def forbids_reference_code(self) -> bool:
+        return bool(self.contest and not self.contest.allow_reference_code)
 
     def install(self, source: str, work: Path, command: Sequence[str], wanted: str) -> HandIn:
         """Into the empty folder `work`. `wanted` chooses among a package's bots."""
@@ -88,26 +93,33 @@ class Examiner:
                 on_step(step := CheckStep(INSTALLS, failure=failure))
                 name = bot.name or stem_of(bot.path or "")
                 return CheckResult(name, Code(name), (step,), str(error))
-            return check.run(hand_in, on_step)
+            result = check.run(hand_in, on_step)
+        if hand_in.index_failure and "ModuleNotFoundError" in result.steps[-1].failure:
+            raise hand_in.index_failure
+        return result
 
     @contextmanager
     def ready(self, bot: BotSpec) -> Iterator[tuple[Check, HandIn]]:
         """A bot with a `path` is installed for the while, and any other is taken as it is."""
-        notes: tuple[str, ...] = ()
+        index_failure = None
         if bot.path is not None:
             level_in_force(self.level, [bot.name or shown(bot.path)])
             with TemporaryFolder("padan-code-") as work:
-                if hand_in := self._install_if_online(bot, bot.path, work.path):
-                    with self.check_of(
-                        bot.name or hand_in.code.name, hand_in, bot.options
-                    ) as check:
-                        yield check, hand_in
+                installed = self._install_if_online(bot, bot.path, work.path)
+                if isinstance(installed, HandIn):
+                    name = bot.name or installed.code.name
+                    with self.check_of(name, installed, bot.options) as check:
+                        yield check, installed
                     return
-            notes = (_OFFLINE_NOTE,)
+            index_failure = installed
         with Preparer(self.context.catalog, [self.context.results], self.level) as preparer:
-            entrant = preparer.entrant(bot)
-            entrant = replace(entrant, name=bot.name or entrant.code.name)
-            yield self._check(entrant), HandIn(entrant.code, notes=notes)
+            code = preparer.entrant(bot).code
+            hand_in = HandIn(code, notes=(_OFFLINE_NOTE,) if index_failure else ())
+            if self.forbids_reference_code and not code.is_reference:
+                found = reference_code.reference_import(imports_of(code).own_files, Path(code.root))
+                hand_in = self._judged(hand_in._replace(reference_import=found))
+            entrant = Entrant(bot.name or code.name, hand_in.code, bot.options)
+            yield self._check(entrant), hand_in._replace(index_failure=index_failure)
 
     def _judged(self, hand_in: HandIn) -> HandIn:
         """By the rule on the reference bots' code."""
@@ -117,20 +129,20 @@ class Examiner:
         if self.forbids_reference_code:
             return hand_in._replace(code=replace(hand_in.code, hides_reference_bots=True))
         if hand_in.reference_import:
-            allowed = self.contest.allow_reference_code
-            note = imports + ("" if allowed else " A class's contest may refuse that.")
+            note = imports + ("" if self.contest else " A class's contest may refuse that.")
             return hand_in._replace(notes=(*hand_in.notes, note))
         return hand_in
 
-    def _install_if_online(self, bot: BotSpec, path: str, work: Path) -> HandIn | None:
-        from arena.building.libraries import IndexUnreachable
+    def _install_if_online(self, bot: BotSpec, path: str, work: Path) -> HandIn | ArenaError:
+        """Install the bot, or return the index's failure if the bot can be tried where it lies."""
+        from arena.building.libraries import IndexFailure
 
         try:
             return self.install(path, work, bot.command, bot.name)
-        except IndexUnreachable as error:
+        except IndexFailure as error:
             with suppress(UsageError):
                 read_code(Path(path), bot.command, bot.name)
-                return None
+                return error
             raise error
 
     def _check(self, entrant: Entrant) -> Check:

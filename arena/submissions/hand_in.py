@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.catalog.code import Code
+from arena.errors import ArenaError
 
 
 class HandIn(NamedTuple):
@@ -17,3 +18,5 @@ class HandIn(NamedTuple):
     """A package's source, which may hold files that its wheel lacks."""
     reference_import: str = ""
     """Where it imports the reference bots, such as "bot.py, line 1"."""
+    index_failure: ArenaError | None = None
+    """Why its libraries could not be installed, if it is tried without them."""

@@ -1,7 +1,6 @@
 """`arena submit`: install and check bots, and only then enter them."""
 
 import dataclasses
-import logging
 import threading
 import unicodedata
 from collections import deque
@@ -25,9 +24,7 @@ from arena.submissions.examining import Examiner, shown
 from arena.submissions.names import require_free_name
 from arena.submissions.sources import location_of, stem_of
 from arena.temporary import TemporaryFolder
-from arena.text import letters, megabytes, printable
-
-logger = logging.getLogger(__name__)
+from arena.text import letters, megabytes, printable, shell_word
 
 _AHEAD_PER_WORKER = 8
 """How many bots may be installed and waiting for a slow one before them to be entered."""
@@ -207,8 +204,8 @@ class Submitter:
             known = [one.provenance.fingerprint for one in (playing, *last_ones) if one]
             if self.skips_unchanged and code.provenance.fingerprint in known:
                 return replace(result, status="unchanged", label=playing and playing.label)
-            if playing and not request.entry:
-                result = _as_next_version(result, request, playing)
+            if versions and not request.entry:
+                result = _as_next_version(result, request, playing or versions[-1])
             self._sources_by_name[check.name] = result.source
             if self.dry_run:
                 return replace(result, status="passed")
@@ -225,7 +222,8 @@ class Submitter:
 
     def _with_lateness(self, request: Request) -> Request:
         """A download is entered long after it was handed in, so the clock says nothing of it."""
-        deadline = self.examiner.contest.deadline
+        contest = self.examiner.contest
+        deadline = contest.deadline if contest else None
         if deadline is None or request.entry:
             return request
         return request._replace(late=datetime.now(UTC) > deadline)
@@ -247,28 +245,27 @@ class Submitter:
 
 
 def _as_next_version(result: SubmitResult, request: Request, earlier: Code) -> SubmitResult:
-    """Raises if `earlier` is known to be someone else's, and warns if it may be."""
+    """Make the result a later version of `earlier`. Raises unless the request shows it to be one."""
     before = earlier.provenance
+    if request.name and earlier.withdrawn and request.author:
+        return result  # the name has been given to someone else
     is_same_place = before.location == location_of(request.source) or (
         not before.location and before.source == result.source
     )
-    is_same_author = bool(before.author) and letters(request.author) == letters(before.author)
-    is_vouched_for = not request.author and (bool(request.name) or is_same_place)
-    if before.author and not (is_same_author or is_vouched_for):
+    if before.author and request.author:
+        if letters(request.author) != letters(before.author):
+            raise ArenaError(
+                f"The name '{earlier.name}' belongs to the bot of {printable(before.author)}. "
+                "Choose another with --name. For a new version of that bot, give its author as "
+                "--author."
+            )
+    elif not (is_same_place or request.name):
+        origin = f"came from {before.location or before.source}"
+        whose = f"is by {before.author}" if before.author else origin
         raise ArenaError(
-            f"The name '{earlier.name}' belongs to the bot of {printable(before.author)}. Choose "
-            "another with --name. For a new version of that bot, give its author as --author."
-        )
-    if not (is_same_author or is_same_place or (request.name and not before.author)):
-        whose = (
-            f"is by {before.author}"
-            if before.author
-            else f"came from {before.location or before.source}"
-        )
-        logger.warning(
-            "%s replaces %s, which %s. If the two have different authors, withdraw the new "
-            "version and submit it under another --name.",
-            *(result.source, earlier.label, whose),
+            f"The name '{earlier.name}' is taken: {earlier.label} {printable(whose)}. If this is "
+            f"its next version, add --name {shell_word(earlier.name)}. If it is another bot, give "
+            "it another --name."
         )
     if before.author:
         return replace(result, author=before.author, author_id=before.author_id)

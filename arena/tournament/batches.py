@@ -1,7 +1,7 @@
 """The batches that a pool is playing for a run, and what becomes of those whose worker is lost."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
@@ -53,7 +53,8 @@ class Batches:
     entrants: Mapping[str, Entrant]
     versions: Mapping[str, str | None]
     """What the log is to say of each entrant."""
-    seed: int
+    seed_at: Callable[[int], int]
+    """Gives the seed that deals the game of an id."""
     limits: Limits
     pool: Pool
     log: RunWriter
@@ -70,7 +71,7 @@ class Batches:
             keeps_players=match.own_cards,
             limits=self.limits,
             variant=Variant(match.variant, match.rules),
-            seed=self.seed,
+            seed=self.seed_at(match.first_id),
             games=tuple((game_id, match.pair_of(game_id)) for game_id in ids),
         )
         self._add(OpenBatch(batch, match))

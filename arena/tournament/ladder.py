@@ -10,7 +10,7 @@ from arena.log.journal import SetAside
 from arena.sandbox import machine
 from arena.tournament.batches import Batches, OpenBatch
 from arena.tournament.ladder_run import LadderRun
-from arena.tournament.matches import BatchPlan, MatchPlan, MatchTally
+from arena.tournament.matches import BatchPlan, MatchPlan, MatchTally, evening_out
 from arena.tournament.matchmaking import Matchmaker
 from arena.tournament.playing import Field, RunOptions, pool_for
 from arena.tournament.time_shares import TimeShares
@@ -79,6 +79,8 @@ class Ladder:
             self._slow_starters.discard(name)
         dropped = self._matches.dropped
         self._counted = [one for one in self._matches.tallies if one.match.number not in dropped]
+        if lacking := evening_out(self._counted, self._run.config.variants):  # one has been added
+            self._add_round(lacking)
         self._unfinished, self._matchmaker = self._matches.unfinished(self._set_aside), None
 
     def play(self, seconds: float) -> None:
@@ -203,13 +205,16 @@ class Ladder:
             MatchPlan((name, opponent), variant, 2 * pairs, own_cards=True, batch_pairs=pairs)
             for variant in config.variants
         ]
+        self._add_round(plans)
+        matchmaker.expect(name, opponent, 2 * pairs * len(plans))
+        return self._left_over(name, slowest)
+
+    def _add_round(self, plans: Sequence[MatchPlan]) -> None:
         records = self._matches.plan_round(plans)
         self._run.journal.add_round(records)
         self._matches.add_round(records)
         self._counted += self._matches.rounds[-1]
         self._unfinished += self._matches.rounds[-1]
-        matchmaker.expect(name, opponent, 2 * pairs * len(plans))
-        return self._left_over(name, slowest)
 
     def _end_if_overrun(self, batches: Batches, game_id: int) -> None:
         """Only just after one of its games, so that no bot can stall its way out of a loss."""
@@ -227,7 +232,7 @@ class Ladder:
             matches=self._matches,
             entrants=run.entrants,
             versions=run.versions,
-            seed=run.seed,
+            seed_at=run.state.seed_at,
             limits=run.config.limits,
             pool=pool_for(field, run.config, options),
             log=run.log,

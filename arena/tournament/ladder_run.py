@@ -16,7 +16,7 @@ from arena.context import Context
 from arena.errors import ArenaError
 from arena.log.journal import EntrantRecord, FieldRecord, JournalWriter
 from arena.log.writing import RunWriter, create_run, has_begun
-from arena.tournament import seeds
+from arena.tournament.own_store import store_record
 from arena.tournament.playing import Field, record_of
 from arena.tournament.stored_run import StoredRun
 
@@ -38,9 +38,10 @@ class LadderRun:
             self.log = stack.enter_context(
                 RunWriter(folder) if has_begun(folder) else self._new(folder)
             )
-            stored = StoredRun(self.log, context.plugins)
+            stored = StoredRun(folder, context.plugins)
             stored.state.require_same_rules(config)
-            self.state, self.seed = stored.load(), stored.require_seed()
+            self.state = stored.load(self.log.read_back())
+            stored.require_seed()
             self.journal = stack.enter_context(closing(JournalWriter(folder, self.state.journal)))
             self._record_settings()
             self._stack = stack.pop_all()
@@ -72,8 +73,9 @@ class LadderRun:
         self._stack.close()
 
     def _new(self, folder: Path) -> RunWriter:
-        config = replace(self.config, bots=(), seed=seeds.choose_seed(None))
-        return create_run(folder, record_of(config, Field([], config.sandbox), {}, None))
+        config = replace(self.config, bots=(), seed=secrets.randbits(128))
+        run = record_of(config, Field([], config.sandbox), {}, None)
+        return create_run(folder, replace(run, store=store_record(self._context.store)))
 
     def _record_settings(self) -> None:
         before = self.state.config

@@ -4,6 +4,7 @@ Nothing here depends on the number of workers.
 """
 
 from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -79,6 +80,21 @@ def results_of(tallies: Iterable[MatchTally]) -> list[MatchResult]:
     for tally in tallies:
         totals.setdefault(tally.match.players, MatchTally(tally.match)).include(tally)
     return [tally.result for tally in totals.values()]
+
+
+def evening_out(tallies: Iterable[MatchTally], variants: Sequence[Variant]) -> list[MatchPlan]:
+    """Plan the matches after which two bots have met equally often under each of `variants`."""
+    planned: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for match in (tally.match for tally in tallies):
+        first, second = match.players
+        players = (second, first) if (second, first) in planned else (first, second)
+        planned[players][match.variant] += match.games
+    return [
+        MatchPlan(players, variant, lacking, own_cards=True)
+        for players, games in planned.items()
+        for variant in variants
+        if (lacking := max(games.values()) - games[variant.name])
+    ]
 
 
 class BatchPlan(NamedTuple):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from arena import __version__
 from arena.building.preparing import Preparer
@@ -21,7 +22,7 @@ from arena.execution.local import LocalPool
 from arena.execution.pool import Pool
 from arena.log.journal import FieldRecord, JournalWriter, Reopened
 from arena.log.records import RunRecord
-from arena.log.writing import RunWriter
+from arena.log.writing import RunWriter, write_run
 from arena.progress import Progress
 from arena.ranking.comparison import Question
 from arena.sandbox import machine
@@ -29,7 +30,9 @@ from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import gist, shell_word
+from arena.tournament import seeds
 from arena.tournament.batches import Batches
+from arena.tournament.own_store import store_record
 from arena.tournament.runner import Runner
 from arena.tournament.stored_run import RunState
 
@@ -113,16 +116,19 @@ def play(
             if matches.rounds and not journal.rounds:
                 writer.add_round([tally.match for tally in matches.rounds[0]])
             if updated:
-                writer.add(FieldRecord.of(updated, matches.games))
+                # Last week's cards may be public, and so may a copy of this run that went on.
+                salt = seeds.salt(field.entrants, context.store)
+                writer.add(FieldRecord.of(updated, matches.games, salt))
+                store = store_record(context.store) or state.run.store
+                write_run(log.folder, replace(state.run, updates=journal.updates, store=store))
                 state.follow_journal()
             for number in sorted(state.to_reopen()):
                 writer.add(Reopened(number))
-            assert state.config.seed is not None
             batches = Batches(
                 matches=matches,
                 entrants={entrant.name: entrant for entrant in field.entrants},
                 versions={name: state.season.logged_version(name) for name in state.playing},
-                seed=state.config.seed,
+                seed_at=state.seed_at,
                 limits=state.config.limits,
                 pool=pool,
                 log=log,

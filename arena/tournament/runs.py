@@ -6,15 +6,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.catalog.entrants import strangers
 from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError
 from arena.execution.trials import try_out
 from arena.log.journal import Journal
+from arena.log.reading import GameLog, read_run
 from arena.log.writing import RunWriter, create_run, has_begun, require_unused
 from arena.ranking.comparison import Question
+from arena.text import shell_word
 from arena.tournament import seeds
+from arena.tournament.own_store import context_of, store_record
 from arena.tournament.playing import (
     RunOptions,
     play,
@@ -24,6 +26,7 @@ from arena.tournament.playing import (
     require_starting,
     warn_of_left_out,
 )
+from arena.tournament.stages import takes_updates
 from arena.tournament.stored_run import RunState, StoredRun
 
 logger = logging.getLogger(__name__)
@@ -40,17 +43,24 @@ def start(
     if out:
         require_unused(out)
     with prepared(config, config.bots, out or context.results, options, context) as field:
-        seed, home = seeds.choose_seed(config.seed), context.store.home
-        is_contest = bool(strangers(field.entrants)) and not options.part_of
-        if is_contest and config.seed is not None:
-            seeds.warn_if_guessable(seed)
-            if not question:
-                seeds.warn_if_used(seed, home, [context.results, *([out.parent] if out else [])])
+        given, store = config.seed, context.store
+        if given is not None and options.part_of:  # the tuning has seen to its own seed
+            seed = given
+        else:
+            beside = [context.results, *([out.parent] if out else [])]
+            seed = seeds.dealing_seed(given, field.entrants, store, beside)
+            seeds.warn_if_guessable(seed, field.entrants)
         config = replace(config, seed=seed, workers=options.workers or config.workers)
+        if not takes_updates(config, context.plugins):  # so it awards placings
+            config = seeds.with_lots_drawn(config)
         with pool_for(field, config, options) as pool:
             left_out, printed = try_out(pool, field.entrants, config.limits)
             warn_of_left_out(left_out)
-            run = record_of(config, field, left_out, question)
+            run = replace(
+                record_of(config, field, left_out, question),
+                given_seed="" if given in (None, seed) else str(given),
+                store=store_record(store),
+            )
             state = RunState(run, Journal(), context.plugins)
             if not isinstance(plans := state.planner.next_step(state.matches), list) or not plans:
                 raise ArenaError(
@@ -59,8 +69,7 @@ def start(
                 )
             state.matches.add_round(state.matches.plan_round(plans))
             with create_run(out, replace(run, games=state.matches.games), context.results) as log:
-                if is_contest and not question:
-                    seeds.remember(seed, log.folder, home)
+                seeds.remember(run, store)
                 for event in printed:
                     log.keep_output(event.bot, event.output)
                 play(state, field, pool, log, options, context)
@@ -80,15 +89,38 @@ def start_or_resume(
 def resume(folder: Path, options: RunOptions, context: Context) -> None:
     """Play the games that the run lacks."""
     with RunWriter(folder) as log:
-        stored = StoredRun(log, context.plugins)
-        if stored.is_complete_without_journal() or (state := stored.load()).is_complete:
+        stored = StoredRun(folder, context.plugins)
+        if (
+            stored.is_complete_without_journal(log)
+            or (state := stored.load(log.read_back())).is_complete
+        ):
             if not options.part_of:
                 logger.info("The run in %s is already complete.", folder)
             return
         stored.require_seed()
+        context = context_of(folder, context)
         bots = [bot for bot in state.config.bots if bot.name in state.playing]
         with prepared(state.config, bots, folder, options, context) as field:
             stored.require_same_code(field.entrants)
             with pool_for(field, state.config, options) as pool:
                 require_starting(try_out(pool, field.entrants, state.config.limits)[0], options)
                 play(state, field, pool, log, options, context)
+
+
+def require_finished(folder: Path, context: Context) -> None:
+    """Raise if the run still has games to play. A ladder always may, and is taken as it stands."""
+    if read_run(folder) is None:
+        return
+    stored = StoredRun(folder, context.plugins)
+    state, log = stored.state, GameLog(folder)
+    if state.journal.is_of_a_ladder:
+        return
+    if state.journal.rounds or state.run.comparison:
+        is_finished = not stored.load(log).has_games_due(state.journal.set_aside.keys())
+    else:
+        is_finished = sum(1 for _ in log) >= state.run.games
+    if not is_finished:
+        raise ArenaError(
+            f"The run in {folder} is unfinished, so its results may yet change. Finish it with "
+            f"`arena resume {shell_word(folder)}`. `arena leaderboard` shows how it stands."
+        )

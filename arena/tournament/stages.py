@@ -16,7 +16,7 @@ from arena.formats.groups import group_name, merged, split
 from arena.log.journal import Journal, MatchRecord
 from arena.log.placings import GroupResult, StageResult
 from arena.plugins.manager import Plugins
-from arena.tournament.matches import Matches, MatchPlan, MatchTally, results_of
+from arena.tournament.matches import Matches, MatchPlan, MatchTally, evening_out, results_of
 from arena.tournament.planners import Planner
 
 
@@ -27,6 +27,14 @@ class _Unpaired(Format):
         return []
 
 
+def takes_updates(config: Config, plugins: Plugins) -> bool:
+    """Whether its run ends in a leaderboard alone, and so can take another field."""
+    if config.stages:
+        return False
+    kind = plugins.format(config.schedule)[1]
+    return kind is None or kind.takes_updates
+
+
 class StagePlanner(Planner):
     """It keeps nothing: `journal`, which the runner adds to, says how far the run has come."""
 
@@ -35,14 +43,6 @@ class StagePlanner(Planner):
     ) -> None:
         self._config, self._playing = config, set(playing)
         self._journal, self._plugins = journal, plugins
-
-    @property
-    def takes_updates(self) -> bool:
-        """Whether the run ends in a leaderboard alone, and so can take another field."""
-        if self._config.stages:
-            return False
-        kind = self._plugins.format(self._config.schedule)[1]
-        return kind is None or kind.takes_updates
 
     @property
     def is_one_round(self) -> bool:
@@ -75,6 +75,12 @@ class StagePlanner(Planner):
         ]
         stage, groups = stages[number], split(self._seeds(), stages[number].groups)
         kind = self._plugins.format(stage.schedule)[1]
+        # A format sees results over all variants, so it cannot know that one has been added.
+        if kind and (lacking := evening_out(earlier, stage.variants)):
+            if not rounds:
+                return lacking
+            if _is_round_of(rounds[0], lacking):
+                earlier += rounds.pop(0)
         with _failures_of(stage):
             formats = [
                 (kind or _Unpaired)(self._present(names), stage, results_of(earlier))
@@ -87,7 +93,7 @@ class StagePlanner(Planner):
                 ]
             else:
                 plans = [] if rounds else list(self._lacking(stage, groups, earlier))
-            if plans or self.takes_updates:
+            if plans or takes_updates(self._config, self._plugins):
                 return [plan._replace(stage=number) for plan in plans]
             return _ending(formats, results, is_last=number == len(stages) - 1)
 
@@ -143,6 +149,12 @@ def _ask(format: Format, rounds: Rounds) -> Iterator[MatchPlan]:
             raise ValueError(f"it asked for {games!r} games, and they come in pairs")
         for variant in stage.variants:
             yield MatchPlan((first, second), variant, int(games), own_cards=True)
+
+
+def _is_round_of(tallies: Sequence[MatchTally], plans: Sequence[MatchPlan]) -> bool:
+    """False where release 1.1, which evened out nothing, has planned the round."""
+    held = [(one.match.players, one.match.variant, one.match.games) for one in tallies]
+    return held == [(plan.players, plan.variant.name, plan.games) for plan in plans]
 
 
 def _rounds_of(names: Collection[str], rounds: Sequence[Sequence[MatchTally]]) -> Rounds:

@@ -1,6 +1,7 @@
 """A run's folder, read back into the state that its runner had."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from arena.catalog.entrants import Entrant
 from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
 from arena.game import Variant
-from arena.log.journal import Journal, read_journal
+from arena.log.journal import Journal, lost_journal, read_journal
 from arena.log.reading import RUN_FILE, GameLog, read_run
 from arena.log.records import DealRecord, GameRecord, RunRecord
 from arena.log.season import Season
@@ -69,42 +70,50 @@ class RunState:
 
     @property
     def is_complete(self) -> bool:
+        return not self.has_games_due(self.journal.set_aside.keys() - self.to_reopen())
+
+    def has_games_due(self, set_aside: Container[int]) -> bool:
+        """Whether anything is left to play or decide, other than those matches."""
         if self.planner.decided:
-            return True
-        if self.matches.unfinished(self.journal.set_aside.keys() - self.to_reopen()):
             return False
-        return not self.planner.next_step(self.matches)
+        return bool(self.matches.unfinished(set_aside) or self.planner.next_step(self.matches))
+
+    def seed_at(self, game_id: int) -> int:
+        """The seed that deals that game."""
+        assert self.config.seed is not None
+        return self.season.seed_at(self.config.seed, game_id)
 
 
 class StoredRun:
-    """The run that `log` has locked."""
+    """A run as its folder has it. Whoever adds to it holds its `RunWriter` first."""
 
-    def __init__(self, log: RunWriter, plugins: Plugins) -> None:
-        self._log, self._folder = log, log.folder
-        if (run := read_run(log.folder)) is None:
-            raise UsageError(
-                f"{log.folder} has no {RUN_FILE}, so what is left to play is not known."
-            )
+    def __init__(self, folder: Path, plugins: Plugins) -> None:
+        self._folder = folder
+        if (run := read_run(folder)) is None:
+            raise UsageError(f"{folder} has no {RUN_FILE}, so what is left to play is not known.")
+        if (journal := read_journal(folder)).updates < run.updates:
+            raise lost_journal(folder)
         try:
-            self.state = RunState(run, read_journal(log.folder), plugins)
+            self.state = RunState(run, journal, plugins)
         except msgspec.ValidationError as error:
-            raise ArenaError(f"{log.folder / RUN_FILE} is damaged: {error}. Restore it.") from None
+            raise ArenaError(f"{folder / RUN_FILE} is damaged: {error}. Restore it.") from None
         self._last_game: GameRecord | None = None
 
-    def is_complete_without_journal(self) -> bool:
+    def is_complete_without_journal(self, log: RunWriter) -> bool:
         """That can be told even if its schedule is no longer installed."""
         state = self.state
         return (
             not state.journal.rounds
             and state.planner.is_one_round
-            and len(self._log.mend()) == state.run.games
+            and len(log.mend()) == state.run.games
         )
 
-    def load(self) -> RunState:
+    def load(self, games: Iterable[GameRecord]) -> RunState:
+        """Take in the log's games."""
         try:
             if not self.state.journal.rounds and self.state.run.games:
                 self._recover_first_round()
-            for game in self._log.read_back():
+            for game in games:
                 self._hear(game)
         except ValueError as error:
             raise ArenaError(
@@ -118,8 +127,8 @@ class StoredRun:
         seed, game = self.state.config.seed, self._last_game
         if seed is not None and game:
             variant = Variant(game.variant, game.rules)
-            dealt = DealRecord.of(deal_game(seed, variant, game.pair).history[0], game.rules)
-            seed = seed if dealt.piles == game.deals[0].piles else None
+            dealt = deal_game(self.state.seed_at(game.id), variant, game.pair).history[0]
+            seed = seed if DealRecord.of(dealt, game.rules).piles == game.deals[0].piles else None
         if seed is None:
             raise ArenaError(
                 f"{self._folder / RUN_FILE} has lost the run's seed, as it does when a tool such "

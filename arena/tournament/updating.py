@@ -12,7 +12,6 @@ from arena.config.model import PLAY_KEYS, Config
 from arena.context import Context
 from arena.errors import UsageError
 from arena.execution.trials import try_out
-from arena.log.journal import Journal
 from arena.log.writing import RunWriter
 from arena.tournament.playing import (
     RunOptions,
@@ -23,7 +22,7 @@ from arena.tournament.playing import (
     require_starting,
     warn_of_left_out,
 )
-from arena.tournament.stages import StagePlanner
+from arena.tournament.stages import takes_updates
 from arena.tournament.stored_run import RunState, StoredRun
 
 logger = logging.getLogger(__name__)
@@ -56,15 +55,15 @@ def update(
 ) -> None:
     """`read` gives the config, from the one that was last played."""
     with RunWriter(folder) as log:
-        stored = StoredRun(log, context.plugins)
+        stored = StoredRun(folder, context.plugins)
         if stored.state.run.comparison:
             raise UsageError(f"{folder} is a comparison, which has no field. Use `arena resume`.")
-        config, state = read(stored.state.config), stored.load()
+        config, state = read(stored.state.config), stored.load(log.read_back())
         stored.require_seed()
         with prepared(config, config.bots, folder, options, context) as field:
             changes = _changes(state, replace(config, sandbox=field.level), field.entrants)
             on_changes(changes)
-            is_open = _takes_updates(state.config, context) and _takes_updates(config, context)
+            is_open = all(takes_updates(one, context.plugins) for one in (state.config, config))
             _require_possible(changes, is_open)
             before = state.season.current
             # The same code under a new label, or the config in a new place, is worth recording.
@@ -90,24 +89,20 @@ def update(
                 play(state, field, pool, log, options, context, now)
 
 
-def _takes_updates(config: Config, context: Context) -> bool:
-    return StagePlanner(config, (), Journal(), context.plugins).takes_updates
-
-
 def _require_possible(changes: Changes, is_open: bool) -> None:
     if changes and not is_open:
         raise UsageError(
             "A format that awards placings is played by the field that began it. Start a "
             "new run, or finish this one as it was with `arena resume`."
         )
-    if "limits" in changes.settings:
-        logger.warning("The games that were played under the earlier limits still count.")
+    if {"limits", "sandbox"} & {*changes.settings}:
+        logger.info("Only the games under the present limits and sandbox count.")
 
 
 def _changes(state: RunState, config: Config, entrants: Sequence[Entrant]) -> Changes:
     """Raises for a change that would make earlier games mean something else."""
     before, now = state.season.current.bots, {one.name: one.record() for one in entrants}
-    if config.seed not in (None, state.config.seed):
+    if config.seed not in (None, state.config.seed) and str(config.seed) != state.run.given_seed:
         raise UsageError(
             "The config has another `seed` than the run. Remove it, or start a new run. An update "
             "deals new cards in any case."

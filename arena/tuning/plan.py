@@ -1,6 +1,5 @@
 """`tuning.json`: what is tuned. All else in its folder is runs."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,13 +8,14 @@ from msgspec import Struct
 
 from arena.config.model import Config
 from arena.errors import ArenaError
+from arena.files import write_private
 from arena.log.files import decode_text
 from arena.log.reading import refuse_newer_format
 from arena.tuning.parameters import Parameter
 
 PLAN_FILE = "tuning.json"
-CONFIRMATION = "confirmation"
-"""The folder of the last run."""
+DUEL, CONFIRMATION = "against-defaults", "confirmation"
+"""The folders of the last two runs."""
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -28,15 +28,12 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Of the two bots' files."""
     parameters: tuple[Parameter, ...]
     budget: int
+    tries_defaults: bool = False
+    """Whether the winner must beat the bot's defaults. They may not start, and 1.1 never tried."""
 
 
 def write_plan(folder: Path, plan: Plan) -> None:
-    draft = folder / f"{PLAN_FILE}.new"
-    with draft.open("xb") as file:
-        file.write(msgspec.json.format(msgspec.json.encode(plan)) + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
-    draft.rename(folder / PLAN_FILE)
+    write_private(folder / PLAN_FILE, msgspec.json.format(msgspec.json.encode(plan)) + b"\n")
 
 
 def read_plan(folder: Path) -> Plan:

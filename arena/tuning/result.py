@@ -8,7 +8,7 @@ from arena.ranking.intervals import Estimate
 
 
 class Tuning(Struct, frozen=True, kw_only=True):
-    """The winning options. The figures are from its confirmation alone, and so are unbiased."""
+    """The options to use. The figures are from their confirmation alone, and so are unbiased."""
 
     bot: str
     opponent: str
@@ -23,3 +23,7 @@ class Tuning(Struct, frozen=True, kw_only=True):
     candidates: int
     search_games: int
     folder: str
+    keeps_defaults: bool = False
+    """Whether no candidate was shown to be better. `options` then has only the fixed ones."""
+    gain: Estimate | None = None
+    """The best candidate's margin less that of the defaults, if they were tried."""

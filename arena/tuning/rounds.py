@@ -2,9 +2,11 @@
 
 import dataclasses
 import logging
+import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -16,24 +18,29 @@ from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError
 from arena.execution.trials import try_out
+from arena.files import private_folder
 from arena.game import derive_seed
 from arena.log.reading import GameLog, read_run
 from arena.log.writing import has_begun, new_folder, require_unused
 from arena.progress import Progress
 from arena.ranking.comparison import outcomes_of_pair
+from arena.ranking.intervals import Estimate, Ratio
 from arena.ranking.matched_deals import pairs_of
 from arena.ranking.results import read_results
 from arena.ranking.standings import Table
 from arena.ranking.systems import elo
 from arena.text import shell_word
 from arena.tournament import runs, seeds
+from arena.tournament.own_store import context_of
 from arena.tournament.playing import RunOptions, pool_for, prepared
 from arena.tuning.parameters import declared_type, read_parameter
-from arena.tuning.plan import CONFIRMATION, Plan, read_plan, write_plan
+from arena.tuning.plan import CONFIRMATION, DUEL, Plan, read_plan, write_plan
 from arena.tuning.result import Tuning
 from arena.tuning.search import Options, Round, Search
 
 logger = logging.getLogger(__name__)
+
+_DEFAULTS = "its defaults"
 
 
 def start(
@@ -46,19 +53,24 @@ def start(
     """`config` is of the bot and its opponent, and its `games` are the budget."""
     if out:
         require_unused(out)
-    seed = seeds.choose_seed(config.seed)
     with prepared(config, config.bots, out or context.results, options, context) as field:
         bot, opponent = field.entrants
+        first_run = partial(_seed_of, "round-01")
+        seed = seeds.dealing_seed(config.seed, field.entrants, context.store, (), first_run)
         files = imports_of(bot.code).own_files
         parameters = [
             read_parameter(name, text, declared_type(name, files)) for name, text in ranges.items()
         ]
-        first = Search(parameters, config.games, derive_seed(seed)).next_round().candidates
+        first = (
+            Search(parameters, config.games, derive_seed(seed), duels=True).next_round().candidates
+        )
         trials = [
             replace(bot, name=str(at), options=bot.options | one) for at, one in enumerate(first)
         ]
         with pool_for(field, config, options) as pool:
-            failures = try_out(pool, [*trials, replace(opponent, name="")], config.limits).failures
+            others = replace(opponent, name=""), replace(bot, name=_DEFAULTS)
+            failures = try_out(pool, [*trials, *others], config.limits).failures
+    tries_defaults = failures.pop(_DEFAULTS, None) is None
     if "" in failures:
         raise ArenaError(f"{opponent.name} cannot start.", failures[""])
     if len(failures) == len(trials):
@@ -70,8 +82,9 @@ def start(
         digests=(bot.record().digest, opponent.record().digest),
         parameters=tuple(parameters),
         budget=config.games,
+        tries_defaults=tries_defaults,
     )
-    (folder := out or new_folder("tune", context.results)).mkdir(parents=True, exist_ok=True)
+    folder = private_folder(out or new_folder("tune", context.results))
     write_plan(folder, plan)
     logger.info("Searching %s.", "; ".join(map(str, parameters)))
     return resume(folder, options, context)
@@ -79,6 +92,7 @@ def start(
 
 def resume(folder: Path, options: RunOptions, context: Context) -> Tuning:
     """The rounds that have been played are only read."""
+    context = context_of(folder / "round-01", context, required=False)
     with closing(Progress(options.progress)) as progress:
         return _Rounds(folder, options, context, progress).finish()
 
@@ -97,7 +111,7 @@ class _Rounds:
 
     def finish(self) -> Tuning:
         plan = self._plan
-        search = Search(plan.parameters, plan.budget, derive_seed(plan.seed))
+        search = Search(plan.parameters, plan.budget, derive_seed(plan.seed), plan.tries_defaults)
         self._progress.expect(plan.budget)
         for number in range(1, search.rounds + 1):
             self._doing = f"round {number} of {search.rounds} "
@@ -105,8 +119,13 @@ class _Rounds:
             if number == 1:
                 self._require_a_whole_game(run)
             search.hear(*self._results(run))
+        gain, chosen = None, search.winner
+        if plan.tries_defaults:
+            self._doing = "against the defaults "
+            gain = self._gain(self._play(DUEL, search.duel()))
+            chosen = chosen if gain.low is not None and gain.low > 0 else {}
         searched, self._doing = self._earlier_games, "confirming the winner "
-        run = self._play(CONFIRMATION, search.confirmation())
+        run = self._play(CONFIRMATION, Round([chosen], 2 * ((plan.budget - searched) // 2)))
         (winner,) = self._candidates(run)
         results = read_results([run])
         standings = Table(results.names, results.games, elo).standings
@@ -124,6 +143,8 @@ class _Rounds:
             candidates=search.tried,
             search_games=searched,
             folder=str(self._folder),
+            keeps_defaults=not chosen,
+            gain=gain,
         )
 
     def _play(self, name: str, planned: Round) -> Path:
@@ -154,7 +175,7 @@ class _Rounds:
             schedule="gauntlet",
             challengers=(opponent.name,),
             games=planned.games,
-            seed=derive_seed("tuning", self._plan.seed, name),
+            seed=_seed_of(name, self._plan.seed),
         )
 
     def _candidates(self, run: Path) -> Sequence[BotSpec]:
@@ -177,6 +198,21 @@ class _Rounds:
             ({key: one.options[key] for key in names}, round(leads[one.name]), deals[one.name])
             for one in self._candidates(run)
         ], log.games
+
+    def _gain(self, duel: Path) -> Estimate:
+        """The winner's margin less that of the defaults, over the cards that both played."""
+        margins: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        for pair in pairs_of(GameLog(duel)):
+            (name,) = set(pair[0].players) - {self._opponent.name}
+            outcomes = outcomes_of_pair(*pair, name)
+            lead = sum(one.margin * one.deals for one in outcomes)
+            margins[name][pair[0].pair] = lead / sum(one.deals for one in outcomes)
+        winner, defaults = (margins[one.name] for one in self._candidates(duel))
+        gains = [winner[pair] - defaults[pair] for pair in sorted(winner.keys() & defaults.keys())]
+        if len(gains) < 2:
+            return Estimate.of(sum(gains))
+        variance = statistics.variance(gains) / len(gains)
+        return Ratio(statistics.fmean(gains), variance, len(gains)).interval() or Estimate.of(0)
 
     def _require_a_whole_game(self, run: Path) -> None:
         """Forfeits are all alike to the search, so it would have nothing to go by."""
@@ -206,5 +242,9 @@ class _Rounds:
             self._progress.advance(lambda: self._doing)
 
 
+def _seed_of(round_name: str, seed: int | str) -> int:
+    return derive_seed("tuning", seed, round_name)
+
+
 def _described(options: Options) -> str:
-    return " ".join(f"{key}={value}" for key, value in options.items())
+    return " ".join(f"{key}={value}" for key, value in options.items()) or _DEFAULTS

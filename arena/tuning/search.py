@@ -19,7 +19,9 @@ from arena.tuning.parameters import Parameter
 
 Options = dict[str, Any]
 
-_SHARE_TO_EXPLORE, _SHARE_TO_CONFIRM = 0.45, 0.25
+_SHARE_TO_CONFIRM, _SHARE_TO_DUEL = 0.25, 0.2
+_EXPLORING_SHARE = 0.6
+"""Of the games that are left for the search itself."""
 _FINALISTS = (8, 4, 2)
 _MOST_ROUNDS, _USUAL_TRIALS = 10, 60
 _FIRST_GAMES = 6, 30
@@ -48,15 +50,20 @@ class _Record:
 class Search:
     """First it explores, with few games each. Then it halves the best until one is left."""
 
-    def __init__(self, parameters: Sequence[Parameter], budget: int, seed: int) -> None:
+    def __init__(
+        self, parameters: Sequence[Parameter], budget: int, seed: int, duels: bool
+    ) -> None:
+        """If it `duels`, some of the budget is kept for its winner against the bot's defaults."""
         self._parameters, self._budget, self._seed = parameters, budget, seed
         self._records: dict[bytes, _Record] = {}
         self._last: list[_Record] = []
         self._played = self._rounds = 0
-        games = _SHARE_TO_EXPLORE * budget
+        self._share = 1 - _SHARE_TO_CONFIRM - _SHARE_TO_DUEL * duels
+        games = round(_EXPLORING_SHARE * self._share, 6) * budget
         trials = games / min(max(games / _USUAL_TRIALS, _FIRST_GAMES[0]), _FIRST_GAMES[1])
         self._at_once = min(max(round(trials / _MOST_ROUNDS), _FEWEST_AT_ONCE), _MOST_AT_ONCE)
         self._exploring = min(max(round(trials / self._at_once), 2), _MOST_ROUNDS)
+        self._games_to_explore = games
         self.rounds = self._exploring + len(_FINALISTS)
 
     @property
@@ -70,17 +77,19 @@ class Search:
     def next_round(self) -> Round:
         if self._rounds < self._exploring:
             candidates = self._suggestions()
-            games = _SHARE_TO_EXPLORE * self._budget / self._exploring
+            games = self._games_to_explore / self._exploring
         else:
             stage = self._rounds - self._exploring
             field = _best(self._last if stage else list(self._records.values()))
             candidates = [one.options for one in field[: _FINALISTS[stage]] if one.deals]
-            left = (1 - _SHARE_TO_CONFIRM) * self._budget - self._played
+            left = self._share * self._budget - self._played
             games = left / (self.rounds - self._rounds)
         return Round(candidates, 2 * max(1, math.floor(games / 2 / len(candidates))))
 
-    def confirmation(self) -> Round:
-        return Round([self.winner], 2 * ((self._budget - self._played) // 2))
+    def duel(self) -> Round:
+        """The winner and the defaults, which are no options at all."""
+        left = (1 - _SHARE_TO_CONFIRM) * self._budget - self._played
+        return Round([self.winner, {}], 2 * max(2, math.floor(left / 4)))
 
     def hear(self, results: Sequence[tuple[Options, float, float]], games: int) -> None:
         """A round's candidates, each with its lead and its deals; and the games of them all."""

@@ -149,7 +149,7 @@ def test_an_extra_index_is_merged_with_the_main_one(arena):
 
 def test_pips_files_sections_and_environment_in_their_order(arena, monkeypatch):
     def setting():
-        return pip_settings.uv_options()[0].removeprefix("--index-url=https://")
+        return pip_settings.uv_environment()["UV_INDEX_URL"].removeprefix("https://")
 
     for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
         monkeypatch.delenv(name)
@@ -182,7 +182,8 @@ def test_pips_proxy(arena):
 
 
 @needs("openssl")
-def test_pips_certificate(arena):
+@pytest.mark.parametrize("variable", ["", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"])
+def test_pips_certificate(arena, variable):
     make = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -days 2"
     for words in (
         "-subj /CN=school -keyout ca.key -out ca.pem",
@@ -193,7 +194,10 @@ def test_pips_certificate(arena):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("cert.pem", "key.pem")
     with serving(arena.folder, tls) as mirror:
-        configure(arena, f"index-url = https://{mirror.address}/index\ncert = ca.pem")
+        arena.env = {key: one for key, one in arena.env.items() if "CA_BUNDLE" not in key}
+        arena.env |= {variable: "ca.pem"} if variable else {}
+        cert = "" if variable else "cert = ca.pem"
+        configure(arena, f"index-url = https://{mirror.address}/index\n{cert}")
         assert hand_in(arena, "tactics")["status"] == "entered"
 
 

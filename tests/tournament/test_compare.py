@@ -109,3 +109,16 @@ def test_two_broken_bots_pass_no_gate_and_are_told_their_faults(arena):
     assert "no_such_helper" in arena(*shlex.split(command)[1:]).stdout
     assert "forfeit in its first deal" in arena("differences", "my run", status=2).stderr
     assert "this is no log of games" in arena("differences", bot, status=1).stderr
+
+
+@pytest.mark.parametrize("source", ["moody.py", "./moody"])
+def test_two_entrants_from_one_file_share_no_module_without_a_sandbox(arena, source):
+    options = "def __init__(self, high=True): KEPT['pick'] = max if high else min"
+    play = "return KEPT['pick'](view.legal, key=lambda card: card.rank)"
+    arena.bot("moody", play, top="KEPT = {}", methods=options)
+    arena.bot("moody/bot", play, top="from memory import KEPT", methods=options)
+    arena.write("moody/memory.py", "KEPT = {}")
+    for level in ("none", "process"):
+        words = "--set-b", "high=false", "--sandbox", level, "--out", level
+        assert arena.json("compare", source, source, *words, *SEED)["verdict"] == "stronger"
+    assert without_times(arena.games("none")) == without_times(arena.games("process"))

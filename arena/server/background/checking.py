@@ -100,7 +100,6 @@ class Checking:
             plan=Plan([variant.rules for variant in setup.contest.variants]),
             show=show,
             contest=setup.rules,
-            forbids_reference_code=not setup.rules.allow_reference_code,
             may_fetch_urls=False,
         )
         submitter = Submitter(

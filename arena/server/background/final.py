@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 
 from django.db import transaction
+from msgspec.structs import replace
 
 from arena.config.model import Config
 from arena.errors import UsageError
@@ -68,6 +69,7 @@ class Final:
 
     def _config(self) -> Config:
         contest = self._setup.contest
+        self._setup.context.store.require_readable()
         bots = [*(field.house_bots() if contest.house_plays_final else ()), *field.entered_bots()]
         if len(bots) < 2:
             raise UsageError(f"It needs two bots, and there would be {count(len(bots), 'bot')}.")
@@ -76,7 +78,8 @@ class Final:
             board = json.loads(Served(self._setup.home.ladder).leaderboard.read_bytes())
             ranks = {row["name"]: row["rank"] for row in board["standings"]}
         bots.sort(key=lambda bot: ranks.get(bot.name, len(ranks) + 1))
-        return contest.final(bots, self._setup.context.plugins)
+        unranked = tuple(bot.name for bot in bots if bot.name not in ranks)
+        return replace(contest.final(bots, self._setup.context.plugins), unseeded=unranked)
 
     def _put_aside(self) -> None:
         self.games = 0, 0

@@ -115,7 +115,7 @@ class Jobs:
         setup, file = self._setup, job.folder / FILES[job.kind]
         run = setup.home.final if job.subjects == ["final"] else setup.home.ladder
         if job.kind == "report":
-            api.write_report(run, out=file, public=True, context=setup.context)
+            api.write_report(run, out=file, context=setup.context)
         elif job.kind == "grades":
             board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
             register = Register(students=list(map(_student, accounts.entrants())))

@@ -1,0 +1,34 @@
+"""Telling whether a folder that has a bot's name holds that bot, or another."""
+
+import filecmp
+from collections import defaultdict
+from pathlib import Path
+
+from arena.catalog.catalog import Catalog
+from arena.catalog.code import Code
+from arena.catalog.folders import read_code, top_module
+from arena.catalog.snapshots import code_files
+from arena.errors import UsageError
+
+
+def holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
+    """Whether `path` is a bot, and has a file that the catalog's `code` lacks."""
+    own = [path]
+    try:
+        found = read_code(path, (), code.name)
+    except UsageError:
+        if code.provenance.location != str(path.absolute()):
+            return False
+    else:
+        if found.entry and (path / "pyproject.toml").is_file():  # the rest is not installed
+            top = path / found.import_dir / top_module(found.entry)
+            own = [one for one in (top, top.with_name(f"{top.name}.py")) if one.exists()] or own
+    known = defaultdict(list)
+    for place in [Path(code.root)] if code.number else catalog.files_of(code):
+        for file in filter(Path.is_file, (place, *place.rglob("*"))):
+            known[file.name].append(file)
+    return not all(
+        any(filecmp.cmp(file, other, shallow=False) for other in known[file.name])
+        for place in own
+        for file in code_files(place)
+    )

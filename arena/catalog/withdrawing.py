@@ -1,0 +1,69 @@
+"""Withdrawing a submission, and deleting every copy of one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.catalog.catalog import Catalog
+from arena.catalog.store import Store
+from arena.errors import ArenaError, UsageError
+from arena.temporary import remove_tree
+
+_LOCK_SECONDS = 30
+
+
+def withdraw(name: str, catalog: Catalog) -> list[str]:
+    """Hide the versions that a name, or a part of one, stands for. Returns their labels."""
+    store = catalog.store
+    return [code.label for code in store.withdraw(catalog.whole_name(name, store.versions()))]
+
+
+def purge(name: str, catalog: Catalog) -> list[str]:
+    """Delete the versions of a whole name, with their copies under former names and on a server."""
+    store = catalog.store
+    versions = store.versions(withdrawn=True)
+    whole = name if "@" in name else store.present_name(name.strip())
+    if (meant := catalog.whole_name(whole, versions, announce=False)) != whole:
+        raise UsageError(f"--purge takes a whole name, and '{name}' is a part of '{meant}'.")
+    named = store.named(whole, withdrawn=True)
+    digests, present = {code.digest for code in named}, named[0].name
+    copies = [
+        code
+        for code in versions
+        if code.withdrawn and code.name != present and store.present_name(code.name) == present
+        if "@" not in whole or code.digest in digests
+    ]
+    with _deleting_uploads(store, [code.label for code in named]):
+        gone = store.withdraw(whole, purge=True)
+    gone += [one for code in copies for one in store.withdraw(code.label, purge=True)]
+    return [code.label for code in gone]
+
+
+@contextmanager
+def _deleting_uploads(store: Store, labels: list[str]) -> Iterator[None]:
+    """Delete the files that a server was sent for those versions, unless the block raises.
+
+    This needs none of the server's libraries, and no server that is running.
+    """
+    if not (database := store.home / "server/database.sqlite").exists():
+        yield
+        return
+    try:
+        with closing(sqlite3.connect(database, _LOCK_SECONDS)) as connection, connection:
+            folders = []
+            for label in labels:
+                found = connection.execute(
+                    "SELECT folder FROM server_upload WHERE label = ?", [label]
+                )
+                folders += [folder for (folder,) in found]
+                connection.execute("UPDATE server_upload SET size = 0 WHERE label = ?", [label])
+            connection.execute("UPDATE server_state SET revision = revision + 1")
+            yield
+            for folder in filter(str.isalnum, folders):
+                remove_tree(Path(database.parent, "uploads", folder))
+    except sqlite3.Error as error:
+        raise ArenaError(
+            f"The server's copies cannot be deleted, since {database} says: {error}. Stop the "
+            "server or restore that file, and try again."
+        ) from None

@@ -1,0 +1,41 @@
+"""Writing a file whole or not at all, and keeping private things to their owner."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def replacing(path: Path, private: bool) -> Iterator[IO[bytes]]:
+    """Open a draft that takes the place of `path` once it is whole and on disk."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        error.filename = str(path) if error.filename == str(draft) else error.filename
+        raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replace a file with one that only its owner can read."""
+    with replacing(path, private=True) as file:
+        file.write(content)
+
+
+def private_folder(folder: Path) -> Path:
+    """Make a folder, if need be, and close it to all but its owner."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(PermissionError):  # it is another user's, or its file system has no modes
+        folder.chmod(0o700)
+    return folder

@@ -1,0 +1,56 @@
+"""Finding the store that a run was played from, whatever `$ARENA_HOME` says now."""
+
+import logging
+from pathlib import Path
+
+from arena.catalog.store import Store
+from arena.context import Context
+from arena.errors import UsageError
+from arena.log.journal import read_journal
+from arena.log.reading import read_run
+from arena.log.records import StoreRecord
+from arena.log.season import Season
+from arena.text import listed
+
+logger = logging.getLogger(__name__)
+
+
+def store_record(store: Store) -> StoreRecord | None:
+    """What a run keeps of its store. None if there is none yet."""
+    identity = store.identity()
+    return StoreRecord(str(store.home), identity) if identity else None
+
+
+def context_of(folder: Path, context: Context, required: bool = True) -> Context:
+    """Return `context`, with the store of the run in `folder` if that is another.
+
+    If it is `required`, raises where no store has the run's submissions.
+    """
+    if (run := read_run(folder)) is None:
+        return context
+    season, store = Season(run, read_journal(folder)), context.store
+    if run.store and store.identity() != run.store.identity:
+        own = context.with_store(Path(run.store.home))
+        if own.store.identity() == run.store.identity:
+            logger.info("Using the run's own store, %s.", run.store.home)
+            context, store = own, own.store
+    bots = season.current.bots
+    lacking = [
+        label
+        for name, label in season.labels.items()
+        if name in bots and not _has_held(store, label, bots[name].digest)
+    ]
+    if lacking and required:
+        place = f" It was at {run.store.home}." if run.store else ""
+        raise UsageError(
+            f"{folder} was played from another store than {store.home}, which lacks "
+            f"{listed(lacking, 3)}.{place} Set ARENA_HOME to where that store is now."
+        )
+    return context
+
+
+def _has_held(store: Store, label: str, digest: str) -> bool:
+    """A version that was purged counts. Another store's version of the same label does not."""
+    versions = store.versions(label.partition("@")[0], withdrawn=True)
+    digests = {code.digest for code in versions if code.label == label}
+    return store.was_issued(label) and digests <= {"", digest}

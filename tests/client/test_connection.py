@@ -1,0 +1,71 @@
+"""The client's calls, against loopback servers that the tests make."""
+
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from arena import UsageError
+from arena.client import connection
+from arena.client.connection import Server
+
+
+@pytest.mark.parametrize("host", ["arena.example.org", "192.0.2.1:8000", "127.0.0.1.example.org"])
+def test_plain_http_to_another_machine_must_be_asked_for(host):
+    with pytest.raises(UsageError, match="--insecure"):
+        Server(f"http://{host}")
+    assert Server(f"http://{host}", insecure=True).address == f"http://{host}"
+    assert Server(f"https://{host}").address == f"https://{host}"
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1:8000", "[::1]:8000"])
+def test_plain_http_to_this_machine_is_private(host):
+    assert Server(f"http://{host}").address == f"http://{host}"
+
+
+class Listener(BaseHTTPRequestHandler):
+    """Takes a body slowly. It is also a proxy, so that a test can name a host that is not asked."""
+
+    def do_POST(self):
+        self.server.asked.append(self.path)
+        left = int(self.headers["Content-Length"] or 0)
+        while left:
+            left -= len(self.rfile.read(min(left, 2**20)))
+            time.sleep(0.1)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"token": "t", "name": "ann"}')
+
+    do_GET = do_DELETE = do_POST
+
+    def log_message(self, *details):
+        pass
+
+
+@pytest.fixture
+def listener():
+    with HTTPServer(("127.0.0.1", 0), Listener) as server:
+        server.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**18)
+        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        yield server
+        server.shutdown()
+
+
+def test_no_command_sends_a_secret_in_the_open_unasked(arena, listener):
+    arena.env = {key: one for key, one in arena.env.items() if "proxy" not in key.lower()}
+    arena.env |= {"http_proxy": listener.url, "XDG_CONFIG_HOME": str(arena.base / "settings")}
+    url, typed = "http://arena.invalid", {"input": "ann\nher password\n"}
+    for words in (["login", url], ["logout", url], ["submit", arena.bot("mine"), "--to", url]):
+        assert "--insecure" in arena(*words, status=2, **typed).stderr
+    assert listener.asked == []
+    assert f"--to {url} --insecure" in arena("login", url, "--insecure", **typed).stdout
+    arena("logout", url, "--insecure")
+    assert listener.asked[-1] == f"{url}/api/v1/tokens/current"
+
+
+def test_an_upload_goes_on_for_as_long_as_it_makes_progress(listener, monkeypatch):
+    monkeypatch.setattr(connection, "_SILENT_SECONDS", 3)
+    assert Server(listener.url).post_file("/submissions", "big.zip", bytes(45 * 2**20), dict)
