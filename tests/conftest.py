@@ -24,7 +24,8 @@ def arena(tmp_path, monkeypatch):
     """An empty working folder and store, for commands and for calls in this process."""
     workspace = Workspace(tmp_path)
     monkeypatch.chdir(workspace.folder)
-    monkeypatch.setitem(os.environ, "ARENA_HOME", workspace.env["ARENA_HOME"])
+    for name in ("ARENA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setitem(os.environ, name, workspace.env[name])
     yield workspace
     workspace.end_processes()
 

@@ -22,7 +22,7 @@ from arena.progress import Status
 from arena.sandbox.levels import level_in_force
 from arena.submissions.submitting import SubmitResult, Submitter
 from arena.temporary import TemporaryFolder
-from arena.text import listed
+from arena.text import shell_word
 
 if TYPE_CHECKING:
     from arena.contest.participants import Participant
@@ -176,12 +176,16 @@ def feedback(
 
     Raises:
         UsageError: for a folder that holds no run, or an `out` that holds something else.
-        ArenaError: if the run is unfinished or damaged.
+        ArenaError: if the run is damaged, or a hand-in may be anyone's.
     """
     from arena.contest.feedback import write_feedback
+    from arena.tournament.own_store import context_of
+    from arena.tournament.runs import is_unfinished
 
-    board, context = _final_board(folder, context or Context())
-    return write_feedback(board, _participants(board, roster, context), Path(out), force)
+    context = context_of(run := find_run(Path(folder)), context or Context())
+    is_provisional, board = is_unfinished(run, context), leaderboard(run, context=context)
+    everyone = _participants(board, roster, context)
+    return write_feedback(board, everyone, Path(out), force, is_provisional)
 
 
 @checks_arguments
@@ -204,45 +208,26 @@ def grades(
         ArenaError: if the run is unfinished or damaged, or a hand-in may be anyone's.
     """
     from arena.contest.grades import grades_of
-    from arena.contest.participants import reference_rows
+    from arena.contest.participants import only_those_on_the_roster, reference_rows
+    from arena.tournament.own_store import context_of
+    from arena.tournament.runs import is_unfinished
 
-    board, context = _final_board(folder, context or Context())
+    context = context_of(run := find_run(Path(folder)), context or Context())
+    if is_unfinished(run, context):
+        raise ArenaError(
+            f"The run in {run} is unfinished, so its results may yet change. Finish it with "
+            f"`arena resume {shell_word(run)}`. `arena leaderboard` shows how it stands."
+        )
+    board = leaderboard(run, context=context)
     everyone = _participants(board, roster, context)
     references = reference_rows(board, context.catalog)
     if roster is not None:
-        everyone = _only_those_on_it(everyone)
+        everyone = only_those_on_the_roster(everyone)
     if not references:
         logger.warning(
             "No reference bot is in this run. For results against one, add it to `bots`."
         )
     return grades_of(board, everyone, references)
-
-
-def _final_board(folder: PathLike, context: Context) -> "tuple[arena.Leaderboard, Context]":
-    """Rank a finished run. Also returns a context with that run's store."""
-    from arena.tournament.own_store import context_of
-    from arena.tournament.runs import require_finished
-
-    require_finished(run := find_run(Path(folder)), context)
-    return leaderboard(run, context=context), context_of(run, context)
-
-
-def _only_those_on_it(everyone: "list[Participant]") -> "list[Participant]":
-    """Drop those who are not on the roster. Raises if one may be a student who seems missing."""
-    others = [one for one in everyone if not one.is_on_roster]
-    missing = [one.student.name for one in everyone if one.status == "missing"]
-    # One who is on the store's own roster is known to be someone else, as from another section.
-    strays = [one.student.name for one in others if one.student.last and not one.student.roster_key]
-    if missing and strays:
-        raise ArenaError(
-            f"The hand-in of {listed(strays, 5)} matches nobody on the roster, where "
-            f"{listed(missing, 5)} would be graded as missing. Give each of them a row with the "
-            "name or id that the download has, or leave out --roster to list everyone."
-        )
-    if others:
-        names = listed([one.student.name for one in others], 20)
-        logger.warning("These match nobody on the roster, and have no row: %s.", names)
-    return [one for one in everyone if one.is_on_roster]
 
 
 def _participants(

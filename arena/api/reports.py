@@ -48,7 +48,7 @@ def write_report(
     if out is not None and folder is not None:
         raise UsageError("A report is one page or a folder. Give either --out or --folder.")
     context = context or Context()
-    runs = tuple(find_run(run, context.results) for run in [*map(Path, folders)] or [None])
+    runs = tuple(find_run(Path(run)) for run in folders) or (find_run(None, context.results),)
     if folder is not None:
         output = saving.report_index(Path(folder), force, private=not public)
     else:

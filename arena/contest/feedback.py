@@ -13,9 +13,15 @@ from arena.report.own_pages import OwnPages
 from arena.report.saving import INDEX, Output
 from arena.text import fold, printable
 
+_PROVISIONAL = "The tournament is not finished, so these figures may change."
+
 
 def write_feedback(
-    board: Leaderboard, everyone: Sequence[Participant], out: Path, force: bool
+    board: Leaderboard,
+    everyone: Sequence[Participant],
+    out: Path,
+    force: bool,
+    is_provisional: bool,
 ) -> list[Path]:
     """Write a page for each. An earlier one that is nobody's now goes, unless it was edited."""
     paths = [out / name / INDEX for name in _folder_names(everyone)]
@@ -39,7 +45,7 @@ def write_feedback(
             one.row,
             title=one.student.name,
             contest=contest,
-            summary=list(_summary(one)),
+            summary=[*_summary(one), *[_PROVISIONAL] * is_provisional],
             result=last and last.result,
         )
         output(path).write(html)

@@ -88,6 +88,8 @@ def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | N
         notes.append("Provisional: a ladder goes on playing.")
     if unplayed := sum(match.unplayed for match in board.set_aside if one.row in match.players):
         notes.append(f"The machine failed, and left {count(unplayed, 'game')} of its unplayed.")
+    if one.strays:
+        notes.append(f"Check that none of these is theirs: {listed(one.strays, 5)}.")
     if last and last.result.status == "refused":
         notes.append(f"The last hand-in was refused: {last.result.reason}")
     if one.row in board.left_out:

@@ -1,18 +1,22 @@
 """Each student beside their bot's row in one run: what grades and feedback are made from."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import Code
 from arena.contest.matching import link_to_roster
-from arena.contest.people import SiteName
+from arena.contest.people import SiteName, spellings, words_of
 from arena.contest.register import Register, Student
 from arena.contest.roster import RosterRow
 from arena.errors import ArenaError
 from arena.ranking.standings import Leaderboard
 from arena.text import listed
+
+logger = logging.getLogger(__name__)
 
 Status = Literal["entered", "refused", "missing", "withdrawn"]
 
@@ -27,6 +31,8 @@ class Participant(NamedTuple):
     """That version, or else their latest, if the store has it."""
     latest: Code | None
     is_on_roster: bool
+    strays: tuple[str, ...] = ()
+    """For one who is missing, the hand-ins that match nobody and have no row."""
 
     @property
     def status(self) -> Status:
@@ -103,3 +109,33 @@ def _stored(board: Leaderboard, row: str, catalog: Catalog) -> Code | None:
         if code.digest in ("", board.results.runs[0].bots[row].digest):
             return code
     return None
+
+
+def only_those_on_the_roster(everyone: Sequence[Participant]) -> list[Participant]:
+    """Drop the others. Raises if one of them looks like a student who would be called missing."""
+    others = [one.student for one in everyone if not one.is_on_roster]
+    # One who is on the store's own roster is known to be someone else, as from another section.
+    strays = tuple(one.name for one in others if not one.roster_key)
+    for name in (one.student.name for one in everyone if one.status == "missing"):
+        if stray := next((stray for stray in strays if _look_alike(stray, name)), None):
+            raise ArenaError(
+                f"The hand-in of '{stray}' matches nobody on the roster, and '{name}' would be "
+                f"graded as missing. If they are one person, write '{stray}' in that row. If not, "
+                f"give '{stray}' a row too."
+            )
+    if others:
+        names = listed([one.name for one in others], 20)
+        logger.warning("These match nobody on the roster, and have no row: %s.", names)
+    return [
+        one._replace(strays=strays) if one.status == "missing" else one
+        for one in everyone
+        if one.is_on_roster
+    ]
+
+
+def _look_alike(first: str, second: str) -> bool:
+    """Whether two names share a word, or differ by little more than a slip of the pen."""
+    shared = set(words_of(first)) & set(words_of(second))
+    return any(len(word) > 2 for word in shared) or any(
+        get_close_matches(one, spellings(second), cutoff=0.8) for one in spellings(first)
+    )

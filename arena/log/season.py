@@ -48,7 +48,7 @@ class _Period(NamedTuple):
 
 
 class Season:
-    """Says which games count: those whose bots, variant, limits and sandbox are the current ones."""
+    """Says which games count: those of the current bots, variants, limits and sandbox."""
 
     def __init__(self, run: RunRecord, journal: Journal) -> None:
         self._first, self._journal = run, journal

@@ -51,16 +51,17 @@ class Output(NamedTuple):
             raise UsageError(f"{path} is a part of a run. Choose another name.")
         if self.force or self.is_as_written():
             return
-        if self._noted().partition(" ")[0] == self.command:
+        if os.path.exists(self._note(path.resolve())):
             problem = f"has been edited since `arena {self.command}` wrote it"
-        elif self.has_usual_name and not self._noted() and _is_our_page(path):
+        elif self.has_usual_name and _is_our_page(path):
             return
         else:
             problem = f"exists, and is not known as the work of `arena {self.command}`"
         raise UsageError(f"{path} {problem}. Choose another name, or replace it with --force.")
 
     def is_as_written(self) -> bool:
-        return bool(self._noted()) and self._noted() == self._fingerprint()
+        """Whether the command wrote just this content, here or in a file that was moved here."""
+        return os.path.exists(self._note(self._digest()))
 
     def write(self, text: str) -> None:
         with self.open() as file:
@@ -78,20 +79,17 @@ class Output(NamedTuple):
         with replacing(self.path.resolve(), self.private) as file:
             yield file
         with suppress(OSError):
-            private_folder(self._note().parent)
-            self._note().write_text(self._fingerprint())
+            for note in (self._note(self.path.resolve()), self._note(self._digest())):
+                private_folder(note.parent)
+                note.touch()
 
-    def _fingerprint(self) -> str:
+    def _digest(self) -> str:
         with self.path.open("rb") as file:
-            return f"{self.command} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
-    def _noted(self) -> str:
-        with suppress(OSError):
-            return self._note().read_text("latin-1")
-        return ""
-
-    def _note(self) -> Path:
-        name = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()
+    def _note(self, written: Path | str) -> Path:
+        """The empty file that says that the command has written that path, or that content."""
+        name = hashlib.sha256(os.fsencode(f"{self.command} {written}")).hexdigest()
         return platformdirs.user_cache_path("padan-arena") / "written" / name
 
 

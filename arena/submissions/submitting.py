@@ -245,7 +245,7 @@ class Submitter:
 
 
 def _as_next_version(result: SubmitResult, request: Request, earlier: Code) -> SubmitResult:
-    """Make the result a later version of `earlier`. Raises unless the request shows it to be one."""
+    """Make the result a later version of `earlier`. Raises unless it is shown to be one."""
     before = earlier.provenance
     if request.name and earlier.withdrawn and request.author:
         return result  # the name has been given to someone else

@@ -14,7 +14,6 @@ from arena.log.journal import Journal
 from arena.log.reading import GameLog, read_run
 from arena.log.writing import RunWriter, create_run, has_begun, require_unused
 from arena.ranking.comparison import Question
-from arena.text import shell_word
 from arena.tournament import seeds
 from arena.tournament.own_store import context_of, store_record
 from arena.tournament.playing import (
@@ -107,20 +106,14 @@ def resume(folder: Path, options: RunOptions, context: Context) -> None:
                 play(state, field, pool, log, options, context)
 
 
-def require_finished(folder: Path, context: Context) -> None:
-    """Raise if the run still has games to play. A ladder always may, and is taken as it stands."""
+def is_unfinished(folder: Path, context: Context) -> bool:
+    """Whether the run still has games to play. A ladder has no end, and is taken as it stands."""
     if read_run(folder) is None:
-        return
+        return False
     stored = StoredRun(folder, context.plugins)
     state, log = stored.state, GameLog(folder)
     if state.journal.is_of_a_ladder:
-        return
+        return False
     if state.journal.rounds or state.run.comparison:
-        is_finished = not stored.load(log).has_games_due(state.journal.set_aside.keys())
-    else:
-        is_finished = sum(1 for _ in log) >= state.run.games
-    if not is_finished:
-        raise ArenaError(
-            f"The run in {folder} is unfinished, so its results may yet change. Finish it with "
-            f"`arena resume {shell_word(folder)}`. `arena leaderboard` shows how it stands."
-        )
+        return stored.load(log).has_games_due(state.journal.set_aside.keys())
+    return sum(1 for _ in log) < state.run.games

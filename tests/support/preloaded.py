@@ -25,7 +25,7 @@ MODULES = [
     *("arena.plugins.schedules", "arena.plugins.variants", "arena.ranking.systems"),
     "arena.report.pages",
 ]
-READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_")
+READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_", "XDG_CACHE_")
 INTERPRETERS = 4
 """They take turns, so that the commands which a test compares have different hash seeds."""
 

@@ -72,6 +72,7 @@ class Workspace:
         for name in ("work", "tmp"):
             (base / name).mkdir(parents=True, exist_ok=True)
         self.env = os.environ | {"ARENA_HOME": str(base / "home"), "TMPDIR": str(base / "tmp")}
+        self.env["XDG_CACHE_HOME"] = str(base / "cache")
         self._started, self._seconds = [], seconds
 
     def __call__(self, *words, status=0, **options):
