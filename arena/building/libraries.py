@@ -80,9 +80,9 @@ def install(
             (area.folder / f"{kind}.txt").write_text("\n".join(lines), "utf-8")
             command.append(f"--{kind}={kind}.txt")
     # Its downloads go with the work area, so that no stranger's choice of libraries piles up.
-    own = {"TMPDIR": str(area.new_folder()), "NO_COLOR": "1", "UV_NO_WRAP": "1"}
+    own = {"TMPDIR": str(scratch := area.new_folder()), "NO_COLOR": "1", "UV_NO_WRAP": "1"}
     try:
-        area.run_trusted(command, uv_environment() | own, _INSTALL_SECONDS)
+        area.run_trusted(command, uv_environment(scratch) | own, _INSTALL_SECONDS)
     except subprocess.CalledProcessError as error:
         raise _failure(wanted, without_password(error.stderr)) from None
 

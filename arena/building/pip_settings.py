@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
+_BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _VARIABLES = {
-    "cert": ("SSL_CERT_FILE",),
     "client-cert": ("SSL_CLIENT_CERT",),
     "proxy": ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"),
 }
@@ -29,8 +29,11 @@ def uv_options() -> list[str]:
     return options
 
 
-def uv_environment() -> dict[str, str]:
-    """The environment for uv. The indexes are here, since their URLs may hold passwords."""
+def uv_environment(scratch: Path) -> dict[str, str]:
+    """The environment for uv. The indexes are here, since their URLs may hold passwords.
+
+    uv takes one file of certificates, so all that pip is told of are joined in `scratch`.
+    """
     environment, indexes = dict(os.environ), _index_settings()
     for option, separator in (("index-url", " "), ("extra-index-url", " "), ("find-links", ",")):
         places = filter(_may_exist, map(os.path.expanduser, indexes.get(option, "").split()))
@@ -39,8 +42,10 @@ def uv_environment() -> dict[str, str]:
             name = f"UV_{option.upper().replace('-', '_')}"
             environment[name] = separator.join(url.replace(",", "%2C") for url in urls)
     settings = _pip_settings()
-    if bundle := os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"):
-        settings.setdefault("cert", bundle)
+    named = settings.get("cert"), *map(os.environ.get, _BUNDLE_VARIABLES)
+    if bundles := set(filter(os.path.isfile, map(os.path.expanduser, filter(None, named)))):
+        environment["SSL_CERT_FILE"] = str(joined := scratch.absolute() / "certificates.pem")
+        joined.write_bytes(b"\n".join(Path(bundle).read_bytes() for bundle in bundles))
     for option, names in _VARIABLES.items():
         if value := settings.get(option):
             path = os.path.abspath(os.path.expanduser(value))

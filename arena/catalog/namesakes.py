@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import Code
-from arena.catalog.folders import read_code, top_module
+from arena.catalog.folders import BUILD_FILES, read_code, top_module
 from arena.catalog.snapshots import code_files
 from arena.errors import UsageError
 
@@ -20,7 +20,8 @@ def holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
         if code.provenance.location != str(path.absolute()):
             return False
     else:
-        if found.entry and (path / "pyproject.toml").is_file():  # the rest is not installed
+        is_package = any((path / name).is_file() for name in BUILD_FILES)
+        if found.entry and is_package:  # the rest is not installed
             top = path / found.import_dir / top_module(found.entry)
             own = [one for one in (top, top.with_name(f"{top.name}.py")) if one.exists()] or own
     known = defaultdict(list)
@@ -31,4 +32,5 @@ def holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
         any(filecmp.cmp(file, other, shallow=False) for other in known[file.name])
         for place in own
         for file in code_files(place)
+        if file.name not in BUILD_FILES
     )

@@ -11,8 +11,8 @@ from msgspec import Struct
 from arena.errors import ArenaError, UsageError
 from arena.log.records import GameRecord, RunRecord
 from arena.ranking.likelihood import (
+    BOLD_STAKES,
     STAKES,
-    STAKES_OF_1_1,
     BoundedEvidence,
     EloModel,
     log_sum,
@@ -121,9 +121,9 @@ class Judge:
         """By direction, the log evidence that the bot differs that way."""
         self._against = {1: 0.0, -1: 0.0}
         """The strongest log evidence so far that it does not."""
-        stakes = STAKES_OF_1_1 if release else STAKES
+        stakes = STAKES if release else BOLD_STAKES
         self._bounded_for = {way: BoundedEvidence(stakes) for way in (1, -1)}
-        self._bounded_against = {way: BoundedEvidence(stakes) for way in (1, -1)}
+        self._bounded_against = {way: BoundedEvidence(STAKES) for way in (1, -1)}
 
     @classmethod
     def of(cls, run: RunRecord, games: Iterable[GameRecord]) -> Self:

@@ -11,10 +11,10 @@ _UNSEEN_COUNT = 1e-3
 """Stands in for a count of zero: an outcome not yet seen is not impossible."""
 _PRIOR_SQUARES = 2.0
 """A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
-STAKES = {0.99: 0.85, 0.5: 0.06, 0.2: 0.04, 0.08: 0.03, 0.03: 0.02}
-"""Shares of the capital that the worst outcome would take, each with its weight. Without forfeits
-the boldest does best."""
-STAKES_OF_1_1 = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
+STAKES = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
+"""Shares of the capital that the worst outcome would take, each with its weight."""
+BOLD_STAKES = {0.99: 0.85, 0.5: 0.06, 0.2: 0.04, 0.08: 0.03, 0.03: 0.02}
+"""These show a difference sooner, since without forfeits the boldest share does best."""
 
 
 class BoundedEvidence:

@@ -53,7 +53,7 @@ def test_a_file_is_replaced_only_by_a_whole_table(arena, run):
     assert api.export(run, "out/deals.csv", by="deal") > 32
     whole = (arena.folder / "out/deals.csv").read_text()
     assert whole == arena("export", run, "--by", "deal").stdout
-    assert "is not CSV" in arena("export", run, "--out", run / "games.jsonl", status=2).stderr
+    assert "part of a run" in arena("export", run, "--out", run / "games.jsonl", status=2).stderr
     with (run / "games.jsonl").open("a") as log:
         log.write(json.dumps(played(40, score=[1, 2])) + "\n")
     refused = arena("export", run, "--by", "deal", "--out", "out/deals.csv", status=1)

@@ -236,4 +236,4 @@ def clear_gap(arena):
     figure = (
         f"stronger in {right}; median {statistics.median(lengths):.0f}, most {max(lengths)} games"
     )
-    show("counter against greedy, 100 seeds", figure, "100 games")
+    show("counter against greedy, 100 seeds", figure, "250 games")

@@ -79,9 +79,11 @@ def test_an_alias_that_comes_later_hides_the_name(arena):
     )
     arena.play(["all-submissions", "greedy"], variants=QUICK["variants"])
     assert list(submit(arena, files, "name,allias\nStudent 1,Otter")) == ["Otter"]
-    assert "have since replaced: Heron" in arena("report", "run", "--public").stderr
+    assert "have since replaced: Heron" in arena("report", "run", status=2).stderr
+    assert "replaced: Heron" in arena("replay", "run", 0, "--out", "0.html", status=2).stderr
+    arena("report", "run", "--private")
     assert api.withdraw("Student 1") == ["Otter@1"]
-    assert api.withdraw("Student 1", purge=True) == ["Otter@1", "Heron@1", "Student 1@1"]
+    assert api.withdraw("Otter", purge=True) == ["Otter@1", "Heron@1", "Student 1@1"]
 
 
 def test_a_mended_roster_merges_a_student_who_was_taken_for_new(arena):
@@ -166,3 +168,15 @@ def test_a_class_of_format_1_opens_whole(arena):
         ("2", "refused", None, False),
         ("3", "missing", None, None),
     ]
+
+
+@pytest.mark.parametrize("second", ["Heron", ""])
+def test_a_blank_alias_is_made_up_and_kept(arena, second):
+    students = {(f"Student {n}", n): {"bot.py": nth_card(n)} for n in (1, 2, 3)}
+    roster = f"name,id,alias\nStudent 1,1, \nStudent 2,2,{second}"
+    names = list(submit(arena, canvas(students), roster))
+    assert len(names) == 3
+    assert list(submit(arena, canvas(students), roster)) == names
+    arena.play(["all-submissions"], variants=QUICK["variants"])
+    assert "student" not in api.write_report("run").read_text().lower()
+    assert {grade.name for grade in api.grades("run")} >= {"Student 1", "Student 2"}

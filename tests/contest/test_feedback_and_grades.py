@@ -88,7 +88,7 @@ def test_feedback_replaces_only_feedback(contest):
     assert not (contest.folder / "again/Gone").exists()
     assert (contest.folder / "again/notes/index.html").read_text() == "mine"
     contest.write("again/guest/index.html", "mine")
-    assert "is not feedback" in contest("feedback", "run", "--out", "again", status=2).stderr
+    assert "--force" in contest("feedback", "run", "--out", "again", status=2).stderr
 
 
 def test_grades(contest):
@@ -118,10 +118,11 @@ def test_grades(contest):
     found = [float(rows[1][f"vs_greedy{end}"]) for end in ("", "_low", "_high")]
     assert found == pytest.approx(wanted, abs=0.001)
     assert "NameError" in rows[2]["note"]
+    assert "none of these is theirs: guest" in rows[3]["note"]
     printed = contest("grades", "run", "--separator", "semicolon").stdout
     assert f";{rows[1]['rating'].replace('.', ',')};" in printed
     assert "\n9;guest;entered;" in printed
-    assert "something else" in contest("grades", "run", "--out", "roster.csv", status=2).stderr
+    assert "--force" in contest("grades", "run", "--out", "roster.csv", status=2).stderr
 
 
 def test_a_new_version_has_room_for_its_own_output(arena):
@@ -135,3 +136,27 @@ def test_a_new_version_has_room_for_its_own_output(arena):
     (page,) = (path.read_text() for path in api.feedback("run", "feedback"))
     assert (page.count("fresh words"), "oldold" in page) == (24, False)
     assert (arena.folder / "run/output-earlier/1/output/mine.log").read_text().startswith("oldold")
+
+
+def test_nobody_is_graded_as_missing_beside_a_hand_in_that_looks_like_theirs(contest):
+    contest.write("typo.csv", ROSTER + "\nGuesst;6")
+    said = contest("grades", "run", "--roster", "typo.csv", status=1)
+    assert (said.stdout, "'Guesst' would be graded as missing" in said.stderr) == ("", True)
+
+
+@pytest.mark.parametrize("schedule", ["round-robin", "knockout"])
+def test_an_unfinished_run_gives_no_grades_and_feedback_that_says_so(arena, schedule):
+    bots = [arena.bot("mine"), "greedy", "random", "counter"]
+    arena.play(bots, variants=QUICK["variants"], schedule=schedule)
+    log, journal = (arena.folder / "run" / name for name in ("games.jsonl", "journal.jsonl"))
+    lines = journal.read_text().splitlines(keepends=True)
+    rounds = [at for at, line in enumerate(lines) if '"round"' in line] + [len(lines)]
+    journal.write_text("".join(lines[: rounds[1]]))  # a knockout has stopped between its rounds
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:4]))
+    refused = arena("grades", "run", "--out", "grades.csv", status=1)
+    assert "arena resume run" in refused.stderr
+    assert not (arena.folder / "grades.csv").exists()
+    assert "may change" in api.feedback("run", "out")[0].read_text()
+    arena("resume", "run")
+    assert "may change" not in api.feedback("run", "out")[0].read_text()
+    assert [grade.status for grade in api.grades("run")] == ["entered"]

@@ -38,7 +38,8 @@ def test_links_commands_and_sessions(page):
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
     for name, rest in re.findall(r"(?:^|`)arena ([a-z]+)([^`\n#]*)", text, re.MULTILINE):
-        flags = {flag for option in main.commands[name].params for flag in option.opts}
+        options = main.commands[name].params
+        flags = {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= flags
     for _, session in blocks(page, "pycon"):
         test = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)

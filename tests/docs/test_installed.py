@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
@@ -14,7 +16,9 @@ from tests.support.workspace import ROOT, Workspace, needs
 
 
 def uv(*words):
-    subprocess.run([find_uv_bin(), "--quiet", *words], check=True, env=uv_environment())
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = uv_environment(Path(scratch))
+        subprocess.run([find_uv_bin(), "--quiet", *words], check=True, env=environment)
 
 
 def installed(base, requirement):

@@ -11,5 +11,5 @@ def run(tmp_path_factory):
     arena.log = arena.play(
         ["greedy", "random", clumsy], games=6, variants=["classic", "two-trumps"]
     )
-    arena.page = arena.folder / arena("report", "run").stdout.strip()
+    arena.page = arena.folder / arena("report", "run", "--private").stdout.strip()
     return arena

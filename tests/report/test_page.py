@@ -95,7 +95,7 @@ def test_thirty_long_names(arena, visit, screen):
     rules = Rules(target=1, tie="draw")
     stock = [*(played(seed, rules) for seed in range(9)), forfeited(9, 5, rules=rules)]
     run = write_log(arena.folder / "run", round_robin(LONG_NAMES, 2, {"short": stock}))
-    page = visit(api.write_report(run).absolute(), screen=screen)
+    page = visit(api.write_report(run, public=False).absolute(), screen=screen)
     assert sorted(page.locator(".standings bdi").all_inner_texts()) == sorted(LONG_NAMES)
     expect(page.get_by_text("counts each draw as half a win")).to_be_visible()
     assert_legible(page)
@@ -120,7 +120,7 @@ def test_names_are_text(arena, visit):
     games = [
         played(n, players=[name, "plain"], variant=markup) for n, name in enumerate(AWKWARD_NAMES)
     ]
-    arena("report", write_log(arena.folder / "run", games), "--out", "page.html")
+    arena("report", write_log(arena.folder / "run", games), "--private", "--out", "page.html")
     page = visit(arena.folder / "page.html")
     expect(page.locator(".standings").get_by_text(markup)).to_have_count(1)
     for row in range(len(AWKWARD_NAMES) + 1):

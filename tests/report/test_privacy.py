@@ -1,7 +1,8 @@
-"""What `--public` leaves out, and what is said without it."""
+"""What a page leaves out unless it is `--private`."""
 
 import pytest
 
+import arena as api
 from arena.log.journal import SetAside
 from arena.ranking.standings import Leaderboard
 from arena.report import faults, tables
@@ -30,13 +31,16 @@ def test_public_leaves_out_all_that_a_bot_wrote_or_said(contest, visit):
         ["report", "run", "--out", "shown/page.html"],
         ["report", "run", "--folder", "shown"],
     ):
-        text, said = output_of(*words)
-        assert ("HUSH" in text, "--public" in said) == (True, True)
-        assert ("Not for publishing" in text) == (len(words) > 3)
-        text, said = output_of(*words, "--public")
-        assert ("HUSH" in text, "Not for publishing" in text, said) == (False, False, "")
-        assert "in deal 1, round 1, while" in text
-        assert str(contest.folder) not in text
+        is_page = len(words) > 3
+        for private in [["--private"], []][: 2 - is_page]:
+            text, _ = output_of(*words, *private)
+            assert ("HUSH" in text, "Not for publishing" in text) == (True, is_page)
+        for public in [["--public"], []][: 1 + is_page]:
+            text, said = output_of(*words, *public)
+            assert ("HUSH" in text + said, "Not for publishing" in text) == (False, False)
+            assert "in deal 1, round 1, while" in text
+            assert str(contest.folder) not in text
+    assert "HUSH" not in api.write_report("run").read_text()
     page = visit(contest.folder / "shown/index.html", "#entrant=cheat&outcome=fault")
     expect(page.locator("#list tbody tr").first).to_contain_text("illegal, in deal 1, round 1")
     page.locator("#list a").first.click()
@@ -49,7 +53,7 @@ def test_public_leaves_out_all_that_a_bot_wrote_or_said(contest, visit):
 
 def test_a_run_without_such_text_draws_no_warning(arena):
     arena.play(["greedy", "random"])
-    assert arena("report", "run").stderr == ""
+    assert arena("report", "run", "--private").stderr == ""
     assert "Not for publishing" not in (arena.folder / "run/report.html").read_text()
 
 
@@ -64,7 +68,7 @@ def test_why_a_match_was_set_aside_is_private():
 
 def test_a_folder_replaces_only_a_report(run):
     run.write_all({"site/index.html": "my page", "pages/CNAME": "mine"})
-    for folder, cause in {"run": "seed", "site": "not a report", "clumsy.py": "is a file"}.items():
+    for folder, cause in {"run": "seed", "site": "--force", "clumsy.py": "is a file"}.items():
         assert cause in run("report", "run", "--folder", folder, status=2).stderr
     run("report", "run", "--folder", "pages")
     assert (run.folder / "pages/CNAME").read_text() == "mine"

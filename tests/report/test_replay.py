@@ -51,7 +51,7 @@ def test_a_replay_shows_what_the_log_holds(run, visit, screen, number):
 
 def test_every_step_under_every_rule_is_the_engines(arena, visit):
     games = [played(n, rules, variant=f"v{n}") for n, rules in enumerate(EVERY_COMBINATION[::7])]
-    page = visit(api.write_report(write_log(arena.folder / "run", games)).absolute())
+    page = visit(api.write_report(write_log(arena.folder / "run", games), public=False).absolute())
     for game in GameLog(arena.folder / "run"):
         wanted, trump, seat = [], None, None
         for state, move in replay(game):
@@ -72,7 +72,7 @@ def test_every_step_under_every_rule_is_the_engines(arena, visit):
 def test_the_position_is_shown_at_a_fault_and_not_of_hidden_cards(arena, visit):
     *_, state = itertools.islice(random_walk(Rules(), 0), 12)
     game = forfeited(0, 11)
-    report = api.write_report(write_log(arena.folder / "run", [game])).absolute()
+    report = api.write_report(write_log(arena.folder / "run", [game]), public=False).absolute()
     page = visit(report, "#game=0&deal=last&step=last")
     expect(page.locator("#line")).to_have_value(api.format_position(state.view(state.turn)))
     page.select_option("#seen-by", str(1 - state.turn))
@@ -102,7 +102,7 @@ def test_each_example_of_a_difference_opens_at_its_position(arena, visit, screen
 def test_a_fault_has_a_step_of_its_own(arena, visit, screen):
     rules = Rules(trump_change=True)
     games = [forfeited(moves, moves, "held AS KS", rules=rules) for moves in (0, 2, 16, 33)]
-    report = api.write_report(write_log(arena.folder / "run", games)).absolute()
+    report = api.write_report(write_log(arena.folder / "run", games), public=False).absolute()
     game = games[2]
     name, trumps = game["players"][game["fault"]["seat"]], game["deals"][0]["trumps"]
     page = visit(report, f"#game=16&step=16&seat={game['winner']}", screen)
@@ -150,7 +150,7 @@ def test_the_mirror_follows_the_bot_and_back_returns(run, visit, screen):
 
 def test_the_buttons_are_on_the_first_screen_and_stay_still(arena, visit, screen):
     game = forfeited(1, 45, "long\n" * 50, players=LONG_NAMES[:2])
-    report = api.write_report(write_log(arena.folder / "run", [game])).absolute()
+    report = api.write_report(write_log(arena.folder / "run", [game]), public=False).absolute()
     page, places = visit(report, "#game=1", screen), set()
     expect(page.locator("#forward")).to_be_in_viewport(ratio=1)
     for step in range(48):
@@ -184,4 +184,4 @@ def test_one_games_page(run, visit):
     expect(page.locator("#replay-facts")).to_contain_text("Game 2 ")
     page.go_back()
     expect(page.locator("#replay-facts")).to_contain_text("Game 3 ")
-    assert "not a page" in run("replay", "run", 3, "--out", "run/games.jsonl", status=2).stderr
+    assert "part of a run" in run("replay", "run", 3, "--out", "run/games.jsonl", status=2).stderr

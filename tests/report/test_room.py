@@ -32,9 +32,9 @@ def crowded(arena):
 
 def report_with_room(arena, monkeypatch, room):
     monkeypatch.setattr(pages, "PAGE_BYTES", 0)
-    limit = api.write_report("run").stat().st_size + room
+    limit = api.write_report("run", public=False).stat().st_size + room
     monkeypatch.setattr(pages, "PAGE_BYTES", limit)
-    report = api.write_report("run")
+    report = api.write_report("run", public=False)
     assert report.stat().st_size < limit + 100
     return report.absolute()
 
@@ -74,7 +74,7 @@ def test_games_that_are_not_listed_are_still_counted(crowded, visit, monkeypatch
 
 
 def test_a_folder_holds_every_game_and_loads_them_on_demand(crowded, visit):
-    index = api.write_report("run", folder=crowded.folder / "site")
+    index = api.write_report("run", folder=crowded.folder / "site", public=False)
     page, requests = visit(index), []
     page.on("request", lambda request: requests.append(request.url.rpartition("/")[2]))
     assert all(game["hasReplay"] for game in page.evaluate(EVERY_GAME))
@@ -92,7 +92,10 @@ def test_a_folder_holds_every_game_and_loads_them_on_demand(crowded, visit):
 
 def test_a_classs_10_000_games_all_fit(arena):
     games = round_robin(LONG_NAMES, 24, {"classic": list(map(played, range(50)))})
-    assert "room for" not in arena("report", write_log(arena.folder / "run", games)).stderr
+    assert (
+        "room for"
+        not in arena("report", write_log(arena.folder / "run", games), "--private").stderr
+    )
     html = (arena.folder / "run/report.html").read_bytes()
     assert (len(html) < 10**7, b'"replays":10440' in html) == (True, True)
 
@@ -108,7 +111,7 @@ def test_100_000_games_stay_under_10_mb_and_embed_what_matters(arena, visit):
         special.get(n, mild) | {"id": n, "pair": n // 2, "players": ["a", "b"][:: 1 - 2 * (n % 2)]}
         for n in range(100_000)
     )
-    arena("report", write_log(arena.folder / "run", games))
+    arena("report", write_log(arena.folder / "run", games), "--private")
     report = arena.folder / "run/report.html"
     assert report.stat().st_size < 10**7
     page = visit(report)
@@ -125,5 +128,6 @@ def test_100_000_games_stay_under_10_mb_and_embed_what_matters(arena, visit):
     ],
 )
 def test_a_cause_in_one_line_says_something(arena, detail, line):
-    page = api.write_report(write_log(arena.folder / "run", [forfeited(0, 3, detail)])).read_text()
+    run = write_log(arena.folder / "run", [forfeited(0, 3, detail)])
+    page = api.write_report(run, public=False).read_text()
     assert f'"gists":["{line}"]' in page

@@ -5,10 +5,11 @@ import re
 import sqlite3
 import textwrap
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.support.server import PASSWORD, Visitor, after_the_check, new_code, text_of, zip_of
-from tests.support.workspace import bot_source
+from tests.support.workspace import bot_source, wait_for
 
 
 def test_joining(site):
@@ -234,3 +235,22 @@ def test_the_organiser_disables_and_resets(site):
     entrant.post(urlsplit(link).path, password="quite another password")
     entrant.get("/mine")
     site.stranger.post(urlsplit(link).path, 403, password="a third password")
+
+
+def test_purging_a_version_deletes_the_servers_copy_too(site):
+    def holders():
+        files = filter(Path.is_file, site.home.rglob("*"))
+        return [file for file in files if b"to be forgotten" in file.read_bytes()]
+
+    entrant = site.join()
+    first = entrant.upload(new_code(top="'to be forgotten'"))
+    second = entrant.upload()
+    site.settle()
+    assert any("uploads" in file.parts for file in holders())
+    wait_for(
+        lambda: not site.workspace("withdraw", first["label"], "--purge", status=None).returncode
+    )
+    assert holders() == []
+    entrant.get(f"/uploads/{first['id']}/file", 404)
+    entrant.get(f"/uploads/{second['id']}/file")
+    entrant.get("/me")

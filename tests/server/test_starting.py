@@ -23,6 +23,7 @@ from tests.support.workspace import WITHOUT_LANDLOCK, Workspace, needs, wait_for
         ("contest: {uploads_per_day: lots}", [], "c.yaml:1: `uploads_per_day` must be a whole"),
         ("contest:\n  final: {games: 7}", [], "c.yaml:2: `games` must be even"),
         ("contest: {final: {schedule: swis}}", [], "Did you mean 'swiss'"),
+        ("schedule: knockout", [], "under `final`"),
         ("name: x", ["--url", "https://example.org/arena"], "with no path"),
     ],
 )

@@ -11,18 +11,19 @@ from tests.support.workspace import needs
 SHORT = {"variants": [{"name": "short", "target": 1}]}
 
 
-def test_one_author_never_replaces_anothers_bot_in_silence(arena, caplog):
+def test_one_author_never_replaces_anothers_bot_in_silence(arena):
     first, second = (arena.bot(f"{place}/mybot") for place in ("first", "second"))
     labels = [api.submit(source, **SHORT).label for source in (first, f"./{first}")]
-    assert (labels, caplog.text) == (["mybot@1", "mybot@2"], "")
-    assert api.submit(second, author="Student 2", **SHORT).label == "mybot@3"
-    assert f"replaces mybot@2, which came from {arena.folder / first}" in caplog.text
+    assert labels == ["mybot@1", "mybot@2"]
+    with pytest.raises(api.ArenaError, match=f"mybot@2 came from {arena.folder / first}"):
+        api.submit(second, author="Student 2", **SHORT)
+    assert api.submit(second, name="mybot", author="Student 2", **SHORT).label == "mybot@3"
     for options in ({}, {"author": "Student 1"}, {"author": "Student 1", "name": "mybot"}):
-        with pytest.raises(api.ArenaError, match="belongs to the bot of Student 2"):
+        with pytest.raises(api.ArenaError, match="(the bot of|is by) Student 2"):
             api.submit(first, **options, **SHORT)
     assert api.submit(second, **SHORT).author == "Student 2"
     assert api.submit(first, name="mybot", **SHORT).label == "mybot@5"
-    assert "replaces mybot@4, which is by Student 2" in caplog.text
+    assert api.bots()[-1].provenance.author == "Student 2"
 
 
 @needs("git")
@@ -36,7 +37,7 @@ def test_the_commit_and_lateness(arena):
         ("mine", "2001-01-01", True),
         (f"git+file://{arena.folder}/mine@v1", "2999-03-01T18:00+02:00", False),
     ):
-        api.submit(source, config={"contest": {"deadline": deadline}, **SHORT})
+        api.submit(source, name="mine", config={"contest": {"deadline": deadline}, **SHORT})
         told = api.bots()[-1].provenance
         assert (told.commit, told.late) == (commit, late)
     assert f"  late {commit[:7]}" in arena("bots", "--all").stdout

@@ -149,7 +149,7 @@ def test_an_extra_index_is_merged_with_the_main_one(arena):
 
 def test_pips_files_sections_and_environment_in_their_order(arena, monkeypatch):
     def setting():
-        return pip_settings.uv_environment()["UV_INDEX_URL"].removeprefix("https://")
+        return pip_settings.uv_environment(arena.folder)["UV_INDEX_URL"].removeprefix("https://")
 
     for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
         monkeypatch.delenv(name)
@@ -194,7 +194,6 @@ def test_pips_certificate(arena, variable):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("cert.pem", "key.pem")
     with serving(arena.folder, tls) as mirror:
-        arena.env = {key: one for key, one in arena.env.items() if "CA_BUNDLE" not in key}
         arena.env |= {variable: "ca.pem"} if variable else {}
         cert = "" if variable else "cert = ca.pem"
         configure(arena, f"index-url = https://{mirror.address}/index\n{cert}")

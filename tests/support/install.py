@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from uv import find_uv_bin
 
@@ -9,4 +10,4 @@ from arena.building.pip_settings import uv_environment, uv_options
 
 if __name__ == "__main__":
     words = ["pip", "install", "--quiet", "--compile-bytecode", *uv_options(), *sys.argv[1:]]
-    os.execve(find_uv_bin(), ["uv", *words], uv_environment())
+    os.execve(find_uv_bin(), ["uv", *words], uv_environment(Path(sys.prefix)))

@@ -1,22 +1,24 @@
 import shlex
+import shutil
 
 import pytest
 
 import arena as api
 from tests.support.entrants import RARE_CRASH
-from tests.support.workspace import SECRET_SEED, without_times
+from tests.support.workspace import ROOT, SECRET_SEED, without_times
 
 SEED = "--seed", SECRET_SEED
+LATE_CRASH = 0
 
 
-def test_counter_against_greedy_is_decided_within_100_games_whatever_the_workers(arena):
+def test_counter_against_greedy_is_decided_within_250_games_whatever_the_workers(arena):
     results = [
         arena.json("compare", "counter", "greedy", *SEED, "--workers", n, "--out", f"run{n}")
         for n in (1, 4)
     ]
     assert results[0] | {"folder": ""} == results[1] | {"folder": ""}
     assert results[0]["verdict"] == "stronger"
-    assert results[0]["games"] == arena.logged("run1") <= 100
+    assert results[0]["games"] == arena.logged("run1") <= 250
     assert without_times(arena.games("run1")) == without_times(arena.games("run4"))
     arena("verify", "run1")
     assert arena.json("leaderboard", "run1")["standings"][0]["name"] == "counter"
@@ -77,7 +79,15 @@ def test_an_interrupted_comparison_resumes_to_the_same_verdict(arena):
 
 @pytest.mark.parametrize(
     "option",
-    ["--margin 0", "--margin nan", "--error-rate 1", "--bounds 5 1", "--max-games 3", "--set-a x"],
+    [
+        "--margin 0",
+        "--margin nan",
+        "--error-rate 1",
+        "--bounds 5 1",
+        "--max-games 3",
+        "--bounds 0 9",
+        "--set-a x",
+    ],
 )
 def test_a_bad_question_is_refused(arena, option):
     assert "Error: " in arena("compare", "greedy", "random", *option.split(), status=2).stderr
@@ -122,3 +132,36 @@ def test_two_entrants_from_one_file_share_no_module_without_a_sandbox(arena, sou
         words = "--set-b", "high=false", "--sandbox", level, "--out", level
         assert arena.json("compare", source, source, *words, *SEED)["verdict"] == "stronger"
     assert without_times(arena.games("none")) == without_times(arena.games("process"))
+
+
+def test_a_better_bot_is_not_called_stronger_before_its_rare_crash_has_appeared(arena):
+    """It gains 0.7 tricks a deal, and loses more than that by crashing in a game of fifteen."""
+    arena.write("rare_crash.py", RARE_CRASH)
+    words = ["rare_crash.py", "greedy", "--set-a", "share=0.066", "--sandbox", "none"]
+    found = arena.json("compare", *words, "--seed", LATE_CRASH, "--max-games", 300, "--out", "r")
+    assert min(game["id"] for game in arena.games("r") if game["fault"]) > 40
+    assert found["verdict"] != "stronger"
+
+
+def test_the_first_line_says_when_forfeits_decide(arena):
+    arena.write("rare_crash.py", RARE_CRASH)
+    words = ["--set-a", "share=0.3", "--sandbox", "none", *SEED]
+    line = arena("compare", "rare_crash.py", "greedy", *words).stdout.splitlines()[0]
+    assert line.startswith("rare_crash is weaker than greedy, because of forfeits: ")
+    words[1] = "share=0.03"
+    found = arena.json("compare", "rare_crash.py", "random", *words)
+    assert (found["verdict"], found["decided_by_forfeits"]) == ("stronger", False)
+
+
+def test_no_interval_is_a_point_because_its_few_deals_agree(arena):
+    words = ["greedy", "greedy", "--variant", "one-deal", "--max-games", 4, "--out", "run"]
+    assert "+0.00 ±0.78" in arena("compare", *words).stdout
+    for command in ("leaderboard", "differences"):
+        assert "±0.00" not in arena(command, "run").stdout
+
+
+def test_a_comparison_of_release_1_1_keeps_its_verdict(arena):
+    shutil.copytree(ROOT / "tests/samples/comparison-1.1", "run")
+    games = arena.logged()
+    found = api.resume("run")
+    assert (found.verdict, found.games, arena.logged()) == ("stronger", games, games)

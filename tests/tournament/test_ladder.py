@@ -108,3 +108,18 @@ def test_every_version_meets_new_cards_and_a_follower_agrees(arena, open_ladder)
     assert [count > 0 for count in counts] == [True, True, False, False, True]
     with pytest.raises(api.UsageError, match="other rules"):
         open_ladder(cap=4, variants="[{name: short, target: 9}]")
+
+
+def test_an_added_variant_is_played_and_other_limits_start_afresh(arena, open_ladder):
+    def played():
+        follower.read_on(bool)
+        assert len(follower.results().games) == len(read_results([arena.folder / "run"]).games)
+        return {name: table.games for name, table in api.leaderboard("run").variants.items()}
+
+    settle(open_ladder(cap=8), HOUSE)
+    follower, both = FollowedRun(arena.folder / "run"), "[{name: short, target: 5}, one-deal]"
+    assert played() == {"short": 8}
+    settle(open_ladder(cap=8, variants=both), HOUSE)
+    assert played() == {"short": 8, "one-deal": 8}
+    settle(open_ladder(cap=8, settings="limits: {move_ms: 900}", variants=both), HOUSE)
+    assert sum(played().values()) == arena.logged() - 16 > 0

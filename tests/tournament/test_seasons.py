@@ -1,8 +1,10 @@
 """`arena update`."""
 
+import csv
 import json
 import shutil
 import signal
+from collections import Counter
 
 import pytest
 
@@ -78,10 +80,42 @@ def test_the_same_code_again_and_a_return_to_earlier_code_play_only_newcomers(se
     assert [rows(season)[name] for name in ("ann", "cy")] == [("ann@1", 12), ("cy@2", 12)]
 
 
-def test_a_log_that_has_lost_its_journal_keeps_versions_apart(season):
+@pytest.mark.parametrize("harm", ["deleted", "cut short", "damaged", "alone"])
+def test_a_season_without_its_whole_journal_is_not_ranked(season, harm):
+    journal, run = season.folder / "run/journal.jsonl", "run"
+    first_week = journal.read_bytes()
     season("update", "run")
-    (season.folder / "run/journal.jsonl").unlink()
-    assert {"ann", "ann (ann@2)"} <= rows(season).keys()
+    if harm == "deleted":
+        journal.unlink()
+    elif harm == "alone":
+        run = shutil.copy("run/games.jsonl", "log.jsonl")
+    else:
+        journal.write_bytes(first_week if harm == "cut short" else b"x" + journal.read_bytes())
+    for command in ("leaderboard", "report", "export", "grades", "update", "resume"):
+        if harm != "alone" or command not in ("update", "resume"):
+            refused = season(command, run, status=1)
+            assert ("several versions" if harm == "alone" else "Restore it") in refused.stderr
+            assert "bob" not in refused.stdout
+    if harm == "deleted":
+        assert {"ann", "ann (ann@2)"} <= rows(season, "--all-versions").keys()
+
+
+def test_a_lost_journal_is_noticed_when_an_update_only_withdrew_a_bot(arena):
+    arena.play(["greedy", "random", "counter"], variants=SHORT)
+    arena.config(["greedy", "random"], variants=SHORT)
+    arena("update", "run")
+    (arena.folder / "run/journal.jsonl").unlink()
+    assert "Restore it" in arena("leaderboard", "run", status=1).stderr
+
+
+@pytest.mark.parametrize("every", [[], ["--all-versions"]])
+def test_export_and_games_agree_with_the_leaderboard(season, every):
+    season("update", "run")
+    table = {name: games for name, (_, games) in rows(season, *every).items()}
+    exported = csv.DictReader(season("export", "run", *every).stdout.splitlines())
+    assert Counter(row[seat] for row in exported for seat in ("bot_0", "bot_1")) == table
+    games = api.games("run", all_versions=bool(every))
+    assert Counter(name for game in games for name in game.players) == table
 
 
 @pytest.mark.parametrize("command", ["update", "resume"])
@@ -136,9 +170,40 @@ def test_more_games_other_variants_and_other_limits(arena):
     arena.config(bots, games=6, variants=[*SHORT, other])
     assert "Changed settings: games, variants." in arena("update", "run").stdout
     assert arena.logged() == 12
-    arena.config(bots, games=6, variants=[other], limits={"game_ms": 5000})
-    assert "earlier limits" in arena("update", "run").stderr
+    arena.config(bots, games=6, variants=[other])
+    arena("update", "run")
     assert (arena.logged(), rows(arena)["greedy"]) == (12, (None, 6))
+
+
+def test_only_the_games_under_the_present_limits_count(arena):
+    def table_under(**limits):
+        arena.config(bots, variants=SHORT, limits=limits)
+        board = api.update("run")
+        return arena.logged(), {row.name: (row.games, row.faults) for row in board.standings}
+
+    bots = ["greedy", arena.bot("mine", "assert self.limits.move_ms > 500")]
+    arena.play(bots, variants=SHORT, limits={"move_ms": 400})
+    assert table_under(move_ms=900) == (4, {"greedy": (2, 0), "mine": (2, 0)})
+    assert {"mine", "mine (limits 1)"} <= rows(arena, "--all-versions").keys()
+    assert table_under(move_ms=400) == (4, {"greedy": (2, 0), "mine": (2, 2)})
+
+
+def test_a_season_of_release_1_1_still_counts_its_games_under_earlier_limits(arena):
+    shutil.copytree(ROOT / "tests/samples/limits-1.1", "run")
+    assert rows(arena) == dict.fromkeys(["greedy", "random", "counter"], (None, 4))
+    assert "already complete" in arena("resume", "run").stderr
+
+
+def test_a_variant_that_is_added_to_an_adaptive_run_is_played_as_often(arena):
+    bots, settings = ["greedy", "random", "counter"], {"schedule": "adaptive", "budget": 120}
+    arena.play(bots, games=20, variants=SHORT, **settings)
+    arena.config(bots, games=20, variants=[*SHORT, "one-deal"], **settings)
+    arena("update", "run")
+    met = {"short": Counter(), "one-deal": Counter()}
+    for game in arena.games():
+        met[game["variant"]][frozenset(game["players"])] += 1
+    assert met["short"] == met["one-deal"]
+    assert "already complete" in arena("resume", "run").stderr
 
 
 @pytest.mark.parametrize(
@@ -179,22 +244,6 @@ def test_an_adaptive_season_takes_a_newcomer(arena):
     after = arena.logged()
     arena("update", "run")
     assert arena.logged() == after
-
-
-def test_a_seed_that_strangers_have_played_under_draws_a_warning(arena):
-    def warned(out, bots, **settings):
-        arena.play(bots, out=out, **settings)
-        return "had the same seed" in arena.last.stderr
-
-    submit(arena, "mine")
-    strangers = ["mine.py", "greedy"]
-    assert not warned("a/first", strangers, seed=None)
-    seed = json.loads((arena.folder / "a/first/run.json").read_text())["seed"]
-    assert not warned("a/own", ["greedy", "random"], seed=seed)
-    assert not warned("a/other", strangers)
-    assert warned("b/elsewhere", strangers, seed=seed)
-    shutil.rmtree(arena.env["ARENA_HOME"])
-    assert warned("a/beside", strangers, seed=seed)
 
 
 def test_a_stored_season_opens_and_resumes(arena):

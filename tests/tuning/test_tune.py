@@ -43,6 +43,15 @@ def test_it_finds_a_planted_optimum_and_reports_only_new_cards(arena):
     assert [game["fault"] for game in arena.play([entry, "greedy"])] == [None] * 2
 
 
+def test_it_keeps_defaults_that_no_candidate_beats(arena):
+    arena.write("planted.py", PLANTED.replace("weight=0.0, depth=1", "weight=0.7, depth=3"))
+    words = ["tune", "planted.py", "--param", "weight=0..0.5", "--budget", 200, *QUICK]
+    printed = arena(*words, "--sandbox", "none", "--out", "t").stdout
+    assert printed.startswith("Keep the defaults.")
+    found = arena.json(*words, "--sandbox", "none")
+    assert (found["keeps_defaults"], found["options"], found["margin"]["value"]) == (True, {}, 0)
+
+
 def test_a_killed_tuning_resumes_to_the_same_games_on_any_workers(arena):
     bot = arena.write("planted.py", PLANTED)
     words = ["tune", "planted.py", *PARAMS, "--budget", 200, *QUICK, "--out"]
@@ -98,6 +107,7 @@ def test_a_stored_tuning_resumes(arena):
     before = games_of(arena, "t")
     assert "options: {effort: " in arena("resume", "t").stdout
     assert before["round-01"] == games_of(arena, "t")["round-01"]
+    assert "against-defaults" not in games_of(arena, "t")
 
 
 @pytest.mark.parametrize(
@@ -151,9 +161,10 @@ def test_a_bool_is_searched_only_as_true_or_false(tmp_path, argument):
 
 
 @pytest.mark.parametrize("budget", [200, 202, 999, 4000, 100_000])
-def test_the_search_keeps_to_its_budget_and_spends_little_on_poor_candidates(budget):
+@pytest.mark.parametrize("duels", [False, True])
+def test_the_search_keeps_to_its_budget_and_spends_little_on_poor_candidates(budget, duels):
     rng, spent = random.Random(0), {}
-    search = Search([read_parameter("x", "0.001..10:log")], budget, seed=1)
+    search = Search([read_parameter("x", "0.001..10:log")], budget, seed=1, duels=duels)
     for _ in range(search.rounds):
         candidates, games = search.next_round()
         for one in candidates:
@@ -161,5 +172,6 @@ def test_the_search_keeps_to_its_budget_and_spends_little_on_poor_candidates(bud
             spent[one["x"]] = spent.get(one["x"], 0) + games
         results = [(one, games * -abs(one["x"] - 1) + rng.random(), games) for one in candidates]
         search.hear(results, games * len(candidates))
-    assert budget / 4 - 2 <= search.confirmation().games <= budget - sum(spent.values())
+    left = budget - sum(spent.values()) - duels * 2 * search.duel().games
+    assert left >= budget / 4 - 2
     assert spent[search.winner["x"]] > 4 * spent[max(spent, key=lambda x: abs(x - 1))]
