@@ -253,4 +253,4 @@ def test_purging_a_version_deletes_the_servers_copy_too(site):
     assert holders() == []
     entrant.get(f"/uploads/{first['id']}/file", 404)
     entrant.get(f"/uploads/{second['id']}/file")
-    entrant.get("/me")
+    entrant.get("/mine")

@@ -19,7 +19,7 @@ def test_one_author_never_replaces_anothers_bot_in_silence(arena):
         api.submit(second, author="Student 2", **SHORT)
     assert api.submit(second, name="mybot", author="Student 2", **SHORT).label == "mybot@3"
     for options in ({}, {"author": "Student 1"}, {"author": "Student 1", "name": "mybot"}):
-        with pytest.raises(api.ArenaError, match="(the bot of|is by) Student 2"):
+        with pytest.raises(api.ArenaError, match=r"(the bot of|is by) Student 2"):
             api.submit(first, **options, **SHORT)
     assert api.submit(second, **SHORT).author == "Student 2"
     assert api.submit(first, name="mybot", **SHORT).label == "mybot@5"

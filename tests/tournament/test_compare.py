@@ -8,7 +8,7 @@ from tests.support.entrants import RARE_CRASH
 from tests.support.workspace import ROOT, SECRET_SEED, without_times
 
 SEED = "--seed", SECRET_SEED
-LATE_CRASH = 0
+LATE_CRASH = 22  # a seed on which the bot is far ahead before it first crashes
 
 
 def test_counter_against_greedy_is_decided_within_250_games_whatever_the_workers(arena):
