@@ -183,13 +183,14 @@ class _Tally:
         counts, margins = self._counts[group], self._margins[group]
         sign = 1 if margins.total() > 0 else -1
         extremes = sorted(self._extremes[group, sign], reverse=True)
+        share = self._ratio(counts, self.deals).proportion()
         return Difference(
             decision=group[0],
             round=group[1],
             deals=counts.total(),
-            share=self._ratio(counts, self.deals).proportion(),
+            share=share,
             margin=self._mean(margins, counts),
-            contribution=self._mean(margins, self.deals),
+            contribution=self._mean(margins, self.deals, share.value),
             examples=tuple(self._example(one[-1], sign * one[0]) for one in extremes),
         )
 
@@ -198,8 +199,8 @@ class _Tally:
         clusters = np.arange(len(bottom))
         return ratios(np.zeros_like(clusters), clusters, next(columns), next(columns), 1)[0]
 
-    def _mean(self, top: _ByCards, bottom: _ByCards) -> Estimate:
-        return self._ratio(top, bottom).interval() or Estimate.of(0)
+    def _mean(self, top: _ByCards, bottom: _ByCards, share: float = 1) -> Estimate:
+        return self._ratio(top, bottom).interval(share) or Estimate.of(0)
 
     def _example(self, parting: Parting, margin: float) -> Example:
         game, seat = parting.game, parting.game.players.index(self._bot)

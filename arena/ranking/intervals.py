@@ -32,17 +32,18 @@ class Ratio(NamedTuple):
     variance: float
     clusters: int
 
-    def interval(self) -> Estimate | None:
+    def interval(self, share: float = 1) -> Estimate | None:
         """Student's interval for a margin in tricks a deal, with room for what was not seen.
 
         A few observations may agree by chance. So it is never narrower than if the largest share
-        that could have been missed lay `_UNSEEN_TRICKS` away.
+        that could have been missed lay `_UNSEEN_TRICKS` away. If only a `share` of the deals can
+        add to the margin, that room shrinks with it.
         """
         if self.clusters < 2:
             return Estimate.of(self.value) if self.clusters else None
         unseen = 1 - 0.05 ** (1 / self.clusters)
         half = t_quantile(self.clusters - 1) * math.sqrt(self.variance)
-        half = max(half, unseen * _UNSEEN_TRICKS)
+        half = max(half, share * unseen * _UNSEEN_TRICKS)
         return Estimate.of(self.value, self.value - half, self.value + half)
 
     def proportion(self) -> Estimate:

@@ -156,7 +156,7 @@ def test_an_unfinished_run_gives_no_grades_and_feedback_that_says_so(arena, sche
     refused = arena("grades", "run", "--out", "grades.csv", status=1)
     assert "arena resume run" in refused.stderr
     assert not (arena.folder / "grades.csv").exists()
-    assert "may change" in api.feedback("run", "out")[0].read_text()
+    assert "figures may change" in api.feedback("run", "out")[0].read_text()
     arena("resume", "run")
-    assert "may change" not in api.feedback("run", "out")[0].read_text()
+    assert "figures may change" not in api.feedback("run", "out")[0].read_text()
     assert [grade.status for grade in api.grades("run")] == ["entered"]

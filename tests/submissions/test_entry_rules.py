@@ -25,7 +25,7 @@ def test_a_configs_rule_on_reference_code_holds_at_every_door(arena, code):
 def test_a_stored_bot_is_checked_by_the_configs_rule_too(arena):
     api.submit(arena.write("mine.py", BORROWED), variants=["one-deal"])
     config = arena.config(["greedy", "random"], variants=SHORT)
-    assert "reference bots" in arena("check", "mine", "--config", config, status=1).stdout
+    assert "your own work" in arena("check", "mine", "--config", config, status=1).stdout
     arena("check", "mine", "--config", config, "--allow-reference-code")
     arena("check", "counter", "--config", config)
 

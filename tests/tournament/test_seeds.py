@@ -87,7 +87,7 @@ def test_a_comparison_and_a_tuning_of_a_submission_are_mixed_too(arena):
         found.append(cards_in(arena.games(out)))
     assert found[0].isdisjoint(found[1])
     assert MIXED in arena("tune", "planted", *PARAMS, "--budget", 200, *common, "t").stderr
-    assert json.loads((arena.folder / "t/tuning.json").read_text())["seed"] > 2**64
+    assert int(json.loads((arena.folder / "t/tuning.json").read_text())["seed"]) > 2**64
 
 
 def test_a_knockout_draws_lots_where_nothing_seeds_it(arena):
