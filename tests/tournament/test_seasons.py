@@ -95,7 +95,7 @@ def test_a_season_without_its_whole_journal_is_not_ranked(season, harm):
         if harm != "alone" or command not in ("update", "resume"):
             refused = season(command, run, status=1)
             assert ("several versions" if harm == "alone" else "Restore it") in refused.stderr
-            # An export of a bare log is a stream, which stops at the first game of a second version.
+            # An export of a bare log streams, and stops at the first game of a second version.
             assert ("@2" if (harm, command) == ("alone", "export") else "bob") not in refused.stdout
     if harm == "deleted":
         assert {"ann", "ann (ann@2)"} <= rows(season, "--all-versions").keys()
