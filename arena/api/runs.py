@@ -172,12 +172,8 @@ def update(
     def read(last: Config) -> Config:
         if isinstance(config, Config):
             return config
-        if config is not None:
-            return read_config(config, used, updating=True)
-        if last.file and os.path.exists(last.file):
-            return read_config(last.file, used, updating=True)
-        cause = f"{last.file} is gone" if last.file else "was no file"
-        raise UsageError(f"The run's config {cause}. Name the one to use with --config.")
+        source = updating.own_config_file(found, last) if config is None else config
+        return read_config(source, used, updating=True)
 
     options = run_options(workers, scheduler, progress, keep_going)
     updating.update(found, read, on_changes or bool, options, used)

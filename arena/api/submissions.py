@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -206,9 +207,14 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
         ArenaError: with `purge`, if a run is playing it now.
     """
     from arena.catalog import withdrawing
+    from arena.contest.lone_students import is_a_students_name
+    from arena.contest.register import read_register
 
-    act = withdrawing.purge if purge else withdrawing.withdraw
-    return act(name, (context or Context()).catalog)
+    catalog = (context or Context()).catalog
+    if purge:
+        return withdrawing.purge(name, catalog)
+    is_whole = is_a_students_name(read_register(catalog.store.home), name)
+    return withdrawing.withdraw(name, catalog, is_whole)
 
 
 @checks_arguments
@@ -286,9 +292,13 @@ def _submitter(
     allow_unrepeatable: bool,
     dry_run: bool,
 ) -> Submitter:
+    from arena.contest.lone_students import require_students_own_name
+    from arena.contest.register import read_register
+
     level_in_force(examiner.level, strangers=["a submission"])
     return Submitter(
         examiner=examiner,
+        vet_name=partial(require_students_own_name, read_register(examiner.context.store.home)),
         command=split_command(command) if isinstance(command, str) else tuple(command),
         by_file=by_file,
         allow_unrepeatable=allow_unrepeatable,

@@ -64,15 +64,19 @@ class Catalog:
         if self.has(name) or self.store.was_issued(name) or not (key := letters(name)):
             return part
         codes = [*self.installed, *self.latest()] if among is None else list(among)
+        # A whole name is no part of a longer one, even once its own bot has been withdrawn.
+        stored = self.store.versions(withdrawn=True)
+        if own := [code for code in stored if key == letters(code.provenance.author)]:
+            codes = [code for code in own if not code.withdrawn] or own
         codes = [code for code in codes if self.store.present_name(code.name) == code.name]
-        found = {code.name for code in codes if key in letters(code.name)} or {
+        found = {code.name for code in codes if not own and key in letters(code.name)} or {
             code.name
             for code in codes
             if key in letters(code.provenance.author) or name == code.provenance.author_id
         }
         if len(found) > 1:
             choices = listed(sorted(found), 8)
-            raise UsageError(f"'{shorten(name, 100)}' fits {choices}. Give more of the name.")
+            raise UsageError(f"'{shorten(name, 100)}' fits {choices}. Give more of the bot's name.")
         if not found:
             return part
         if announce:

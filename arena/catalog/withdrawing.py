@@ -13,10 +13,11 @@ from arena.temporary import remove_tree
 _LOCK_SECONDS = 30
 
 
-def withdraw(name: str, catalog: Catalog) -> list[str]:
-    """Hide the versions that a name, or a part of one, stands for. Returns their labels."""
+def withdraw(name: str, catalog: Catalog, is_whole: bool) -> list[str]:
+    """Hide the versions that a name stands for, or unless it `is_whole`, a part of one."""
     store = catalog.store
-    return [code.label for code in store.withdraw(catalog.whole_name(name, store.versions()))]
+    whole = catalog.whole_name(name, [] if is_whole else store.versions())
+    return [code.label for code in store.withdraw(whole)]
 
 
 def purge(name: str, catalog: Catalog) -> list[str]:

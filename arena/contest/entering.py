@@ -83,10 +83,7 @@ class ClassEntry:
 
     def _name_bots(self) -> None:
         """A bot keeps its name once it has one in the store, unless an alias is to hide it."""
-        students, roster = self._register.students, self._register.roster
-        hides_names = any(row.has_alias_column or row.alias for row in roster) or any(
-            one.alias for one in students
-        )
+        students, hides_names = self._register.students, self._register.hides_names
         for student in students:
             row, old = self._rows.get(student), student.bot
             is_issued = bool(old) and self._store.was_issued(old)
@@ -167,6 +164,7 @@ class ClassEntry:
             notes.append("It has been withdrawn, and stays so until it changes.")
         if result.status == "entered":
             notes += _notes_on_earlier(versions[-2]) if len(versions) > 1 else []
+            notes += _notes_on_going_back(versions)
         if playing and result.label and (fingerprint := playing.provenance.fingerprint):
             first = holders.setdefault(fingerprint, student.bot)
             notes += [f"Its code is the same as that of {first}."] * (first != student.bot)
@@ -207,6 +205,12 @@ def _notes_on_earlier(version: Code) -> list[str]:
     if version.provenance.location or not version.provenance.author:
         return [f"It replaces {version.label}, from {version.provenance.source}."]
     return []
+
+
+def _notes_on_going_back(versions: Sequence[Code]) -> list[str]:
+    fingerprint = versions[-1].provenance.fingerprint
+    same = [one for one in versions[:-1] if one.provenance.fingerprint == fingerprint]
+    return [f"It is the code of {one.label} again." for one in same[:1]]
 
 
 def _plays_on(code: Code) -> str:

@@ -75,7 +75,7 @@ def _summary(one: Participant) -> Iterator[str]:
     if last and last.result.status == "refused":
         earlier = " Your earlier version plays on." if one.latest else ""
         yield f"Your hand-in that was checked on {last.time[:10]} was refused.{earlier}"
-    elif last and last.result.file:
+    elif last and last.result.file and not (code and code.provenance.location):  # a teacher's mend
         yield f"The bot is the class {last.result.class_name} in {last.result.file}."
 
 

@@ -55,6 +55,12 @@ class Register(Struct, kw_only=True):
     unrecognised: list[str] = []
     """The entries of the last download that could have been any of several students'."""
 
+    @property
+    def hides_names(self) -> bool:
+        """Whether the class's bots go by aliases."""
+        on_roster = any(row.has_alias_column or row.alias for row in self.roster)
+        return on_roster or any(student.alias for student in self.students)
+
 
 def read_register(home: Path) -> Register:
     path = home / _FILE

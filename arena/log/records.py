@@ -1,6 +1,8 @@
 """The shapes of `games.jsonl` and `run.json`. See docs/log.md."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
@@ -135,6 +137,8 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     given_seed: str = ""
     """The config's seed, as text, if an author could know its cards and `seed` is made from it."""
     store: StoreRecord | None = None
+    folder: str = ""
+    """Where the run was when this was written, by which a copy is noticed."""
     updates: int = 0
     """The journal has at least so many `field` entries, unless it has been damaged."""
 
@@ -142,6 +146,16 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     def release(self) -> str:
         """The release that began the run, such as "1.0"."""
         return self.versions.get("padan-arena", "").rpartition(".")[0]
+
+    def has_moved(self, folder: Path) -> bool:
+        """Whether the run, which is in `folder` now, is known to have been somewhere else."""
+        return self.folder not in ("", os.path.realpath(folder))
+
+    def moved_along(self, path: str, folder: Path) -> Path:
+        """Return where `path` is now, if it was moved or copied with the run to `folder`."""
+        if not self.has_moved(folder):
+            return Path(path)
+        return (folder / os.path.relpath(os.path.realpath(path), self.folder)).resolve()
 
 
 def as_seat(seat: int) -> Seat:

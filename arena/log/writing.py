@@ -64,6 +64,7 @@ def create_run(out: Path | None, run: RunRecord, results: Path = RESULTS) -> "Ru
 
 
 def write_run(folder: Path, run: RunRecord) -> None:
+    run = msgspec.structs.replace(run, folder=os.path.realpath(folder))
     write_private(folder / RUN_FILE, msgspec.json.format(msgspec.json.encode(run)) + b"\n")
 
 

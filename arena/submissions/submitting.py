@@ -116,6 +116,8 @@ class Submitter:
     room_bytes: int | None = None
     """The most that a bot may take in the store, with its libraries."""
     on_step: Callable[[CheckStep], object] = bool
+    vet_name: Callable[[Request, str], object] | None = None
+    """Raises if the request may not be entered under that name."""
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
     def submit(self, request: Request) -> SubmitResult:
@@ -175,6 +177,8 @@ class Submitter:
             name = request.name or (stem_of(source) if self.by_file else hand_in.code.name)
             name = unicodedata.normalize("NFC", name.strip())
             require_free_name(name, examiner.context.catalog)
+            if self.vet_name:
+                self.vet_name(request, name)
             self._require_room(hand_in.code)
             with examiner.check_of(name, hand_in, {}) as check:
                 checked = _Checked(staging, hand_in.code, check.run(hand_in, self.on_step))

@@ -29,11 +29,16 @@ def context_of(folder: Path, context: Context, required: bool = True) -> Context
     if (run := read_run(folder)) is None:
         return context
     season, store = Season(run, read_journal(folder)), context.store
-    if run.store and store.identity() != run.store.identity:
-        own = context.with_store(Path(run.store.home))
-        if own.store.identity() == run.store.identity:
-            logger.info("Using the run's own store, %s.", run.store.home)
-            context, store = own, own.store
+    # A copy of a store has the same identity, so the place decides between them.
+    homes = (run.moved_along(run.store.home, folder), Path(run.store.home)) if run.store else ()
+    for own in map(context.with_store, homes):
+        if run.store and own.store.identity() == run.store.identity:
+            if own.store.home.resolve() != store.home.resolve():
+                if required:
+                    _require_no_stray_download(store, own.store)
+                logger.info("Using the run's own store, %s.", own.store.home)
+                context, store = own, own.store
+            break
     bots = season.current.bots
     lacking = [
         label
@@ -54,3 +59,24 @@ def _has_held(store: Store, label: str, digest: str) -> bool:
     versions = store.versions(label.partition("@")[0], withdrawn=True)
     digests = {code.digest for code in versions if code.label == label}
     return store.was_issued(label) and digests <= {"", digest}
+
+
+def _require_no_stray_download(other: Store, own: Store) -> None:
+    """Raise if the class's latest hand-ins seem to have gone into `other` by mistake."""
+    ours, theirs = (
+        [code.provenance for code in store.versions(withdrawn=True)] for store in (own, other)
+    )
+    known = {one.fingerprint for one in ours}
+    latest = {one.author: one.submitted for one in sorted(ours, key=lambda one: one.submitted)}
+    strays = {
+        one.author
+        for one in theirs
+        if one.author and not one.location and one.fingerprint not in known
+        if one.author in latest and one.submitted >= latest[one.author]
+    }
+    if strays:
+        raise UsageError(
+            f"The store at {other.home} has later hand-ins of {listed(sorted(strays), 3)} than "
+            f"the run's own, {own.home}. Set ARENA_HOME to the run's, and if they are meant for "
+            "this run, submit them there."
+        )

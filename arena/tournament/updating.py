@@ -1,6 +1,7 @@
 """Updating a run: what has changed, whether the run can take that, and playing what it lacks."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from arena.config.model import PLAY_KEYS, Config
 from arena.context import Context
 from arena.errors import UsageError
 from arena.execution.trials import try_out
+from arena.log.reading import read_run
 from arena.log.writing import RunWriter
 from arena.tournament.playing import (
     RunOptions,
@@ -66,9 +68,9 @@ def update(
             is_open = all(takes_updates(one, context.plugins) for one in (state.config, config))
             _require_possible(changes, is_open)
             before = state.season.current
-            # The same code under a new label, or the config in a new place, is worth recording.
+            # The same code under a new label, or a file in a new place, is worth recording.
             is_same = (changes.versions, config.file) == (state.season.labels, state.config.file)
-            differs = is_open and bool(changes or not is_same)
+            differs = is_open and bool(changes or not is_same or state.run.has_moved(folder))
             # The machine may have been why a bot did not start, so that gets another try.
             if not differs and not (is_open and before.left_out) and state.is_complete:
                 return
@@ -87,6 +89,20 @@ def update(
                 differs |= is_open and left_out.keys() != before.left_out.keys()
                 now = record_of(config, field, left_out, None) if differs else None
                 play(state, field, pool, log, options, context, now)
+
+
+def own_config_file(folder: Path, last: Config) -> str:
+    """Return the file that the run was last played from. Raises if it is gone or in doubt."""
+    if not last.file or not os.path.exists(last.file):
+        cause = f"{last.file} is gone" if last.file else "was no file"
+        raise UsageError(f"The run's config {cause}. Name the one to use with --config.")
+    copy = run.moved_along(last.file, folder) if (run := read_run(folder)) else Path(last.file)
+    if copy.exists() and not copy.samefile(last.file):
+        raise UsageError(
+            f"The run has been copied or moved, so its config may be {copy} or {last.file}. "
+            "Name the one to use with --config."
+        )
+    return last.file
 
 
 def _require_possible(changes: Changes, is_open: bool) -> None:

@@ -85,3 +85,36 @@ def test_a_damaged_latest_version_is_not_replaced_by_an_earlier_one(arena):
         assert "latest version cannot play" in arena("run", arena.config(bots), status=None).stderr
     assert not (arena.folder / "results").exists()
     assert len(arena.play(["mine@1", "greedy"], variants=SHORT)) == 2
+
+
+def test_a_copy_of_the_store_does_not_take_over_the_run(week):
+    copy = shutil.copytree(week.base / "home", week.base / "copy")
+    week("withdraw", "Student 1")
+    week("update", "run")
+    week.env["ARENA_HOME"] = str(copy)
+    assert week("update", "run").stdout.startswith("Nothing has changed.")
+    assert week("grades", "run").stdout.count(",withdrawn,") == 1
+
+
+def test_a_copy_of_a_whole_contest_keeps_to_its_own_files(week):
+    store = shutil.copytree(week.base / "home", week.base / "next/home")
+    copy = shutil.copytree(week.folder, week.base / "next" / week.folder.name)
+    api.withdraw("Student 1", context=api.Context(home=store))
+    assert "may be" in week("update", copy / "run", status=2).stderr
+    assert (
+        "Gone: Student 1" in week("update", copy / "run", "--config", copy / "config.yaml").stdout
+    )
+    week.config(["greedy", "random"], variants=SHORT)
+    assert week("update", copy / "run").stdout.startswith("Nothing has changed.")
+    assert week("grades", "run").stdout == week.grades
+
+
+def test_a_download_that_went_into_another_store_is_noticed(week):
+    later = week.write("2.zip", zipped(canvas({("Student 1", 1): {"bot.py": nth_card(5)}})))
+    other = week.base / "other"
+    api.submit_class(later, roster="roster.csv", context=api.Context(home=other), **QUICK)
+    week.env["ARENA_HOME"] = str(other)
+    for command in ("update", "grades"):
+        assert "later hand-ins of Student 1" in week(command, "run", status=2).stderr
+    api.submit_class(later, **QUICK)
+    assert "Student 1@2" in week("update", "run").stdout
