@@ -3,13 +3,14 @@
 import re
 import subprocess
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from arena.building.pip_settings import uv_environment, uv_options
+from arena.building.pip_settings import each_index_alone, uv_environment, uv_options
 from arena.building.requirements import DISTRIBUTIONS_BY_MODULE, Dependency
 from arena.building.work_area import WorkArea
 from arena.catalog.installed import DISTRIBUTION
@@ -81,10 +82,23 @@ def install(
             command.append(f"--{kind}={kind}.txt")
     # Its downloads go with the work area, so that no stranger's choice of libraries piles up.
     own = {"TMPDIR": str(scratch := area.new_folder()), "NO_COLOR": "1", "UV_NO_WRAP": "1"}
+    environment = uv_environment(scratch) | own
+    if not (said := _complaint(command, environment, area)):
+        return
+    # Among several indexes uv passes over one that refuses it, in silence.
+    alone = (
+        _complaint([*command, "--dry-run"], one, area) for one in each_index_alone(environment)
+    )
+    raise _failure(wanted, next(filter(_INDEX_TROUBLE.search, chain([said], alone)), said))
+
+
+def _complaint(command: Sequence[str], environment: Mapping[str, str], area: WorkArea) -> str:
+    """Run uv, and return what it said if it failed."""
     try:
-        area.run_trusted(command, uv_environment(scratch) | own, _INSTALL_SECONDS)
+        area.run_trusted(command, environment, _INSTALL_SECONDS)
     except subprocess.CalledProcessError as error:
-        raise _failure(wanted, without_password(error.stderr)) from None
+        return without_password(error.stderr)
+    return ""
 
 
 def given_by_location(dependency: Dependency, area: WorkArea) -> CannotInstall:

@@ -23,9 +23,6 @@ def uv_options() -> list[str]:
     options += [f"--allow-insecure-host={one}" for one in settings.get("trusted-host", "").split()]
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         options.append("--no-index")
-    if settings.get("extra-index-url") and "UV_INDEX_STRATEGY" not in os.environ:
-        # pip takes the best version from any index; uv would stop at the first with the name.
-        options.append("--index-strategy=unsafe-best-match")
     return options
 
 
@@ -41,6 +38,9 @@ def uv_environment(scratch: Path) -> dict[str, str]:
         if urls:
             name = f"UV_{option.upper().replace('-', '_')}"
             environment[name] = separator.join(url.replace(",", "%2C") for url in urls)
+    if indexes.get("extra-index-url"):
+        # pip takes the best version from any index; uv would stop at the first with the name.
+        environment.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
     settings = _pip_settings()
     named = settings.get("cert"), *map(os.environ.get, _BUNDLE_VARIABLES)
     if bundles := set(filter(os.path.isfile, map(os.path.expanduser, filter(None, named)))):
@@ -51,6 +51,16 @@ def uv_environment(scratch: Path) -> dict[str, str]:
             path = os.path.abspath(os.path.expanduser(value))
             environment |= dict.fromkeys(names, value if option == "proxy" else path)
     return environment
+
+
+def each_index_alone(environment: dict[str, str]) -> list[dict[str, str]]:
+    """If `environment` has uv search several indexes together, one like it for each of them."""
+    if environment.get("UV_INDEX_STRATEGY", "first-index") == "first-index":
+        return []
+    urls = [environment.get(name, "") for name in ("UV_INDEX_URL", "UV_EXTRA_INDEX_URL")]
+    rest = {name: value for name, value in environment.items() if name != "UV_EXTRA_INDEX_URL"}
+    rest["UV_INDEX_STRATEGY"] = "first-index"
+    return [rest | {"UV_INDEX_URL": url} for url in " ".join(urls).split()]
 
 
 def _index_settings() -> dict[str, str]:

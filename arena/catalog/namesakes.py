@@ -1,6 +1,7 @@
-"""Telling whether a folder that has a bot's name holds that bot, or another."""
+"""Telling whether a folder or file that has a bot's name holds that bot, or another."""
 
 import filecmp
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +12,18 @@ from arena.catalog.snapshots import code_files
 from arena.errors import UsageError
 
 
-def holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
+def require_same_code(path: Path, code: Code, catalog: Catalog) -> None:
+    """Raise if `path`, which has the name of the catalog's `code`, holds another bot."""
+    if os.path.exists(path) and _holds_other_code(path, code, catalog):
+        kind = "folder" if path.is_dir() else "file"
+        other = f"{code.label} for the submission" if code.number else "else rename it"
+        raise UsageError(
+            f"'{code.name}' is both a bot and a {kind} here, and their code differs. Write "
+            f"./{path.name} for the {kind}, or {other}."
+        )
+
+
+def _holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
     """Whether `path` is a bot, and has a file that the catalog's `code` lacks."""
     own = [path]
     try:

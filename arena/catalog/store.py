@@ -242,8 +242,8 @@ class Store:
                 held.update((folder / _IN_USE).read_text("utf-8").split("\n"))
         if playing := [code.label for code in codes if code.label in held]:
             raise ArenaError(
-                f"{', '.join(playing)} is playing in a run now. Purge it once that has ended, or "
-                "withdraw it without --purge."
+                f"{', '.join(playing)} is playing in a run now. Withdraw it without --purge, and "
+                "purge it once that run has ended, or a server's ladder has finished its match."
             )
 
     def _read(self, path: Path) -> Code | None:

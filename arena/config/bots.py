@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
 from arena.catalog.entrants import BotSpec
 from arena.catalog.folders import is_url, read_code, split_command
-from arena.catalog.namesakes import holds_other_code
+from arena.catalog.namesakes import require_same_code
 from arena.config.values import Value
 from arena.errors import UsageError
 from arena.text import count, fold, shorten
@@ -81,12 +81,8 @@ def _name_or_path(text: str, folder: Path, catalog: Catalog, hand_in: bool) -> B
     code = catalog.find(text)
     if "@" not in text:
         catalog.store.require_readable(code.name)
-        if os.path.exists(folder / text) and holds_other_code(folder / text, code, catalog):
-            other = f"{code.label} for the submission" if code.number else "else rename it"
-            raise UsageError(
-                f"'{text}' is both a bot and a folder here, and their code differs. Write "
-                f"./{text} for the folder, or {other}."
-            )
+        for name in {text, code.name}:
+            require_same_code(folder / name, code, catalog)
     return BotSpec(code.label if "@" in text else code.name, code.label)
 
 

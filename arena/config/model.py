@@ -44,6 +44,8 @@ class Config(Struct, frozen=True, kw_only=True):
     stages: tuple[Stage, ...] = ()
     unseeded: tuple[str, ...] = ()
     """The last of the `bots`, which nobody has put in order. Where that matters, lots are drawn."""
+    hides_reference_bots: bool = False
+    """Whether no submission may load them, even one that was entered under other rules."""
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:

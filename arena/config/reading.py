@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arena.catalog.catalog import MAX_NAME_LENGTH
 from arena.catalog.entrants import BotSpec
+from arena.catalog.namesakes import require_same_code
 from arena.config import model
 from arena.config.bots import looks_like_path, read_bot, read_bots
 from arena.config.contest import FINAL_KEYS, Contest, read_contest
@@ -91,7 +92,12 @@ def _as_mapping(bot: object, context: Context) -> dict[str, Any]:
     mapping = dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
     name = mapping.get("bot")
     if isinstance(name, str) and not looks_like_path(name, Path.cwd()):
-        mapping["bot"] = context.catalog.whole_name(name)
+        mapping["bot"] = whole = context.catalog.whole_name(name)
+        if "@" not in whole and context.catalog.has(whole):
+            code = context.catalog.find(whole)
+            # An author who edits the file that they submitted most likely means the file.
+            if code.provenance.location == str(file := Path(f"{code.name}.py").absolute()):
+                require_same_code(file, code, context.catalog)
     return mapping
 
 
@@ -106,8 +112,10 @@ def _read(
         settings["bots"], settings["unseeded"] = read_bots(
             fields["bots"], folder, context.catalog, updating
         )
-    if "contest" in fields:  # a run has no use for it, but a mistake should not wait
-        read_contest(fields["contest"])
+    if "contest" in fields:
+        contest = read_contest(fields["contest"])
+        is_stated = "allow_reference_code" in fields["contest"].fields(Contest.__struct_fields__)
+        settings["hides_reference_bots"] = is_stated and not contest.allow_reference_code
     names = [bot.name for bot in settings["bots"]]
     config = Config(**settings, **read_play(document, fields, names, context.plugins))
     if config.sandbox == "none" and (commands := [bot for bot in config.bots if bot.command]):

@@ -30,9 +30,10 @@ _SYNC_SECONDS = 5
 
 def require_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        resume = f", or finish the run there with `arena resume {shell_word(folder)}`"
         raise UsageError(
-            f"{folder} is in use, and a run never overwrites anything. Choose a new folder, "
-            f"or finish the run there with `arena resume {shell_word(folder)}`."
+            f"{folder} is in use, and a run never overwrites anything. Choose a new folder"
+            f"{resume if (folder / GAMES_FILE).exists() else ''}."
         )
 
 

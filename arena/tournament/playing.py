@@ -70,6 +70,13 @@ def prepared(
     hidden = [options.part_of or out, *([Path(config.file)] if config.file else [])]
     with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as preparer:
         entrants = [preparer.entrant(bot) for bot in bots]
+        if config.hides_reference_bots:
+            entrants = [
+                replace(one, code=replace(one.code, hides_reference_bots=True))
+                if one.code.number
+                else one
+                for one in entrants
+            ]
         level = config.sandbox
         if not options.scheduler:  # each of a cluster's workers is asked for itself
             level = level_in_force(level, strangers(entrants))

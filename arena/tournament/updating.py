@@ -29,7 +29,10 @@ from arena.tournament.stored_run import RunState, StoredRun
 
 logger = logging.getLogger(__name__)
 
-_SETTINGS = (*PLAY_KEYS, "stages", "limits", "sandbox")
+_SETTINGS = {key: key for key in (*PLAY_KEYS, "stages", "limits", "sandbox")} | {
+    "allow_reference_code": "hides_reference_bots"
+}
+"""The field of a `Config` for each key that an update can change."""
 
 
 class Changes(Struct, frozen=True):
@@ -129,7 +132,9 @@ def _changes(state: RunState, config: Config, entrants: Sequence[Entrant]) -> Ch
         changed=tuple(name for name in now if before.get(name, now[name]) != now[name]),
         gone=tuple(name for name in before if name not in now),
         settings=tuple(
-            key for key in _SETTINGS if getattr(config, key) != getattr(state.config, key)
+            key
+            for key, field in _SETTINGS.items()
+            if getattr(config, field) != getattr(state.config, field)
         ),
         versions={one.name: one.code.label for one in entrants if one.code.number},
     )

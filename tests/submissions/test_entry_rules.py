@@ -22,6 +22,18 @@ def test_a_configs_rule_on_reference_code_holds_at_every_door(arena, code):
         assert api.submit_class("all.zip", config=config)[0].status == status
 
 
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_run_keeps_to_the_rule_that_its_config_states(arena, allowed):
+    api.submit(arena.write("mine.py", BORROWED), variants=["one-deal"])
+    contest = {"allow_reference_code": allowed}
+    arena.play(["all-submissions", "greedy", "random"], variants=SHORT, contest=contest)
+    assert list(api.leaderboard("run").left_out) == ([] if allowed else ["mine"])
+    if allowed:
+        contest = {"allow_reference_code": False}
+        arena.config(["all-submissions", "greedy", "random"], variants=SHORT, contest=contest)
+        assert "mine" in arena("update", "run", status=1).stderr
+
+
 def test_a_stored_bot_is_checked_by_the_configs_rule_too(arena):
     api.submit(arena.write("mine.py", BORROWED), variants=["one-deal"])
     config = arena.config(["greedy", "random"], variants=SHORT)
@@ -62,12 +74,20 @@ def test_a_name_that_is_also_a_folder_of_other_code_is_not_guessed(arena):
     )
     source.write_text(source.read_text() + "\n# a change\n")
     config = arena.config(["mine", "greedy"])
-    for words in (["check", "mine"], ["compare", "mine", "greedy"], ["run", config]):
+    for words in (["check", "Mine"], ["compare", "mine", "greedy"], ["run", config]):
         said = arena(*words, status=2).stderr
         assert "./mine for the folder, or mine@1" in said
     arena("compare", "./mine", "mine@1", "--max-games", 2)
     arena.write("greedy/notes.txt", "This folder holds no bot.")
     arena("check", "greedy", "--variant", "one-deal")
+
+
+def test_a_name_whose_file_was_edited_since_is_not_guessed(arena):
+    api.submit(arena.write("mine.py", nth_card(1)), variants=["one-deal"])
+    arena("check", "mine", "--variant", "one-deal")
+    arena.write("mine.py", "def (")
+    for words in (["check", "mine"], ["compare", "mine", "greedy"]):
+        assert "./mine.py for the file, or mine@1" in arena(*words, status=2).stderr
 
 
 def test_purging_takes_a_whole_name_and_the_copies_under_former_names(arena):

@@ -23,6 +23,8 @@ class Index(BaseHTTPRequestHandler):
                 server.commands.add(" ".join(process.cmdline()))
         place, fault = server.trouble
         fault = fault if (place == "wheel") == is_wheel else None
+        if self.path.startswith("/empty/"):
+            fault = 404
         if isinstance(fault, int):
             return self.send_error(fault)
         content = WHEEL if is_wheel else f'<a href="{FILE}">{FILE}</a>'.encode()
@@ -77,6 +79,15 @@ def test_it_stops_the_work_and_nothing_is_recorded_against_anyone(arena, index, 
     assert student["last"] is None
     index.trouble = "", None
     assert "1 entered" in arena("submit", "--class", "class", *QUICK).stdout
+
+
+@pytest.mark.parametrize("empty", ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"])
+def test_one_of_several_indexes_that_refuses_us_is_noticed(arena, index, empty):
+    url = arena.env["PIP_EXTRA_INDEX_URL"] = arena.env["PIP_INDEX_URL"]
+    arena.env[empty] = f"{url}/empty"
+    for status, verdict in ((401, "no fault of"), (403, "no fault of"), (404, "Check its name")):
+        index.trouble = "page", status
+        assert verdict in arena("submit", "class/Ann Lee", *QUICK, status=1).stderr
 
 
 def test_a_library_that_a_sound_index_lacks_is_the_bots_fault(arena, index):
