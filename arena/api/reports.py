@@ -64,10 +64,8 @@ def write_report(
         page = saving.write_folder(output, report)
     else:
         output.write((page := report.page()).html)
-        if len(page.html.encode()) >= 10**7:
-            logger.warning(
-                "The tables of so many bots and variants make the page larger than 10 MB."
-            )
+    if folder is None and output.path.stat().st_size >= 10**7:
+        logger.warning("The tables of so many bots and variants make the page larger than 10 MB.")
     if page.replays < page.games:
         logger.info(
             "The page has room for %s of %s games. --folder writes them all.",
@@ -81,11 +79,11 @@ def write_report(
 
 def require_present_names(labels: Iterable[str], runs: Iterable[Path], context: Context) -> None:
     """Raise if a page to be published would name a student whose bot has since got an alias."""
-    from arena.tournament.own_store import context_of
+    from arena.tournament.own_store import with_own_store
 
     if not (names := {label.partition("@")[0] for label in labels}):
         return
-    for store in (context_of(run, context, required=False).store for run in runs):
+    for store in (with_own_store(run, context).store for run in runs):
         if former := sorted(name for name in names if store.present_name(name) != name):
             raise UsageError(
                 f"The page would show names that aliases have since replaced: {listed(former, 3)}. "

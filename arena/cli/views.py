@@ -66,7 +66,9 @@ def replay(
     place = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", at or "")
     if at is not None and not place:
         raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
-    log, private = GameLog(run := find_run(folder)), not out if private is None else private
+    if private is None:
+        private = not out
+    log = GameLog(run := find_run(folder))
     record, audience = sound(log.game(game), log), faults.organiser if private else faults.everyone
     if out:
         from arena import Context
@@ -76,7 +78,7 @@ def replay(
 
         if not private:
             require_present_names(filter(None, record.versions or ()), [run], Context())
-        Output(out, "replay", force, private).write(game_page(record, log, audience).html)
+        Output(out, "replay", force, private).write(game_page(record, log, audience))
         address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
         click.echo(address or printable(str(out)))
     elif place:

@@ -53,7 +53,7 @@ def differences_page(found: Differences) -> str:
         heading=HEADING,
         rows=[(one, cells_of(one)) for one in found.decisions],
         moves_text=lambda example: moves_text(found, example),
-    ).html
+    )
 
 
 def title_of(found: Differences) -> str:

@@ -83,7 +83,7 @@ def base_data(games: ShownGames) -> dict[str, Any]:
     }
 
 
-def game_page(game: GameRecord, log: GameLog, audience: Audience) -> Page:
+def game_page(game: GameRecord, log: GameLog, audience: Audience) -> str:
     """With the mirrored game, if it has been played."""
     games, title = [game, *_mirror_of(game, log)], " against ".join(game.players)
     return games_page("game.html", games, log, audience, title=title, only=game.id)
@@ -91,20 +91,19 @@ def game_page(game: GameRecord, log: GameLog, audience: Audience) -> Page:
 
 def games_page(
     template: str, games: list[GameRecord], log: GameLog, audience: Audience, **context: Any
-) -> Page:
+) -> str:
     """One that holds the replays of these few games of `log`."""
     collector = Collector()
     collector.add(games, {})
     shown = ShownGames(collector.results(), [log.path])
     game_data = GameData(shown, audience)
-    html = render(
+    return render(
         template,
         holds_bots_text=game_data.holds_bots_text,
         data=base_data(shown),
         parts=game_data.embedded(shown.fair_order, 20 * PAGE_BYTES).parts,
         **context,
     )
-    return Page(html, len(games), len(games))
 
 
 def _mirror_of(game: GameRecord, log: GameLog) -> list[GameRecord]:

@@ -21,31 +21,33 @@ def store_record(store: Store) -> StoreRecord | None:
     return StoreRecord(str(store.home), identity) if identity else None
 
 
-def context_of(folder: Path, context: Context, required: bool = True) -> Context:
-    """Return `context`, with the store of the run in `folder` if that is another.
-
-    If it is `required`, raises where no store has the run's submissions.
-    """
-    if (run := read_run(folder)) is None:
+def with_own_store(folder: Path, context: Context) -> Context:
+    """Return `context`, with the store of the run in `folder` if that is another and is found."""
+    if (run := read_run(folder)) is None or run.store is None:
         return context
-    season, store = Season(run, read_journal(folder)), context.store
     # A copy of a store has the same identity, so the place decides between them.
-    homes = (run.moved_along(run.store.home, folder), Path(run.store.home)) if run.store else ()
-    for own in map(context.with_store, homes):
-        if run.store and own.store.identity() == run.store.identity:
-            if own.store.home.resolve() != store.home.resolve():
-                if required:
-                    _require_no_stray_download(store, own.store)
-                logger.info("Using the run's own store, %s.", own.store.home)
-                context, store = own, own.store
-            break
-    bots = season.current.bots
+    homes = run.moved_along(run.store.home, folder), Path(run.store.home)
+    home = next((one for one in homes if Store(one).identity() == run.store.identity), None)
+    if home is None or home.resolve() == context.store.home.resolve():
+        return context
+    logger.info("Using the run's own store, %s.", home)
+    return context.with_store(home)
+
+
+def context_of(folder: Path, given: Context) -> Context:
+    """As `with_own_store`, but raise unless that store has the run's submissions."""
+    if (run := read_run(folder)) is None:
+        return given
+    season, context = Season(run, read_journal(folder)), with_own_store(folder, given)
+    store, bots = context.store, season.current.bots
+    if context is not given:
+        _require_no_stray_download(given.store, store)
     lacking = [
         label
         for name, label in season.labels.items()
         if name in bots and not _has_held(store, label, bots[name].digest)
     ]
-    if lacking and required:
+    if lacking:
         place = f" It was at {run.store.home}." if run.store else ""
         raise UsageError(
             f"{folder} was played from another store than {store.home}, which lacks "

@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from arena.game import derive_seed
 from arena.log.reading import GameLog, read_run
 from arena.log.writing import has_begun, new_folder, require_unused
 from arena.progress import Progress
-from arena.ranking.comparison import outcomes_of_pair
+from arena.ranking.comparison import Outcome, outcomes_of_pair
 from arena.ranking.intervals import Estimate, Ratio
 from arena.ranking.matched_deals import pairs_of
 from arena.ranking.results import read_results
@@ -31,7 +31,7 @@ from arena.ranking.standings import Table
 from arena.ranking.systems import elo
 from arena.text import shell_word
 from arena.tournament import runs, seeds
-from arena.tournament.own_store import context_of
+from arena.tournament.own_store import with_own_store
 from arena.tournament.playing import RunOptions, pool_for, prepared
 from arena.tuning.parameters import declared_type, read_parameter
 from arena.tuning.plan import CONFIRMATION, DUEL, Plan, read_plan, write_plan
@@ -92,7 +92,7 @@ def start(
 
 def resume(folder: Path, options: RunOptions, context: Context) -> Tuning:
     """The rounds that have been played are only read."""
-    context = context_of(folder / "round-01", context, required=False)
+    context = with_own_store(folder / "round-01", context)
     with closing(Progress(options.progress)) as progress:
         return _Rounds(folder, options, context, progress).finish()
 
@@ -184,13 +184,18 @@ class _Rounds:
         assert record
         return msgspec.convert(record.config["bots"], list[BotSpec])[:-1]
 
+    def _outcomes(self, log: GameLog) -> Iterator[tuple[str, int, Sequence[Outcome]]]:
+        """Yield each pair's candidate, its number, and how its games went for that candidate."""
+        for pair in pairs_of(log):
+            (name,) = set(pair[0].players) - {self._opponent.name}
+            yield name, pair[0].pair, outcomes_of_pair(*pair, name)
+
     def _results(self, run: Path) -> tuple[list[tuple[Options, float, float]], int]:
         """As `compare` weighs them, so that options that forfeit never look good."""
         leads, deals = defaultdict[str, float](float), defaultdict[str, float](float)
         log = GameLog(run)
-        for pair in pairs_of(log):
-            (name,) = set(pair[0].players) - {self._opponent.name}
-            for outcome in outcomes_of_pair(*pair, name):
+        for name, _, outcomes in self._outcomes(log):
+            for outcome in outcomes:
                 leads[name] += outcome.margin * outcome.deals
                 deals[name] += outcome.deals
         names = [one.name for one in self._plan.parameters]
@@ -202,11 +207,9 @@ class _Rounds:
     def _gain(self, duel: Path) -> Estimate:
         """The winner's margin less that of the defaults, over the cards that both played."""
         margins: defaultdict[str, dict[int, float]] = defaultdict(dict)
-        for pair in pairs_of(GameLog(duel)):
-            (name,) = set(pair[0].players) - {self._opponent.name}
-            outcomes = outcomes_of_pair(*pair, name)
+        for name, pair, outcomes in self._outcomes(GameLog(duel)):
             lead = sum(one.margin * one.deals for one in outcomes)
-            margins[name][pair[0].pair] = lead / sum(one.deals for one in outcomes)
+            margins[name][pair] = lead / sum(one.deals for one in outcomes)
         winner, defaults = (margins[one.name] for one in self._candidates(duel))
         gains = [winner[pair] - defaults[pair] for pair in sorted(winner.keys() & defaults.keys())]
         if len(gains) < 2:
