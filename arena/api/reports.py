@@ -57,8 +57,9 @@ def write_report(
     output.require_free()
     board = leaderboard(*runs, all_versions=all_versions, context=context)
     if public and board.results:
-        shown = {*board.results.names, *board.left_out} & board.results.labels.keys()
-        require_present_names([board.results.labels[name] for name in shown], runs, context)
+        rows, labels = {*board.results.names, *board.left_out}, board.results.labels
+        shown = [label for name, label in labels.items() if all_versions or name in rows]
+        require_present_names(shown, runs, context)
     report = Report(board, faults.everyone if public else faults.organiser)
     if folder is not None:
         page = saving.write_folder(output, report)

@@ -111,12 +111,11 @@ class Store:
                     self._close_to_others()
                     if not file.exists():
                         write_private(file, secrets.token_hex(32).encode())
-            return file.read_text("latin-1").strip()
-        return ""
+        return self._stored_secret()
 
     def identity(self) -> str:
-        """What a run knows this store by, wherever it is moved to. Empty without a `secret`."""
-        secret = self.secret()
+        """What a run knows this store by, wherever it is moved to. Empty until it has a secret."""
+        secret = self._stored_secret()
         return secret and hashlib.sha256(f"identity {secret}".encode()).hexdigest()[:16]
 
     def require_readable(self, name: str | None = None) -> None:
@@ -258,6 +257,11 @@ class Store:
             return None
         self._damaged.discard(path)
         return code
+
+    def _stored_secret(self) -> str:
+        with suppress(OSError):
+            return (self.home / _SECRET).read_text("latin-1").strip()
+        return ""
 
     def _close_to_others(self) -> None:
         """The home itself may be a folder that the user chose, so it is left as it is."""

@@ -24,8 +24,8 @@ from arena.limits import Limits
 from arena.plugins.manager import Plugins
 from arena.sandbox.limits import Level
 
-KEYS = [key for key in Config.__struct_fields__ if key not in ("file", "unseeded")]
-KEYS.append("contest")
+_FILLED_IN = ("file", "unseeded", "hides_reference_bots")
+KEYS = [key for key in Config.__struct_fields__ if key not in _FILLED_IN] + ["contest"]
 
 
 def read_config(

@@ -17,8 +17,7 @@ logger = logging.getLogger(__name__)
 
 def store_record(store: Store) -> StoreRecord | None:
     """What a run keeps of its store. None if there is none yet."""
-    identity = store.identity()
-    return StoreRecord(str(store.home), identity) if identity else None
+    return StoreRecord(str(store.home), store.identity()) if store.secret() else None
 
 
 def with_own_store(folder: Path, context: Context) -> Context:

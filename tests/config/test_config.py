@@ -221,3 +221,9 @@ def test_a_servers_config(arena):
     assert [(one.games, len(one.variants)) for one in stages] == [(100, 2), (400, 2)]
     assert len(plain.ladder.bots) == 4
     assert [plain.final(field[:size], context.plugins).games for size in (21, 200)] == [200, 20]
+
+
+@pytest.mark.parametrize("key", ["file", "unseeded", "hides_reference_bots"])
+def test_a_field_that_the_arena_fills_in_is_no_key(arena, key):
+    config = arena.write("c.yaml", f"bots: [greedy, random]\n{key}: true")
+    assert key in arena("run", config, status=2).stderr

@@ -69,3 +69,13 @@ def test_a_return_to_earlier_code_is_pointed_out(arena):
     for play in (0, 1, 0):
         (result,) = api.submit_class(download(arena, 1, play=play), **QUICK)
     assert f"It is the code of {result.name}@1 again." in result.notes
+
+
+def test_a_former_name_under_earlier_limits_is_not_published(arena):
+    api.submit_class(download(arena, 1, 12), **QUICK)
+    arena.play(["all-submissions", "greedy"], variants=SHORT)
+    api.submit_class("all.zip", roster=arena.write("roster.csv", ROSTER), **QUICK)
+    arena.config(["all-submissions", "greedy"], variants=SHORT, limits={"move_ms": 900})
+    api.update("run")
+    with pytest.raises(api.UsageError, match="aliases have since replaced"):
+        api.write_report("run", all_versions=True)

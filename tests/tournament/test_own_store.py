@@ -118,3 +118,10 @@ def test_a_download_that_went_into_another_store_is_noticed(week):
         assert "later hand-ins of Student 1" in week(command, "run", status=2).stderr
     api.submit_class(later, **QUICK)
     assert "Student 1@2" in week("update", "run").stdout
+
+
+def test_looking_for_a_store_writes_nothing_into_another_folder(week):
+    copy = shutil.copytree(week.folder / "run", week.base / "next" / week.folder.name / "run")
+    (bystander := week.base / "next/home").mkdir()
+    assert week("grades", copy).stdout == week.grades
+    assert list(bystander.iterdir()) == []
