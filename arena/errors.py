@@ -6,10 +6,14 @@ class ArenaError(Exception):
 
     exit_status = 1
 
-    def __init__(self, message: str, detail: str = "") -> None:
-        """The message is one line. `detail` may have many, such as a bot's traceback."""
-        super().__init__(message)
-        self.detail = detail
+    def __init__(self, message: str, detail: str = "", command_advice: str = "") -> None:
+        """The message is one line. `detail` may have many, such as a bot's traceback.
+
+        `command_advice` ends the message. A server leaves it out, since no command may change
+        a server's runs.
+        """
+        super().__init__(f"{message} {command_advice}" if command_advice else message)
+        self.detail, self.command_advice = detail, command_advice
 
 
 class UsageError(ArenaError):

@@ -1,5 +1,6 @@
 """Where one bot is unpacked and built, and running the programs that do it."""
 
+import errno
 import re
 import subprocess
 import tempfile
@@ -11,7 +12,9 @@ from time import monotonic
 
 from arena.building.compilers import write_stand_ins
 from arena.errors import ArenaError
+from arena.sandbox import machine
 from arena.sandbox.build_step import BuildStepFailed, run_build_step
+from arena.sandbox.failures import SandboxFailure, shortage
 from arena.sandbox.runtimes import java_options
 from arena.sandbox.toolchains import build_path
 from arena.text import gist, shorten
@@ -25,6 +28,7 @@ _COMPILER_ERROR = re.compile(
 _RUST_ERROR = re.compile(
     r"^error(?:\[\w+\])?: (?P<text>.*)\n *--> (?P<file>[^:\n]+):(?P<line>\d+)", re.MULTILINE
 )
+_KILLED = re.compile(r"status -9\b|Killed|SIGKILL")
 _MENDS = {
     "unmappable character": "Save the file as UTF-8.",
     "Invalid cross-device link": "This kernel lets no build move a file; Linux 5.19 and later do.",
@@ -41,6 +45,8 @@ class WorkArea:
     """Called while a program runs. It may raise, to end that program."""
     may_fetch_urls: bool = True
     """Otherwise libraries come only from the organiser's index and the bot's own files."""
+    room_bytes: int | None = None
+    """The most that the bot may take, with its libraries."""
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
@@ -95,9 +101,18 @@ class WorkArea:
             **environment,
         }
         places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))
+        oom_kills = machine.oom_kills()
         try:
             run_build_step(command, str(project), settings, *places, self.strict, self.waiting)
         except BuildStepFailed as failure:
+            if machine.disk_shortage(str(self.folder), 0, 0, failure.output):
+                raise SandboxFailure(
+                    f"The disk of {self.folder.parent} has no room for a build. Free some space."
+                ) from None
+            if machine.oom_kills() != oom_kills and _KILLED.search(
+                f"{failure.reason} {failure.output}"
+            ):
+                raise shortage(errno.ENOMEM) from None
             output = re.sub("Picked up JAVA_TOOL_OPTIONS.*\n", "", failure.output)
             output = without_work_paths(output.replace(f"{project}/", ""), self.folder)
             raise ArenaError(_explain(failure.reason, output), output) from None

@@ -26,6 +26,8 @@ from arena.text import file_name, find, suggest
 
 logger = logging.getLogger(__name__)
 
+SERVER_DATABASE = "server/database.sqlite"
+"""Under the home of a store that a server uses."""
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
 _RENAMED, _SECRET = "renamed-to", "secret"
 _LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
@@ -82,8 +84,8 @@ class Store:
             if code.label == label:
                 return code
         raise ArenaError(
-            f"{label} is no longer in the store at {self.home}. Restore it from a backup, or "
-            "start a new run without it."
+            f"{label} is no longer in the store at {self.home}.",
+            command_advice="Restore it from a backup, or start a new run without it.",
         )
 
     def was_issued(self, label: str) -> bool:

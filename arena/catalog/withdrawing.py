@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.catalog.catalog import Catalog
-from arena.catalog.store import Store
+from arena.catalog.store import SERVER_DATABASE, Store
 from arena.errors import ArenaError, UsageError
 from arena.temporary import remove_tree
 
@@ -47,7 +47,7 @@ def _deleting_uploads(store: Store, labels: list[str]) -> Iterator[None]:
 
     This needs none of the server's libraries, and no server that is running.
     """
-    if not (database := store.home / "server/database.sqlite").exists():
+    if not (database := store.home / SERVER_DATABASE).exists():
         yield
         return
     try:

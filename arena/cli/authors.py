@@ -87,7 +87,7 @@ def _conclusion(result: "CheckResult", again: str) -> str:
     if result.passed:
         return f"{notes}{printable(result.name)} is ready to play."
     last = result.steps[-1]
-    parts = [notes.strip(), indented(last.failure.removeprefix(result.reason))]
+    parts = [notes.strip(), indented(last.detail.removeprefix(result.reason))]
     parts.append(printable(result.reason))
     if last.decision:
         how = "To replay that decision under pdb, outside the sandbox"

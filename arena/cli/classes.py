@@ -62,11 +62,10 @@ def similar(style: str, top: int | None, **given: Any) -> None:
 
 
 def _evidence(pair: "SimilarPair") -> list[str]:
-    code = f"{pair.shared_code:.0%} of the shorter bot's own code matches"
     others = f"; as much alike: {count(pair.others_alike, 'other bot')}"
     play = f"{pair.same_deals} of {count(pair.deals, 'deal')} are played identically"
     return [
-        f"code  {'the files are the same' if pair.same_files else code}",
+        f"code  {pair.code_evidence}",
         *(
             f"      {one.first} is like {one.second}"
             for one in pair.passages

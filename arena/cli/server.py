@@ -24,9 +24,11 @@ _SERVER_MODULES = ("django", "waitress", "argon2", "limits", "confusable_homogly
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
 )
 @click.option("--url", default="", help="Its address behind a reverse proxy.")
+@click.option("--link", is_flag=True, help="Only print a new link for the organiser.")
+@click.option("--recover", is_flag=True, help="Only mend a database that lags behind its files.")
 @options.pool
 @options.sandbox()
-def serve(config: Path | None, **given: Any) -> None:
+def serve(config: Path | None, link: bool, recover: bool, **given: Any) -> None:
     """Hold a standing contest on a web site.
 
     Without a CONFIG, the reference bots are its house field. All is kept under $ARENA_HOME.
@@ -38,7 +40,12 @@ def serve(config: Path | None, **given: Any) -> None:
         )
     from arena.server import serving
 
-    serving.serve(config, on_ready=_show_links, **given)
+    if recover:
+        click.echo("\n".join(map(printable, serving.recover())))
+    elif link:
+        click.echo(printable(serving.organiser_link()))
+    else:
+        serving.serve(config, on_ready=_show_links, **given)
 
 
 def _show_links(links: "Links") -> None:

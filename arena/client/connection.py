@@ -29,6 +29,10 @@ class Unreachable(ArenaError):
     """It may well answer a little later."""
 
 
+class NotSignedIn(ArenaError):
+    """The server does not take the token or the password."""
+
+
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """They would carry the token to wherever they lead."""
 
@@ -111,7 +115,8 @@ class Server:
 
     def _refusal(self, error: urllib.error.HTTPError) -> ArenaError:
         with suppress(ValueError, LookupError, TypeError, OSError):
-            return ArenaError(shorten(str(json.loads(error.read(_MOST_BYTES))["error"]), 1000))
+            kind = {401: NotSignedIn, 503: Unreachable}.get(error.code, ArenaError)
+            return kind(shorten(str(json.loads(error.read(_MOST_BYTES))["error"]), 1000))
         if error.code in (502, 503, 504):
             return Unreachable(f"{self.address} is down for now ({error.code}). Try again later.")
         if error.code == 413:

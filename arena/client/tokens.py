@@ -39,7 +39,11 @@ def log_out(server: Server) -> None:
 
 
 def token_for(server: Server) -> str:
-    token = os.environ.get("ARENA_TOKEN", "").strip() or _kept(server)
+    token = (given := os.environ.get("ARENA_TOKEN", "").strip()) or _kept(server)
+    if given and not _TOKEN.fullmatch(given):
+        raise UsageError(
+            "ARENA_TOKEN holds a space, or a character that no token has. Copy it again."
+        )
     if not _TOKEN.fullmatch(token):
         raise UsageError(
             f"There is no token for {server.address}. Run `arena login {server.address}`, or set "

@@ -1,5 +1,6 @@
 """`arena submit --to`: sending a bot to a server, and following its check there."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic, sleep
@@ -7,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arena.client.connection import Server, Unreachable
+from arena.client.connection import NotSignedIn, Server, Unreachable
 from arena.client.packing import as_one_file
 from arena.client.tokens import token_for
 from arena.errors import ArenaError
@@ -44,7 +45,12 @@ def upload(
 ) -> SubmitResult:
     """`secrets` are left out of a folder. Raises only if the server does not take the file."""
     server.token = token_for(server)
-    most = server.get("/status", _Status).upload_bytes
+    try:
+        most = server.get("/status", _Status).upload_bytes
+    except NotSignedIn as error:
+        if not os.environ.get("ARENA_TOKEN", "").strip():
+            raise
+        raise ArenaError(f"{error} This one is ARENA_TOKEN's, so change or unset that.") from None
     name, content = as_one_file(source, secrets)
     if len(content) > most:
         raise ArenaError(

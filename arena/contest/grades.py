@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from arena.contest.participants import Participant, Status
 from arena.ranking.intervals import Estimate
-from arena.ranking.standings import Leaderboard, Match
+from arena.ranking.standings import PROVISIONAL_GAMES, Leaderboard, Match
 from arena.report.grids import as_csv
 from arena.text import count, gist, listed
 
@@ -86,6 +86,10 @@ def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | N
     notes, last = [], one.student.last
     if board.results and board.results.is_of_a_ladder:
         notes.append("Provisional: a ladder goes on playing.")
+    if any(placing.name == one.row for placing in board.placings):
+        notes.append("The place is the result; the rank only estimates strength.")
+    if any(row.provisional for row in board.standings if row.name == one.row):
+        notes.append(f"It has under {PROVISIONAL_GAMES} games, so its rank is provisional.")
     if unplayed := sum(match.unplayed for match in board.set_aside if one.row in match.players):
         notes.append(f"The machine failed, and left {count(unplayed, 'game')} of its unplayed.")
     if one.strays:
@@ -123,8 +127,8 @@ def grades_csv(grades: Sequence[Grade], separator: str = ",") -> str:
             **{key: getattr(grade, key) for key in ("id", "name", "status", "version")},
             "time": grade.time and grade.time[:19].replace("T", " "),
             "late": None if grade.late is None else "yes" if grade.late else "no",
-            "rank": grade.rank,
             **({"place": grade.place} if has_places else {}),
+            "rank": grade.rank,
             "rating": decimal(grade.rating, 2),
             "mu": decimal(grade.mu, 2),
             "games": grade.games,

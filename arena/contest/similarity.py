@@ -36,6 +36,8 @@ class SimilarPair(Struct, frozen=True, kw_only=True):
     same_files: bool
     shared_code: float
     """The share of the shorter bot's code, starter code aside, that the other has too."""
+    starters: tuple[str, ...] = ()
+    """Those of the two that have no code but a starter's, and so none to share."""
     passages: tuple[Passage, ...]
     deals: int
     """Those that both played to the end."""
@@ -43,6 +45,17 @@ class SimilarPair(Struct, frozen=True, kw_only=True):
     """Those of them in which both made the same moves throughout."""
     others_alike: int
     """How many other bots play as much like either of them."""
+
+    @property
+    def code_evidence(self) -> str:
+        """What their code shows, as a clause."""
+        if len(self.starters) == 2:
+            return "both have only a starter bot's code"
+        if self.starters:
+            return f"{self.starters[0]} has only a starter bot's code"
+        if self.same_files:
+            return "the files are the same"
+        return f"{self.shared_code:.0%} of the shorter bot's own code matches"
 
 
 def similar_pairs(
@@ -69,8 +82,8 @@ def similar_pairs(
             len(shared) if other.is_reference else sum((holders[run] - 1) ** -0.5 for run in shared)
         )
         by_code = share * weight / (weight + _TELLING_RUNS)
-        is_starter = bool(shapes[first].runs) and not runs[first]
-        same_files = _files_of(one) == _files_of(other) and not is_starter
+        starters = tuple(name for name in (first, second) if shapes[name].runs and not runs[name])
+        same_files = _files_of(one) == _files_of(other) and not starters
         by_code = max(by_code, _SAME_FILES * same_files)
         by_play = alike[first][second]
         if by_code < _LEAST_CODE and by_play < _LEAST_PLAY:
@@ -87,6 +100,7 @@ def similar_pairs(
             score=round(1 - (1 - by_code) * (1 - _SAME_PLAY * by_play / math.sqrt(1 + others)), 3),
             same_files=same_files,
             shared_code=round(share, 3),
+            starters=starters,
             passages=tuple(Passage(*map(_place_text, places)) for places in found),
             deals=deals,
             same_deals=same_deals,

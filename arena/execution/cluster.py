@@ -92,8 +92,8 @@ class ClusterPool(Pool):
                     member.heard = monotonic()  # the silence was the scheduler's
                 return present
         raise ArenaError(
-            f"The Dask scheduler at {self._address} is gone. The games so far are logged; "
-            "start it again and finish the run with `arena resume`."
+            f"The Dask scheduler at {self._address} is gone. The games so far are logged.",
+            command_advice="Start it again and finish the run with `arena resume`.",
         )
 
     def _update_members(self, present: dict[str, Any]) -> None:

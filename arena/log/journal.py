@@ -186,9 +186,9 @@ def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
                 if not text.endswith(b"\n") and text.count(b'"type"') <= 1:
                     break
                 raise ArenaError(
-                    f"{path}, line {line} is damaged: {shorten(str(error), 200)}. Restore it. For "
-                    "a schedule that was never updated you may instead delete the file: `arena "
-                    "resume` writes it again."
+                    f"{path}, line {line} is damaged: {shorten(str(error), 200)}. Restore it.",
+                    command_advice="For a schedule that was never updated you may instead delete "
+                    "the file: `arena resume` writes it again.",
                 ) from None
             if isinstance(entry, _Round):
                 begun, expected = [], entry.matches

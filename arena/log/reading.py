@@ -32,11 +32,14 @@ _TOKENS = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|[{}]', re.DOTALL)
 
 class DamagedLog(ArenaError):
     def __init__(self, path: Path, line: int, problem: str, mend: str = "") -> None:
-        mend = mend or (
-            "Restore the line from a backup, or delete it and play that game again with "
+        advice = (
+            "Without one, delete the line and play that game again with "
             f"`arena resume {shell_word(path.parent)}`."
         )
-        super().__init__(f"{path}, line {line}: {shorten(problem, 500)}. {mend}")
+        place = f"{path}, line {line}: {shorten(problem, 500)}."
+        super().__init__(
+            f"{place} {mend or 'Restore the line from a backup.'}", "", "" if mend else advice
+        )
 
 
 def read_run(folder: Path) -> RunRecord | None:

@@ -56,7 +56,7 @@ class Season:
         self._changes = self._last_change = 0
         self.current = run
         """`run.json` as it would be for the current field."""
-        self._periods = [_Period(0, _conditions(run))]
+        self._periods = [_Period(0, conditions_of(run))]
         self._take_field(0)
         self.follow_journal()
 
@@ -175,7 +175,7 @@ class Season:
         return self._periods[bisect_right(self._periods, game_id, key=lambda one: one.first_id) - 1]
 
     def _begin_period(self, change: FieldRecord) -> None:
-        before, now = self._periods[-1].conditions, _conditions(self.current)
+        before, now = self._periods[-1].conditions, conditions_of(self.current)
         if change.keeps_games:
             self._periods = [
                 one._replace(conditions=now) if one.conditions == before else one
@@ -221,7 +221,8 @@ def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
         yield game
 
 
-def _conditions(field: RunRecord) -> tuple[object, str]:
+def conditions_of(field: RunRecord) -> tuple[object, str]:
+    """Return a run's limits and sandbox, in a form that compares between releases."""
     limits = field.config.get("limits")
     if isinstance(limits, dict):  # release 1.0 has no `game_ms`
         limits = {key: limit for key, limit in limits.items() if limit is not None}

@@ -92,8 +92,8 @@ def append_whole(fd: int, data: bytes, path: Path, sync: bool) -> None:
         with suppress(OSError):
             os.ftruncate(fd, os.fstat(fd).st_size - written)
         raise ArenaError(
-            f"Cannot write {path}: {error.strerror}. The games so far are safe. Free some "
-            f"space, then run `arena resume {shell_word(path.parent)}`."
+            f"Cannot write {path}: {error.strerror}. The games so far are safe.",
+            command_advice=f"Free some space, then run `arena resume {shell_word(path.parent)}`.",
         ) from None
 
 

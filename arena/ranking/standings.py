@@ -83,6 +83,7 @@ class Table:
         system: RatingSystem,
         labels: Mapping[str, str] | None = None,
         even_by_design: bool = False,
+        is_of_a_ladder: bool = False,
     ) -> None:
         self.games, self._labels = len(games), labels or {}
         self._rows, self._system = games, system
@@ -100,6 +101,7 @@ class Table:
         self._is_balanced = len(np.unique(self._counts.sum(axis=2)[np.triu_indices(size, 1)])) <= 1
         self.even = even_by_design or self._is_balanced
         """Whether all play each other equally often, so that win rates and margins compare."""
+        self._marks_provisional = is_of_a_ladder or not self.even
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -169,8 +171,18 @@ class Table:
     @property
     def connected(self) -> bool:
         """Whether a chain of games links every bot to every other."""
+        return len(self.linked_groups) < 2
+
+    @property
+    def linked_groups(self) -> list[list[str]]:
+        """The bots, in groups that no game links to each other."""
         first, second = np.nonzero(self._counts.sum(axis=2))
-        return not components(first, second, len(self._names)).any()
+        groups: dict[int, list[str]] = {}
+        for name, group in zip(
+            self._names, components(first, second, len(self._names)), strict=True
+        ):
+            groups.setdefault(group, []).append(name)
+        return list(groups.values())
 
     def _standing(
         self, rank: int, bot: int, rating: Rating, apart: bool | None, strengths: Strengths | None
@@ -194,7 +206,7 @@ class Table:
             cpu_ms_per_move=side.cpu_ms_per_move(),
             separated=apart,
             version=self._labels.get(self._names[bot]),
-            provisional=not self.even and wins + losses + draws < PROVISIONAL_GAMES,
+            provisional=self._marks_provisional and wins + losses + draws < PROVISIONAL_GAMES,
             field_score=strengths.field_score(bot) if strengths else None,
         )
 
@@ -298,7 +310,8 @@ class Leaderboard:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
-        tables, given = {}, (CheckedSystem(*system), results.labels, results.even_by_design)
+        design = results.even_by_design, results.is_of_a_ladder
+        tables, given = {}, (CheckedSystem(*system), results.labels, *design)
         for name in names:
             own = games["variant"] == results.variants.index(name)
             tables[name] = Table(results.names, games if own.all() else games[own], *given)

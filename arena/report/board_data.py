@@ -44,7 +44,8 @@ def tables_data(
             "order": [numbers[row.name] for row in table.standings],
             "rows": {
                 numbers[row.name]: [
-                    *(printable(tables.name_text(row)), row.rank, tables.rating_text(row, table)),
+                    printable(tables.name_text(row)),
+                    *(tables.rank_text(row), tables.rating_text(row, table)),
                     *tables.share_texts(row),
                     *(tables.milliseconds(row.cpu_ms_per_move), faults.get((table, row.name), "")),
                     places.get(row.name, 0),

@@ -4,6 +4,7 @@ It is made from the log, and made again if it is missing, damaged or of another 
 """
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -15,7 +16,7 @@ from arena.errors import ArenaError
 from arena.log.reading import Bookmark, GameLog
 from arena.log.records import FaultKind, GameRecord
 from arena.log.verifying import BadGame
-from arena.report.faults import MEANINGS, Audience, fault_place, fault_summary
+from arena.report.faults import MEANINGS, fault_place, fault_summary
 
 Outcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]
 
@@ -67,8 +68,9 @@ class ListedGame(Struct, frozen=True):
         versions = game.versions or (None, None)
         return cls(game.id, game.players, versions, game.variant, game.score, game.winner, fault)
 
-    def seen_by(self, audience: Audience) -> "ListedGame":
-        if (fault := self.fault) is None or (audience(self.players[fault.seat]) and fault.summary):
+    def seen_by(self, owns: Callable[[str | None], bool]) -> "ListedGame":
+        """Return it without a bot's own words, unless the reader `owns` that version."""
+        if (fault := self.fault) is None or (owns(self.versions[fault.seat]) and fault.summary):
             return self
         public = msgspec.structs.replace(fault, summary=MEANINGS[fault.kind])
         return msgspec.structs.replace(self, fault=public)
@@ -86,6 +88,8 @@ class Selection(NamedTuple):
     outcome: Outcome = "any"
     variant: str = ""
     before: int = 2**62
+    counted: bool = False
+    """Whether to take only the games that the leaderboard counts."""
 
 
 class GameListWriter:
@@ -100,6 +104,8 @@ class GameListWriter:
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         if self._last is None:
             self._database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        self._database.execute("CREATE TABLE IF NOT EXISTS counted (id INTEGER PRIMARY KEY)")
+        self._counted = {game_id for (game_id,) in self._database.execute("SELECT id FROM counted")}
 
     def add(self, game: GameRecord, offset: int) -> None:
         """In the order logged. Those that are listed already are passed over."""
@@ -123,6 +129,13 @@ class GameListWriter:
                 database.execute("INSERT INTO last VALUES (?, ?, ?)", self._last or ())
             self._games, self._seats = [], []
 
+    def set_counted(self, game_ids: set[int]) -> None:
+        """Note which games the leaderboard counts."""
+        with self._database as database:
+            database.executemany("DELETE FROM counted WHERE id = ?", zip(self._counted - game_ids))
+            database.executemany("INSERT INTO counted VALUES (?)", zip(game_ids - self._counted))
+        self._counted = game_ids
+
     def close(self) -> None:
         self._database.close()
 
@@ -140,6 +153,9 @@ class GameList:
         conditions = ["s.id < :before", _CONDITIONS.get(wanted.outcome, "1")]
         keys = [key for key in ("bot", "opponent", "variant") if getattr(wanted, key)]
         conditions += [f"s.{key} = :{key}" for key in keys]
+        if wanted.counted:  # of the bot's games and the counted ones, the fewer are gone through
+            is_counted = "EXISTS (SELECT 1 FROM counted WHERE id = s.id)"
+            conditions.append(is_counted if wanted.bot else "s.id IN counted")
         rows = _read(
             self._path,
             f"SELECT (SELECT entry FROM games WHERE id = s.id) FROM {_source(wanted)} WHERE "

@@ -8,12 +8,13 @@ from typing import Any
 
 import msgspec
 
+from arena.log.season import conditions_of
 from arena.ranking.comparison import Comparison
 from arena.ranking.intervals import Estimate
 from arena.ranking.standings import PROVISIONAL_GAMES, Leaderboard, Match, Standing, Table
 from arena.report import grids, stages
 from arena.report.faults import Audience, organiser
-from arena.text import count, gist, printable, shorten
+from arena.text import count, gist, listed, printable, shorten
 
 _FEW_MATCHES = 15
 _NOT_SEPARATED, _PROVISIONAL = "≈", "?"
@@ -112,6 +113,26 @@ def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[s
     return notes
 
 
+def comparability_notes(board: Leaderboard) -> list[str]:
+    """Say where the order of a table does not compare its bots."""
+    notes = []
+    apart = {title: table for title, table in board.tables if not table.connected}
+    for title, table in list(apart.items())[: None if board.overall.connected else 1]:
+        groups = [f"({listed(group, 3)})" for group in table.linked_groups]
+        under = "" if table is board.overall else f" under {title}"
+        notes.append(
+            f"No game{under} links these groups of bots: {listed(groups, 4)}. Their ratings "
+            "cannot be compared, so the order holds only within each group."
+        )
+    runs = board.results.runs if board.results else []
+    if any(conditions_of(run)[0] != conditions_of(runs[0])[0] for run in runs):
+        notes.append(
+            "These runs had different limits, so a bot that uses its time or memory cannot be "
+            "compared between them."
+        )
+    return notes
+
+
 def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
     """What a reader must know of a table that is no plain round-robin's."""
     tables = [table for _, table in board.tables]
@@ -142,9 +163,13 @@ def rank_text(row: Standing) -> str:
 
 
 def name_text(row: Standing) -> str:
-    """With its version, if that is not the first."""
-    name, _, number = (row.version or "").partition("@")
-    return f"{row.name}@{number}" if name == row.name and number != "1" else row.name
+    return label_text(row.name, row.version)
+
+
+def label_text(name: str, label: str | None) -> str:
+    """Return a bot's name with its version, if that is not the first."""
+    own, _, number = (label or "").partition("@")
+    return f"{name}@{number}" if own == name and number not in ("", "1") else name
 
 
 def rating_text(row: Standing, table: Table) -> str:
@@ -181,7 +206,8 @@ def _sections(board: Leaderboard, markdown: bool, head_to_head: bool) -> Iterato
         f"Left out: {name} could not start: {shorten(gist(reason), 200)}"
         for name, reason in board.left_out.items()
     ]
-    for note in map(text, [*ranking_notes(board), *absences, *incident_notes(board)]):
+    cautions = [*comparability_notes(board), *ranking_notes(board)]
+    for note in map(text, [*cautions, *absences, *incident_notes(board)]):
         notes.append(note if markdown else textwrap.fill(note, grids.WIDTH, subsequent_indent="  "))
     yield ("\n\n" if markdown else "\n").join(notes)
     yield from stages.sections(board, markdown)

@@ -1,6 +1,7 @@
 """Joining, signing in, tokens and one-time links."""
 
 import hashlib
+import re
 import secrets
 
 from django.contrib.auth.hashers import make_password
@@ -14,7 +15,7 @@ from django.utils.crypto import constant_time_compare
 from arena.config.contest import MAX_INVITE_LENGTH
 from arena.errors import UsageError
 from arena.server import names, throttles
-from arena.server.models import Account, State, Token
+from arena.server.models import Account, RatingPoint, State, Token
 from arena.server.refusal import Refusal
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
@@ -23,6 +24,10 @@ from arena.text import fold
 
 ORGANISER = "organiser"
 MOST_TOKENS = 20
+NEW_LINK = "On the server's machine, `arena serve --link` prints a new link."
+_DISABLED = "The organiser has disabled this account."
+_MOST_REVOKED = 100
+"""So many of an account's revoked tokens are remembered, to tell their users what happened."""
 _RESERVED = (ORGANISER, "organizer", "admin")
 
 
@@ -69,58 +74,78 @@ def sign_in(name: str, password: str, address: str) -> Account:
         if account is None or not account.check_password(password):
             for limit, keys in limits.items():
                 throttles.count(limit, *keys)
-            raise Refusal(401, "The name or the password is wrong. The organiser can reset it.")
+            mend = NEW_LINK if key == ORGANISER else "The organiser can reset it."
+            raise Refusal(401, f"The name or the password is wrong. {mend}")
     if not account.is_active:
-        raise Refusal(403, "The organiser has disabled this account.")
+        raise Refusal(403, _DISABLED)
     return account
 
 
 def set_password(account: Account, password: str) -> None:
-    """That ends its other sessions, and revokes its tokens."""
+    """Set the password, end the account's other sessions, and revoke its tokens."""
     _require_sound(password)
     account.set_password(password)
-    _save_password(account)
+    _save_password(account, "when the account got a new password")
 
 
-def take_password(account: Account) -> None:
-    """Until a link has been used to set another."""
+def revoke_password(account: Account) -> None:
+    """Stop the password from working until a reset link sets a new one."""
     account.set_unusable_password()
-    _save_password(account)
+    _save_password(account, "when the organiser reset the account's password")
+
+
+def tokens_of(account: Account) -> QuerySet[Token]:
+    """Return those that work, from the latest."""
+    return Token.objects.filter(account=account, revoked="").order_by("-pk")
 
 
 def new_token(account: Account, origin: str) -> str:
-    """Only its hash is kept. It is long and random, so a quick hash will do."""
+    """Make a token, and store only its hash. It is long and random, so a quick hash will do."""
     token, own = f"padan_{secrets.token_urlsafe(32)}", Token.objects.filter(account=account)
     with transaction.atomic():
         Token.objects.create(account=account, digest=_digest(token), origin=origin)
-        own.filter(pk__in=[one.pk for one in own.order_by("-pk")[MOST_TOKENS:]]).delete()
+        own.filter(pk__in=tokens_of(account)[MOST_TOKENS:]).update(
+            revoked=f"because an account keeps only its last {MOST_TOKENS}"
+        )
+        own.filter(pk__in=own.exclude(revoked="").order_by("-pk")[_MOST_REVOKED:]).delete()
     return token
 
 
 def find_token(token: str) -> Token:
     found = Token.objects.select_related("account").filter(digest=_digest(token)).first()
+    mend = "Get another from your account's page, or with `arena login`."
     if found is None:
-        raise Refusal(401, "The token is unknown, or was revoked. Get another with `arena login`.")
+        cause = "it was not copied whole, or is another server's"
+        raise Refusal(401, f"This token is unknown here: {cause}. {mend}")
+    if found.revoked:
+        raise Refusal(401, f"This token was revoked {found.revoked}. {mend}")
     if not found.account.is_active:
-        raise Refusal(403, "The organiser has disabled this account.")
+        raise Refusal(403, _DISABLED)
     return found
 
 
 def link_key(account: Account) -> str:
-    """It is good until the account next signs in or gets a password."""
+    """Return a link's secret part, which works until the account signs in or gets a password."""
     return f"{account.pk}-{default_token_generator.make_token(account)}"
 
 
 def account_of_link(key: str, is_organiser: bool) -> Account:
-    number, _, token = key.partition("-")
-    known = Account.objects.filter(is_organiser=is_organiser, is_active=True)
-    account = known.filter(pk=number).first() if number.isdecimal() and len(number) < 10 else None
-    if account is None or not default_token_generator.check_token(account, token):
-        mend = (
-            "The server prints another each time it starts" if is_organiser else "Ask for another"
-        )
-        raise Refusal(403, f"This link has been used, or is over {LINK_DAYS} days old. {mend}.")
-    return account
+    """Return whose link it is. Raises, with the likely cause, unless it still works."""
+    parts = re.fullmatch("([0-9]{1,9})-([0-9a-z]{1,13}-[0-9a-f]{32})", key)
+    known = Account.objects.filter(is_organiser=is_organiser)
+    if not parts or (account := known.filter(pk=parts[1]).first()) is None:
+        raise Refusal(403, "This is not a whole link of this site. Copy all of it, and try again.")
+    if not account.is_active:
+        raise Refusal(403, _DISABLED)
+    if default_token_generator.check_token(account, parts[2]):
+        return account
+    if is_organiser:
+        cause = f"has been used, or is over {LINK_DAYS} days old. {NEW_LINK}"
+    elif account.has_usable_password():
+        cause = "has been used, and a new password is set. Sign in with that."
+    else:
+        cause = f"is over {LINK_DAYS} days old, or a newer one has replaced it. Ask for another."
+    raise Refusal(403, f"This link {cause}")
 
 
 def change_invite(wanted: str = "") -> None:
@@ -135,11 +160,15 @@ def _require_free(name: str) -> None:
         raise Refusal(400, names.RULE)
     taken = [*_RESERVED, *Account.objects.values_list("name", flat=True)]
     taken += [bot.name for bot in setup.contest.ladder.bots]
+    taken += RatingPoint.objects.values_list("bot", flat=True).distinct()  # former house bots too
     taken += [code.name for code in setup.context.catalog.installed]
     taken += [name] if setup.context.store.was_issued(name) else []
     if alike := next((other for other in taken if names.look_alike(name, other)), None):
         problem = "is taken" if alike == name else f"looks too much like '{alike}'"
-        raise Refusal(409, f"The name '{name}' {problem}. Add to it, or choose another.")
+        mend = "Add to it, or choose another."
+        if entrants().filter(name=alike).exists():
+            mend += " If that is you, you have joined already, and can sign in."
+        raise Refusal(409, f"The name '{name}' {problem}. {mend}")
     try:
         require_free_name(name, setup.context.catalog)
     except UsageError as error:
@@ -153,10 +182,10 @@ def _require_sound(password: str) -> None:
         raise Refusal(400, f"{' '.join(error.messages)} Choose another.") from None
 
 
-def _save_password(account: Account) -> None:
+def _save_password(account: Account, occasion: str) -> None:
     with transaction.atomic():
         account.save(update_fields=["password"])
-        Token.objects.filter(account=account).delete()
+        tokens_of(account).update(revoked=occasion)
 
 
 def _digest(token: str) -> str:

@@ -1,9 +1,11 @@
 """What stands between a request and its view: who may ask, by which method, and with how much."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
@@ -11,6 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from arena.server import accounts, responses, uploads
 from arena.server.models import Account, Token
 from arena.server.refusal import Refusal
+from arena.server.setup import MB, current
+from arena.server.templates import render
 
 Access = Literal["anyone", "member", "entrant", "organiser"]
 View = Callable[..., HttpResponseBase]
@@ -102,12 +106,16 @@ class Guard:
         return responses.refused(request, error) if isinstance(error, Refusal) else None
 
 
+def is_too_large(request: HttpRequest) -> bool:
+    """Whether its body is over its route's limit, which is known before the body is parsed."""
+    most = _FORM_BYTES + current().rules.upload_mb * MB * (request.path in _UPLOADS)
+    return int(request.META.get("CONTENT_LENGTH") or 0) > most
+
+
 def _require_small(request: HttpRequest) -> None:
-    """Before its body is parsed."""
-    size = int(request.META.get("CONTENT_LENGTH") or 0) - _FORM_BYTES
-    if request.path in _UPLOADS:
-        uploads.require_size(size)
-    elif size > 0:
+    if is_too_large(request):
+        if request.path in _UPLOADS:
+            raise uploads.too_large()
         raise Refusal(413, f"A request here may have {_FORM_BYTES // 1024} KB.")
 
 
@@ -131,6 +139,21 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return responses.json({"error": text}, 400)
 
 
+def is_the_machines_fault(error: BaseException | None) -> bool:
+    """Whether an error is that of a locked database or a full disk, and so may pass."""
+    return isinstance(error, OperationalError | OSError)
+
+
 def failure(request: HttpRequest) -> HttpResponse:
-    """Without the database, which may be the cause."""
-    return responses.json({"error": "The server failed. Its log has the cause."}, 500)
+    """Answer for an exception, without the database, which may be its cause."""
+    status, text = 500, "The server failed. Its log has the cause."
+    if is_the_machines_fault(sys.exception()):
+        status, text = 503, "The server cannot store anything just now. Try again in a minute."
+    if request.path.startswith(responses.JSON_PATHS):
+        response = responses.json({"error": text}, status)
+    else:
+        response = HttpResponse(render("failure.html", problem=text), status=status)
+    response["Content-Security-Policy"] = _POLICY
+    if status == 503:
+        response["Retry-After"] = 60
+    return response

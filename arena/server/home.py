@@ -1,7 +1,7 @@
 """Where a server keeps what, under `$ARENA_HOME`."""
 
 import fcntl
-import os
+import hashlib
 import secrets
 import shutil
 import tempfile
@@ -9,14 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from arena.catalog.store import SERVER_DATABASE
 from arena.errors import ArenaError
+from arena.files import write_private
 
 
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.ladder, self.final, self.private = path / "ladder", path / "final", path / "server"
-        self.database = self.private / "database.sqlite"
+        self.database, self.address = path / SERVER_DATABASE, self.private / "address"
         self.uploads, self.jobs = self.private / "uploads", self.private / "jobs"
 
     def create(self) -> None:
@@ -28,10 +30,13 @@ class Home:
         """It signs sessions and one-time links, so a new one only signs everyone out."""
         file = self.private / "secret-key"
         if not file.exists() or not file.read_bytes().strip():
-            with tempfile.NamedTemporaryFile("w", dir=self.private, delete=False) as draft:
-                draft.write(secrets.token_urlsafe(48))
-            os.replace(draft.name, file)
+            write_private(file, secrets.token_urlsafe(48).encode())
         return file.read_text("latin-1").strip()
+
+    def cookie_name(self, kind: str) -> str:
+        """Return a name that no other contest uses. Browsers share cookies among a host's ports."""
+        own = hashlib.sha256(f"cookies {self.secret_key()} {self.path.resolve()!r}".encode())
+        return f"padan-{own.hexdigest()[:10]}-{kind}"
 
     def free_bytes(self) -> int:
         """On its own disk or the temp folder's, whichever has less."""

@@ -10,12 +10,26 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from arena.server.setup import MB, Setup, current
-from arena.server.uploads import too_large_text
+from arena.server.guards import is_the_machines_fault
+from arena.server.setup import MB, Setup
+from arena.server.uploads import too_large
+
+logger = logging.getLogger(__name__)
 
 _THREADS, _CONNECTIONS = 4, 800
 _READ_PAST_LIMIT = 64 * MB
 """An upload is read this far past its limit, since few clients hear an answer before the end."""
+
+
+class _Application(WSGIHandler):
+    """Neither Django nor waitress leaves the body out of an answer to HEAD."""
+
+    def __call__(self, environ: Any, start_response: Any) -> Any:
+        response = super().__call__(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return response
+        response.close()
+        return []
 
 
 class _JsonErrorTask(ErrorTask):
@@ -23,13 +37,13 @@ class _JsonErrorTask(ErrorTask):
 
     def execute(self) -> None:
         error: Any = self.request.error  # type: ignore[attr-defined, unused-ignore]
-        most = current().rules.upload_mb * MB
-        text = too_large_text(most) if error.code == 413 else f"{error.reason}: {error.body}"
+        text = str(too_large()) if error.code == 413 else f"{error.reason}: {error.body}"
         body = json.dumps({"error": text}).encode()
         self.status, self.content_length = f"{error.code} {error.reason}", len(body)
         self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]
         self.close_on_finish = True
-        self.write(body)
+        is_head = getattr(self.request, "command", "") == "HEAD"  # type: ignore[attr-defined, unused-ignore]
+        self.write(b"" if is_head else body)
 
 
 class _Channel(HTTPChannel):
@@ -44,12 +58,8 @@ class _Channel(HTTPChannel):
 
 def web_server(listener: socket.socket, setup: Setup) -> Any:
     """Its `run` serves until the process is interrupted."""
-    proxy: dict[str, Any] = {}
-    if setup.public_url:  # a server that others can reach directly must not believe their headers
-        trusted = "*" if setup.is_local else "127.0.0.1"
-        proxy = {"trusted_proxy": trusted, "trusted_proxy_headers": {"x-forwarded-for"}}
     server: Any = create_server(
-        WSGIHandler(),  # type: ignore[arg-type, unused-ignore]
+        _Application(),  # type: ignore[arg-type, unused-ignore]
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
@@ -60,12 +70,21 @@ def web_server(listener: socket.socket, setup: Setup) -> Any:
         max_request_header_size=32 * 1024,
         ident="padan-arena",
         url_scheme=setup.public_url.partition(":")[0] or "http",
-        **proxy,
+        clear_untrusted_proxy_headers=False,  # addresses.py decides whom to believe
     )
     server.channel_class = _Channel
     # Refused requests and a busy moment are no news. The server's own failures are.
     for name in ("django.request", "waitress"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    logging.getLogger("django.request").addFilter(lambda record: bool(record.exc_info))
+    logging.getLogger("django.request").addFilter(_is_worth_logging)
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
     return server
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Keep a bug's traceback, and put one line in place of the machine's."""
+    error = record.exc_info[1] if record.exc_info else None
+    if is_the_machines_fault(error):
+        logger.warning("A visitor was asked to try again: %s.", error)
+        return False
+    return bool(error)

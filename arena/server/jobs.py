@@ -1,5 +1,7 @@
 """Asking for a practice match, or for one of the organiser's files."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -57,3 +59,19 @@ def ask_for_file(account: Account, kind: str, run: str) -> Job:
         waiting = Job.objects.filter(kind=kind, status__in=UNFINISHED)
         same = next((job for job in waiting if job.subjects == [run]), None)
         return same or Job.objects.create(account=account, kind=kind, subjects=[run])
+
+
+def drop(number: int) -> None:
+    """End a job that is waiting. One that is under way runs on, and its result is not offered."""
+    with transaction.atomic():
+        waiting = Job.objects.filter(pk=number, status__in=UNFINISHED)
+        if not waiting.update(status="failed", note="The organiser dropped it from the queue."):
+            raise Refusal(409, "That is no longer waiting, so it was not dropped.")
+        State.change()
+
+
+def withdraw_files_of_the_final(before: datetime) -> None:
+    """Stop offering the final's grades and reports that were asked for before that time."""
+    Job.objects.filter(kind__in=FILES, subjects=["final"], created__lt=before).update(
+        status="removed", note="The final that it was made from no longer stands."
+    )

@@ -24,7 +24,10 @@ class State(models.Model):
     """The config's, when it was last read. A new one there replaces `invite`."""
     paused = models.BooleanField(default=False)
     final = models.TextField(default="")
-    """Empty until uploads have closed; then `due`, `played`, `published` or `discarded`."""
+    """Empty until uploads have closed; then `due`, `played` or `published`. While a final is
+    being moved aside it is `discarded`, or `replaced` if another is to follow at once."""
+    final_run = models.TextField(default="")
+    """The identity of the run that was `played`, so that no other is taken for it."""
 
     @classmethod
     def now(cls) -> "State":
@@ -53,9 +56,10 @@ class Account(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     bot_is_enabled = models.BooleanField(default=True)
 
-    def owns(self, bot: str) -> bool:
-        """In a practice match their versions go by labels, such as `mine@2`."""
-        return not self.is_organiser and bot.partition("@")[0] == self.name
+    def owns(self, label: str | None) -> bool:
+        """Whether a version, such as `mine@2`, is theirs. A bare name may be a house bot's."""
+        name, _, number = (label or "").partition("@")
+        return not self.is_organiser and name == self.name and number.isdecimal()
 
 
 class Token(models.Model):
@@ -63,6 +67,8 @@ class Token(models.Model):
     digest = models.TextField(unique=True)
     created = models.DateTimeField(default=timezone.now)
     origin = models.TextField()
+    revoked = models.TextField(default="")
+    """How it was revoked, in words that follow "This token was revoked". Empty while it works."""
 
 
 class Upload(models.Model):
@@ -78,6 +84,13 @@ class Upload(models.Model):
     detail = models.TextField(default="")
     steps = models.JSONField(default=list)
     notes = models.JSONField(default=list)
+    is_dropped = models.BooleanField(default=False)
+    """Whether the organiser has asked for it to be refused without a check."""
+
+    @property
+    def source(self) -> str:
+        """What the store's record of its version calls it."""
+        return f"{self.file_name} (upload {self.pk})"
 
     @property
     def file(self) -> Path:
@@ -93,7 +106,7 @@ class Job(models.Model):
     subjects = models.JSONField(default=list)
     """The two bots of a practice match; otherwise the run, `ladder` or `final`."""
     status = models.TextField(default="queued", db_index=True)
-    """Then `running`, and `done` or `failed`; and `removed` once newer ones need the room."""
+    """Then `running`, and `done` or `failed`; and `removed` once it is no longer offered."""
     note = models.TextField(default="")
 
     @property
@@ -102,7 +115,11 @@ class Job(models.Model):
 
 
 class RatingPoint(models.Model):
+    """A bot's rating from `time` on. With no `games`, it has none from then on."""
+
     bot = models.TextField(db_index=True)
+    variant = models.TextField(default="")
+    """Empty for the table of all the ladder's games."""
     time = models.DateTimeField()
     version = models.TextField(null=True)
     mu = models.FloatField()

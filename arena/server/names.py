@@ -43,14 +43,24 @@ def look_alike(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _shapes(name: str) -> frozenset[str]:
-    """Twice, since a capital and its small letter each look like different things."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
-    plain = re.sub("[ _.-]+", "-", plain.replace("'", "")).strip("-")
-    return frozenset(_skeleton(fold(text)) for text in (plain, _skeleton(plain)))
+    """Return the forms by which a name is compared.
+
+    There are several, since a character, its decomposition and its other case may each look like
+    something else: U+03F2 looks like `c`, and decomposes to a sigma.
+    """
+    forms = name, unicodedata.normalize("NFKD", name), _skeleton(name)
+    return frozenset(
+        re.sub("[ _.-]+", "-", _skeleton(fold(text)).replace("'", "")).strip("-")
+        for form in forms
+        for text in (form, _skeleton(form))
+    )
 
 
 def _skeleton(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", "".join(map(_prototype, text))))
+    """Replace each character with what it looks like, without accents."""
+    mapped = "".join(map(_prototype, unicodedata.normalize("NFD", text)))
+    plain = "".join(map(_prototype, unicodedata.normalize("NFKD", mapped)))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", plain))
 
 
 @cache

@@ -6,24 +6,30 @@ from typing import Any
 
 import msgspec
 from django.contrib import messages
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 
-from arena.server import throttles
 from arena.server.models import Account, State
 from arena.server.refusal import Refusal
 from arena.server.setup import current
 from arena.server.status import Latest
 from arena.server.templates import render
 
+JSON_PATHS = ("/api/", "/data/")
+
+
+class NewsCookie(CookieStorage):
+    """Carries a notice to the next page, under this contest's own name."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.cookie_name = current().home.cookie_name("news")
+        super().__init__(request)
+
 
 def signed_in(request: HttpRequest) -> Account | None:
     user = getattr(request, "user", None)
     return user if isinstance(user, Account) else None
-
-
-def address_of(request: HttpRequest) -> str:
-    return throttles.network_of(request.META.get("REMOTE_ADDR", ""))
 
 
 def site_address(request: HttpRequest) -> str:
@@ -74,7 +80,7 @@ def refused(
 ) -> HttpResponse:
     """With a `template`, as that form again."""
     text = str(refusal)
-    if request.path.startswith(("/api/", "/data/")):
+    if request.path.startswith(JSON_PATHS):
         response = json({"error": text}, refusal.status)
         if refusal.status == 401:
             response["WWW-Authenticate"] = "Bearer"

@@ -1,6 +1,5 @@
 """Starting a server: its settings, its home, its address and its two processes."""
 
-import ipaddress
 import logging
 import re
 import resource
@@ -18,9 +17,11 @@ from arena.api.runs import checked_workers
 from arena.config.standing import StandingContest, read_standing_contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
+from arena.files import write_private
 from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden, strict_obstacle
 from arena.server import settings
+from arena.server.addresses import parse_address
 from arena.server.home import Home
 from arena.server.setup import Setup
 
@@ -58,7 +59,7 @@ def serve(
     home.create()
     with home.locked("server", wait=False), closing(_listener(host, port)) as listener:
         bound, port = listener.getsockname()[:2]
-        address = ipaddress.ip_address(bound)
+        address = parse_address(bound)
         shown = socket.gethostname() if address.is_unspecified else host
         setup = Setup(
             contest=contest,
@@ -73,6 +74,40 @@ def serve(
         _run(setup, listener, public_url or f"http://{setup.host}:{port}", on_ready)
 
 
+def organiser_link() -> str:
+    """Return a new link that signs the organiser in, whether or not the server is running."""
+    home = _set_up_unserved().home
+    if not (home.address.exists() and home.database.exists()):
+        raise UsageError("Start the server with `arena serve`, which prints the link.")
+    return _link_at(home.address.read_text("utf-8"))
+
+
+def recover() -> list[str]:
+    """Bring a stopped server's database in line with its files, and say what was done."""
+    setup = _set_up_unserved()
+    with setup.home.locked("server", wait=False):
+        settings.migrate(setup)
+        from arena.server import restores
+
+        return restores.recover()
+
+
+def _set_up_unserved() -> Setup:
+    context = Context()
+    home = Home(context.store.home)
+    if not (home.private.is_dir() or home.ladder.is_dir()):
+        raise UsageError(f"No server has used {home.path}. Set ARENA_HOME to the server's home.")
+    home.create()
+    settings.configure(setup := Setup(contest=read_standing_contest(None, context), home=home))
+    return setup
+
+
+def _link_at(address: str) -> str:
+    from arena.server import accounts
+
+    return f"{address}/enter/{accounts.link_key(accounts.organiser())}"
+
+
 def _run(
     setup: Setup, listener: socket.socket, address: str, on_ready: Callable[[Links], object]
 ) -> None:
@@ -80,26 +115,30 @@ def _run(
     from django.contrib.sessions.backends.db import SessionStore
     from django.urls import get_resolver
 
-    from arena.server import accounts, uploads
+    from arena.server import accounts, final, restores
     from arena.server.http import web_server
     from arena.server.models import State
     from arena.server.supervising import Background
 
+    state, configured = State.now(), setup.rules.invite
+    restores.require_agreement()
+    restores.note_what_is_stored()
+    if notice := final.deadline_notice():
+        logger.warning("%s", notice)
     if (deadline := setup.rules.deadline) and deadline < datetime.now(UTC):
         logger.warning("The deadline has passed, so nobody can join or upload.")
-    state, configured = State.objects.get_or_create(pk=1)[0], setup.rules.invite
     if not state.invite or (configured and configured != state.configured_invite):
         accounts.change_invite(configured)
     State.change(configured_invite=configured)
     SessionStore.clear_expired()
-    uploads.remove_leftovers()
+    with suppress(OSError):  # a full disk need not stop it
+        write_private(setup.home.address, address.encode())
     with closing(Background(setup)) as background:
         server = web_server(listener, setup)
         _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
         background.require_ready()
         invitation = f"{address}/join?{urlencode({'invite': State.now().invite})}"
-        sign_in = f"{address}/enter/{accounts.link_key(accounts.organiser())}"
-        on_ready(Links(address, invitation, sign_in, setup.home.path))
+        on_ready(Links(address, invitation, _link_at(address), setup.home.path))
         server.run()
 
 
@@ -134,7 +173,9 @@ def _listener(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda one: one[0] != socket.AF_INET)
-        return socket.create_server(address, family=family)
+        return socket.create_server(
+            address, family=family, dualstack_ipv6=family == socket.AF_INET6
+        )
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", "").partition(" (while")[0] or "that is no host name"
         raise ArenaError(

@@ -12,6 +12,8 @@ from arena.server.setup import Setup
 
 LINK_DAYS = 3
 MIN_PASSWORD_LENGTH = 8
+_LOCK_SECONDS = 10
+"""How long a write waits for the database. Each request that waits holds one of a few threads."""
 
 
 def configure(setup: Setup) -> None:
@@ -33,6 +35,7 @@ def configure(setup: Setup) -> None:
         # Groups and permissions are not used, so they get no tables.
         MIGRATION_MODULES={"auth": None, "contenttypes": None},
         MIDDLEWARE=[
+            "arena.server.double_clicks.DoubleClicks",
             "django.middleware.security.SecurityMiddleware",
             "django.middleware.common.CommonMiddleware",
             "django.contrib.sessions.middleware.SessionMiddleware",
@@ -49,7 +52,7 @@ def configure(setup: Setup) -> None:
                 "CONN_MAX_AGE": None,
                 "OPTIONS": {
                     "transaction_mode": "IMMEDIATE",
-                    "timeout": 30,
+                    "timeout": _LOCK_SECONDS,
                     "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;",
                 },
             }
@@ -65,12 +68,14 @@ def configure(setup: Setup) -> None:
             {"NAME": f"{validators}.CommonPasswordValidator"},
         ],
         PASSWORD_RESET_TIMEOUT=LINK_DAYS * 86400,
+        SESSION_COOKIE_NAME=setup.home.cookie_name("session"),
+        CSRF_COOKIE_NAME=setup.home.cookie_name("csrf"),
         SESSION_COOKIE_SECURE=is_secure,
         CSRF_COOKIE_SECURE=is_secure,
         CSRF_COOKIE_HTTPONLY=True,
         CSRF_TRUSTED_ORIGINS=list(filter(None, [setup.public_url])),
         CSRF_FAILURE_VIEW="arena.server.guards.stale_form",
-        MESSAGE_STORAGE="django.contrib.messages.storage.cookie.CookieStorage",
+        MESSAGE_STORAGE="arena.server.responses.NewsCookie",
         DATA_UPLOAD_MAX_NUMBER_FILES=1,
         LOGGING_CONFIG=None,
         USE_I18N=False,
@@ -82,6 +87,8 @@ def configure(setup: Setup) -> None:
 def migrate(setup: Setup) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
+    from arena.server.models import State
+
     try:
         executor = MigrationExecutor(connection)
         loader = executor.loader
@@ -90,6 +97,7 @@ def migrate(setup: Setup) -> None:
                 f"{setup.home.database} was written by a newer server. Upgrade padan-arena."
             )
         executor.migrate(loader.graph.leaf_nodes())
+        State.objects.get_or_create(pk=1)
     except (DatabaseError, sqlite3.Error) as error:
         raise ArenaError(
             f"Cannot use {setup.home.database}: {error}. Check the free space and its "

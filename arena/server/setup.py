@@ -16,12 +16,12 @@ MB = 2**20
 class Setup:
     contest: StandingContest
     home: Home
-    scheduler: str | None
-    public_url: str
+    scheduler: str | None = None
+    public_url: str = ""
     """Where a reverse proxy offers it; or empty."""
-    host: str
+    host: str = "localhost"
     """The address that it listens on, as a URL writes it."""
-    is_local: bool
+    is_local: bool = True
     """Whether it listens on loopback alone."""
 
     @property

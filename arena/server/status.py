@@ -19,8 +19,11 @@ class Activity(Struct, frozen=True):
     final_games: tuple[int, int] = (0, 0)
     """Played and planned."""
     final_is_held_up: bool = False
+    held_up_uploads: tuple[int, ...] = ()
     troubles: tuple[str, ...] = ()
     """For the organiser alone: they may name paths and quote bots."""
+    start_failure: str = ""
+    """The cause of a trouble that the server cannot start with."""
     is_ready: bool = False
 
 
@@ -34,7 +37,7 @@ def status() -> dict[str, Any]:
     """For anyone to see."""
     setup, activity = current(), Latest.activity
     uploads, practice, state = _waiting_at(State.now().revision)
-    final = "due" if state.final in ("", "discarded") and not state.is_open else state.final
+    final = state.final if state.is_open or state.final in ("played", "published") else "due"
     is_rested = activity.settled_at == state.revision and (final != "due" or bool(state.final))
     return {
         "settled": is_rested and not uploads and not practice,

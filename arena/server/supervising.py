@@ -40,8 +40,8 @@ class Background:
     def require_ready(self) -> None:
         """Raises if the ladder cannot be opened. A long one is still being read on return."""
         self._heard.wait(_READY_SECONDS)
-        if not (activity := Latest.activity).is_ready and activity.troubles:
-            raise ArenaError(activity.troubles[0].partition(" is held up: ")[2] or _DIED)
+        if not (activity := Latest.activity).is_ready and activity.start_failure:
+            raise ArenaError(activity.start_failure)
         self._is_serving = True
         self._log_new_troubles()
 
@@ -75,7 +75,7 @@ class Background:
             self._process.wait()
             if self._closing.is_set():
                 return
-            self._take(Activity(troubles=(_DIED,)))
+            self._take(Activity(troubles=(_DIED,), start_failure=_DIED))
             if self._closing.wait(_RESTART_SECONDS):
                 return
             with suppress(OSError):  # it is tried again
@@ -86,7 +86,7 @@ class Background:
             logger.log(message[0], "%s", message[1])
             return
         Latest.activity = message
-        if message.is_ready or message.troubles:
+        if message.is_ready or message.start_failure:
             self._heard.set()
         if self._is_serving:
             self._log_new_troubles()

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from arena.report import templates
+from arena.report.faults import everyone
 from arena.report.terminal import variant_text
 from arena.text import megabytes
 
@@ -49,6 +50,7 @@ def _environment() -> jinja2.Environment:
     loader = jinja2.ChoiceLoader([jinja2.PackageLoader("arena.server", "web"), report.loader])
     own = report.overlay(loader=loader, auto_reload=False)
     own.globals = report.globals | {
+        "everyone": everyone,
         "static": _address_of,
         "megabytes": megabytes,
         "variant_text": variant_text,

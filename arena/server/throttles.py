@@ -1,9 +1,7 @@
 """How often passwords and invitations may be tried, and versions switched."""
 
-import ipaddress
 import threading
 import time
-from contextlib import suppress
 
 from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -32,15 +30,3 @@ def require(limit: RateLimitItem, *keys: str) -> None:
 
 def count(limit: RateLimitItem, *keys: str) -> None:
     _limiter.hit(limit, *keys)
-
-
-def network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64.
-
-    >>> network_of("2001:db8::1"), network_of("::ffff:192.0.2.1")
-    ('2001:db8::/64', '192.0.2.1')
-    """
-    with suppress(ValueError):
-        parsed = ipaddress.IPv6Address(address)
-        return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
-    return address

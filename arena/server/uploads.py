@@ -3,23 +3,37 @@
 import os
 import re
 import secrets
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Sum
 
 from arena.errors import ArenaError
+from arena.files import write_private
 from arena.server import throttles
-from arena.server.models import Account, State, Upload, a_day_ago
+from arena.server.models import WAITING, Account, State, Upload, a_day_ago
 from arena.server.refusal import Refusal, time_text
 from arena.server.setup import MB, current
 from arena.temporary import remove_tree
 from arena.text import megabytes
 
+RECEIPT = ".receipt.json"
+"""No upload's own name begins with a dot."""
 _NAME_BYTES = 150
 _LEAST_BYTES = 4096
+
+
+class Receipt(msgspec.Struct):
+    """What is kept of an upload's row in its folder."""
+
+    id: int
+    name: str
+    created: datetime
+    file_name: str
 
 
 class Allowance(NamedTuple):
@@ -63,15 +77,11 @@ def room_bytes(account: Account) -> int:
     return max(0, current().rules.disk_mb * MB - used)
 
 
-def require_size(size: int) -> None:
-    if size > (most := current().rules.upload_mb * MB):
-        raise Refusal(413, too_large_text(most))
-
-
-def too_large_text(most: int) -> str:
-    return (
-        f"An upload may have {megabytes(most)}, and this has more. Leave out what the bot does "
-        "not need, such as a virtual environment or training data."
+def too_large() -> Refusal:
+    return Refusal(
+        413,
+        f"An upload may have {megabytes(current().rules.upload_mb * MB)}, and this has more. Leave "
+        "out what the bot does not need, such as a virtual environment or training data.",
     )
 
 
@@ -83,7 +93,8 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
         )
     if not (size := file.size):
         raise Refusal(400, "The file is empty. Check that it was saved, and send it again.")
-    require_size(size)
+    if size > current().rules.upload_mb * MB:
+        raise too_large()
     _require_allowed(account, size)
     name, size = _safe_name(file.name or ""), max(size, _LEAST_BYTES)
     upload = Upload(account=account, folder=secrets.token_hex(8), file_name=name, size=size)
@@ -96,6 +107,7 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
     except BaseException:
         remove_tree(upload.file.parent)
         raise
+    write_receipt(upload)
     return upload
 
 
@@ -146,12 +158,19 @@ def delete_version(upload: Upload) -> None:
     remove_tree(upload.file.parent)
 
 
-def remove_leftovers() -> None:
-    """The files of requests that a stop cut short. No request may be under way."""
-    held = set(Upload.objects.filter(size__gt=0).values_list("folder", flat=True))
-    for folder in current().home.uploads.iterdir() if held else ():  # the database may be lost
-        if folder.name not in held:
-            remove_tree(folder)
+def drop(number: int) -> None:
+    """Have a waiting upload refused. The checker does that, since it may be at work on it."""
+    with transaction.atomic():
+        if not Upload.objects.filter(pk=number, status__in=WAITING).update(is_dropped=True):
+            raise Refusal(409, "That upload is no longer waiting, so it was not dropped.")
+        State.change()
+
+
+def write_receipt(upload: Upload) -> None:
+    """Note beside an accepted file whose it is, in case the database is lost."""
+    receipt = Receipt(upload.pk, upload.account.name, upload.created, upload.file_name)
+    with suppress(OSError):  # the next start tries again
+        write_private(upload.file.with_name(RECEIPT), msgspec.json.encode(receipt))
 
 
 def _require_open() -> None:

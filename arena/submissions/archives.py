@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from arena.errors import ArenaError
 from arena.submissions.zip_names import member_names
-from arena.text import listed, shorten
+from arena.text import listed, megabytes, shorten
 
 MAX_BYTES = 512 * 2**20
 MAX_FILES = 20_000
@@ -90,9 +90,9 @@ class _Rationed(io.RawIOBase):
 class Unpacker:
     """The limits are on all that it unpacks, so archives inside an archive gain nothing."""
 
-    def __init__(self, only: Container[str] | None = None) -> None:
-        """Of a zip, it takes `only` the members of these names."""
-        self._only, self._bytes, self._files = only, 0, 0
+    def __init__(self, only: Container[str] | None = None, room_bytes: int | None = None) -> None:
+        """Of a zip, it takes `only` the members of these names. `room_bytes` is a quota."""
+        self._only, self._room_bytes, self._bytes, self._files = only, room_bytes, 0, 0
         self.notes: list[str] = []
 
     def unpack(self, archive: Path, target: Path) -> None:
@@ -186,12 +186,17 @@ class Unpacker:
                 file.write(chunk)
         path.chmod(0o755 if mode & 0o100 else 0o644)
 
-    @staticmethod
-    def _require_room(files: int, size: int) -> None:
+    def _require_room(self, files: int, size: int) -> None:
         if files > MAX_FILES or size > MAX_BYTES:
             raise ArenaError(
                 f"The archive unpacks to over {MAX_BYTES >> 20} MB or {MAX_FILES:,} files. "
                 "Leave out what the bot does not need, such as a virtual environment."
+            )
+        if self._room_bytes is not None and size > self._room_bytes:
+            raise ArenaError(
+                f"It unpacks to {megabytes(size)} or more, and there is room for "
+                f"{megabytes(self._room_bytes)}. Delete earlier versions, or leave out what the "
+                "bot does not need."
             )
 
 

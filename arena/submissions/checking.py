@@ -42,6 +42,15 @@ class CheckStep(Struct, frozen=True):
     """What went wrong, with the bot's traceback and the position. Empty if it passed."""
     decision: str = ""
     """Where it went wrong, as `arena check --debug` takes it."""
+    output: str = ""
+    """The end of what the bot printed before it failed."""
+
+    @property
+    def detail(self) -> str:
+        """The `failure`, and the `output` unless that quotes it."""
+        if self.output in self.failure:
+            return self.failure
+        return f"{self.failure}\n\nThe last that it printed:\n{self.output}"
 
 
 class CheckResult(Struct, frozen=True):
@@ -109,7 +118,7 @@ class Check:
         with self.player() as player:
             self._show(f"{player.name}: loading")
             if failure := start_failure(player):
-                yield CheckStep("loads", "", self._plain(failure), str(Decision(0, 0)))
+                yield self._failure("loads", failure, Decision(0, 0), player)
                 return
             self._python_class = player.python_class
             file, _, class_name = player.python_class.rpartition(":")
@@ -121,7 +130,7 @@ class Check:
                 if game := self._play(player, number):
                     games.append(game)
                 if game and game.fault:
-                    yield self._failed(title, game)
+                    yield self._failed(title, game, player)
                     return
                 if (number + 1) % plan.games_each == 0:
                     played = games[number + 1 - plan.games_each :]
@@ -167,7 +176,7 @@ class Check:
                 if (again := self._play(player, number)) is None:
                     break
                 if again.fault:
-                    return self._failed("plays again", again)
+                    return self._failed("plays again", again, player)
                 answers = zip(games[number].answers, again.answers, strict=False)
                 for move, (first, second) in enumerate(answers):
                     if first != second:
@@ -177,14 +186,18 @@ class Check:
                             "count work in steps and not in time, and keep nothing between games."
                             f"\n\n{view_text(again.views[move])}"
                         )
-                        return CheckStep(REPEATS, "", failure, str(Decision(number, move + 1)))
+                        return self._failure(REPEATS, failure, Decision(number, move + 1), player)
         return CheckStep(REPEATS, "the same moves from the same seed")
 
-    def _failed(self, title: str, game: RecordedGame) -> CheckStep:
+    def _failed(self, title: str, game: RecordedGame, player: BotPlayer) -> CheckStep:
         assert game.fault
         position = f"\n\n{view_text(game.views[-1])}" if game.views else ""
-        failure = f"{game.fault.kind}: {self._plain(game.fault.message)}{position}"
-        return CheckStep(title, "", failure, str(Decision(game.number, len(game.views))))
+        failure = f"{game.fault.kind}: {game.fault.message}{position}"
+        return self._failure(title, failure, Decision(game.number, len(game.views)), player)
+
+    def _failure(self, title: str, text: str, decision: Decision, player: BotPlayer) -> CheckStep:
+        printed = self._plain(player.output.tail.decode(errors="replace")).strip()
+        return CheckStep(title, "", self._plain(text), str(decision), printed)
 
     def _plain(self, text: str) -> str:
         root = Path(self.entrant.code.root)

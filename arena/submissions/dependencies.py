@@ -41,7 +41,7 @@ class Wheel(NamedTuple):
 
 
 def open_wheel(file: Path, area: WorkArea) -> Wheel:
-    Unpacker().unpack(file, folder := area.new_folder())
+    Unpacker(room_bytes=area.room_bytes).unpack(file, folder := area.new_folder())
     try:
         (info,) = folder.glob("*.dist-info")
         package = metadata.PathDistribution(info)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from arena.catalog.adapting import imports_of
 from arena.catalog.code import Code
 from arena.catalog.entrants import BotSpec, Entrant, strangers
 from arena.catalog.folders import is_url, read_code
+from arena.catalog.snapshots import size_of
 from arena.config.contest import Contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
@@ -29,8 +30,10 @@ from arena.submissions.checking import INSTALLS, Check, CheckResult, CheckStep
 from arena.submissions.hand_in import HandIn
 from arena.submissions.sources import stem_of
 from arena.temporary import TemporaryFolder
-from arena.text import printable, without_password
+from arena.text import megabytes, printable, without_password
 
+_COPIES, _TOOLS_BYTES = 4, 256 * 2**20
+"""An installation holds up to so many copies of a bot, beside what its build tools need."""
 _OFFLINE_NOTE = (
     "The package index cannot be reached, so the bot was checked where it lies, with this "
     "machine's libraries. Its installation is untested."
@@ -54,7 +57,8 @@ class Examiner:
     contest: Contest | None
     """The rules of entry. None for a bot that is examined outside any contest."""
     may_fetch_urls: bool = True
-    """As in `WorkArea`."""
+    room_bytes: int | None = None
+    """These two are as in `WorkArea`."""
 
     @property
     def forbids_reference_code(self) -> bool:
@@ -69,12 +73,23 @@ class Examiner:
             raise UsageError(f"{source} does not exist. Check the path.")
         if not command and os.path.isfile(source) and not Path(source).suffix:
             raise UsageError(f"{source} is not a .py file. Say how to start it with --command.")
-        waiting = partial(self.show, f"{shown(source)}: installing")
+        next_measuring = 0.0
+
+        def waiting() -> None:
+            nonlocal next_measuring
+            self.show(f"{shown(source)}: installing")
+            if self.room_bytes is not None and monotonic() > next_measuring:
+                self._require_room(work, _COPIES * self.room_bytes + _TOOLS_BYTES, "to install")
+                next_measuring = monotonic() + 0.5
+
         waiting()
-        area = WorkArea(work, self.level == "strict", waiting, self.may_fetch_urls)
+        area = WorkArea(work, self.level == "strict", waiting, self.may_fetch_urls, self.room_bytes)
         home = self.context.store.home.resolve()
         secrets = [home, self.context.results.resolve(), work]
-        return self._judged(Installer(area, home, secrets, command, wanted).install(source))
+        hand_in = Installer(area, home, secrets, command, wanted).install(source)
+        if self.room_bytes is not None:
+            self._require_room(hand_in.code.root, self.room_bytes, "with its libraries")
+        return self._judged(hand_in)
 
     @contextmanager
     def check_of(self, name: str, hand_in: HandIn, options: dict[str, Any]) -> Iterator[Check]:
@@ -120,6 +135,14 @@ class Examiner:
                 hand_in = self._judged(hand_in._replace(reference_import=found))
             entrant = Entrant(bot.name or code.name, hand_in.code, bot.options)
             yield self._check(entrant), hand_in._replace(index_failure=index_failure)
+
+    def _require_room(self, folder: str | Path, most: int, how: str) -> None:
+        if (size := size_of(folder)) > most:
+            raise ArenaError(
+                f"It takes {megabytes(size)} {how}, and there is room for "
+                f"{megabytes(self.room_bytes or 0)}. Delete earlier versions, or use smaller "
+                "libraries."
+            )
 
     def _judged(self, hand_in: HandIn) -> HandIn:
         """By the rule on the reference bots' code."""

@@ -1,5 +1,6 @@
 """From a hand-in to a folder that holds the bot and all that it needs."""
 
+import errno
 import hashlib
 import os
 import re
@@ -39,6 +40,7 @@ from arena.submissions.reference_code import reference_import
 from arena.text import listed
 
 _REQUIREMENTS = "requirements.txt"
+_DISK_FAULTS = (errno.EIO, errno.EROFS, errno.ESTALE)
 _WITH_THE_ARENA = scripts.ALWAYS_THERE | {"numpy", "padan_bots", "trueskill", "pytest"}
 
 
@@ -68,7 +70,7 @@ class Installer:
                 raise ArenaError(str(error), error.detail) from None
             raise
         except OSError as error:
-            if shortage_behind(error):
+            if shortage_behind(error) or error.errno in _DISK_FAULTS:
                 raise SandboxFailure(
                     f"{error.strerror}, while installing under {self.area.folder.parent}. That is "
                     "this machine's fault: mend it, and try again."
@@ -79,7 +81,7 @@ class Installer:
             raise ArenaError("A name in it is not plain UTF-8 text. Rename it.") from None
 
     def _install(self, source: str) -> HandIn:
-        unpacker, root = Unpacker(), self.area.folder / "code"
+        unpacker, root = Unpacker(room_bytes=self.area.room_bytes), self.area.folder / "code"
         top, commit = sources.fetch(source, self.area, unpacker, self.secrets)
         search = Search(top, self.command, self.area, unpacker)
         place = search.place()

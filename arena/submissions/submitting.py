@@ -16,7 +16,6 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.catalog.code import Code
-from arena.catalog.snapshots import size_of
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
 from arena.submissions.checking import REPEATS, CheckResult, CheckStep
@@ -24,7 +23,7 @@ from arena.submissions.examining import Examiner, shown
 from arena.submissions.names import require_free_name
 from arena.submissions.sources import location_of, stem_of
 from arena.temporary import TemporaryFolder
-from arena.text import letters, megabytes, printable, shell_word
+from arena.text import letters, printable, shell_word
 
 _AHEAD_PER_WORKER = 8
 """How many bots may be installed and waiting for a slow one before them to be entered."""
@@ -113,8 +112,6 @@ class Submitter:
     keeps_withdrawn: bool = True
     """Whether the code of a withdrawn last version counts as unchanged, and so stays out."""
     dry_run: bool = False
-    room_bytes: int | None = None
-    """The most that a bot may take in the store, with its libraries."""
     on_step: Callable[[CheckStep], object] = bool
     vet_name: Callable[[Request, str], object] | None = None
     """Raises if the request may not be entered under that name."""
@@ -179,7 +176,6 @@ class Submitter:
             require_free_name(name, examiner.context.catalog)
             if self.vet_name:
                 self.vet_name(request, name)
-            self._require_room(hand_in.code)
             with examiner.check_of(name, hand_in, {}) as check:
                 checked = _Checked(staging, hand_in.code, check.run(hand_in, self.on_step))
             on_failure.pop_all()
@@ -198,7 +194,7 @@ class Submitter:
         )
         with staging:
             if last.failure and not (last.title == REPEATS and self.allow_unrepeatable):
-                return replace(result, reason=check.reason, detail=last.failure)
+                return replace(result, reason=check.reason, detail=last.detail)
             self._require_first_of_its_name(result)
             if last.failure:
                 result = replace(result, notes=(*result.notes, "Its games do not repeat."))
@@ -231,13 +227,6 @@ class Submitter:
         if deadline is None or request.entry:
             return request
         return request._replace(late=datetime.now(UTC) > deadline)
-
-    def _require_room(self, code: Code) -> None:
-        if self.room_bytes is not None and (size := size_of(code.root)) > self.room_bytes:
-            raise ArenaError(
-                f"With its libraries it takes {megabytes(size)}, and there is room for "
-                f"{megabytes(self.room_bytes)}. Delete earlier versions, or use smaller libraries."
-            )
 
     def _require_first_of_its_name(self, result: SubmitResult) -> None:
         if earlier := self._sources_by_name.get(result.name):

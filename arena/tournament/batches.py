@@ -100,9 +100,9 @@ class Batches:
                     with suppress(ArenaError, IndexError):  # the run's own disk may be the full one
                         self._note_replay(work, event.reason)
                     raise SandboxFailure(
-                        f"{event.reason} No bot has forfeited for it. To finish the run: "
-                        f"arena resume {shell_word(self.log.folder)}",
+                        f"{event.reason} No bot has forfeited for it.",
                         event.detail,
+                        f"To finish the run: arena resume {shell_word(self.log.folder)}",
                     )
 
     def record(self, played: Played) -> None:

@@ -104,7 +104,7 @@ class LadderRun:
         changed = [name for name in before | now if before.get(name) != now.get(name)]
         for name in changed:
             spec, record = now.get(name, (None, None))
-            if record and record != recorded.get(name, record):
+            if record and record != recorded.get(name):
                 self.log.output.begin_version(name)
             entry = msgspec.to_builtins(spec)
             self.journal.add(EntrantRecord(state.matches.games, time, name, entry, record))

@@ -1,6 +1,7 @@
 """What starting, resuming and updating a run share: readying the bots, the pool and the runner."""
 
 import logging
+import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -15,9 +16,10 @@ from msgspec.structs import replace
 from arena import __version__
 from arena.building.preparing import Preparer
 from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.catalog.store import SERVER_DATABASE
 from arena.config.model import Config
 from arena.context import Context
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.execution.local import LocalPool
 from arena.execution.pool import Pool
 from arena.log.journal import FieldRecord, JournalWriter, Reopened
@@ -38,6 +40,7 @@ from arena.tournament.stored_run import RunState
 
 logger = logging.getLogger(__name__)
 
+_SERVERS_FOLDERS = ("ladder", "final", "server")
 _MISSING_MODULE_ADVICE = (
     "Give a bot of several files as a folder. `arena submit` installs a bot's libraries."
 )
@@ -56,11 +59,25 @@ class RunOptions:
     """Is told the games so far, at least twice a second. It may raise, to stop the run."""
     part_of: Path | None = None
     """The folder of a tuning that has this run as a round. That is what is hidden and resumed."""
+    is_on_a_server: bool = False
 
 
 class Field(NamedTuple):
     entrants: list[Entrant]
     level: Level
+
+
+def require_not_a_servers(folder: Path, options: RunOptions) -> None:
+    """Raise if `folder` is among the runs of a server, unless that is who asks."""
+    if options.is_on_a_server:
+        return
+    for path in (Path(os.path.abspath(folder)), folder.resolve()):
+        for place in (path, *path.parents):
+            if place.name in _SERVERS_FOLDERS and (place.parent / SERVER_DATABASE).exists():
+                raise UsageError(
+                    f"{folder} belongs to the server whose home is {place.parent}, and only that "
+                    "may change it. Start the server, and use its organiser's page."
+                )
 
 
 @contextmanager
@@ -152,7 +169,8 @@ def play(
         logger.warning("Interrupted. To finish the run: %s", resume_command)
         raise
     if len(journal.set_aside) == len(matches.tallies):
-        raise ArenaError(f"Every match was set aside. To try them again: {resume_command}")
+        advice = f"To try them again: {resume_command}"
+        raise ArenaError("Every match was set aside.", command_advice=advice)
 
 
 def record_of(

@@ -22,6 +22,7 @@ from arena.tournament.playing import (
     pool_for,
     prepared,
     record_of,
+    require_not_a_servers,
     require_starting,
     warn_of_left_out,
 )
@@ -40,6 +41,7 @@ def start(
 ) -> Path:
     """Play a new run, and return its folder. With a `question`, stop once it is answered."""
     if out:
+        require_not_a_servers(out, options)
         require_unused(out)
     with prepared(config, config.bots, out or context.results, options, context) as field:
         given, store = config.seed, context.store
@@ -87,6 +89,7 @@ def start_or_resume(
 
 def resume(folder: Path, options: RunOptions, context: Context) -> None:
     """Play the games that the run lacks."""
+    require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
         stored = StoredRun(folder, context.plugins)
         if (

@@ -131,8 +131,8 @@ def _failures_of(stage: Stage) -> Iterator[None]:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = "" if frame.filename == __file__ else f" at {frame.filename}, line {frame.lineno}"
         raise ArenaError(
-            f"The schedule '{stage.schedule}' failed{place}: {error!r}. Mend its plugin. The games "
-            "so far are kept, and `arena resume` goes on from them."
+            f"The schedule '{stage.schedule}' failed{place}: {error!r}. Mend its plugin.",
+            command_advice="The games so far are kept, and `arena resume` goes on from them.",
         ) from None
 
 

@@ -25,6 +25,10 @@ from arena.tournament.recovery import in_logged_order
 from arena.tournament.stages import StagePlanner
 
 
+class CodeChanged(ArenaError):
+    """A run cannot go on, since a bot is no longer the one that it began with."""
+
+
 class RunState:
     """What a runner goes on from: the current field, and the matches that `journal` holds."""
 
@@ -139,10 +143,11 @@ class StoredRun:
     def require_same_code(self, entrants: Sequence[Entrant]) -> None:
         recorded = self.state.season.current.bots
         if changed := [one.name for one in entrants if one.record() != recorded.get(one.name)]:
-            raise ArenaError(
+            raise CodeChanged(
                 f"The code of {', '.join(changed)} has changed since this run began, so new "
-                "games would not match the old. Restore the code, start a new run, or take in "
-                f"the change with `arena update {shell_word(self._folder)}`."
+                "games would not match the old.",
+                command_advice="Restore the code, start a new run, or take in the change with "
+                f"`arena update {shell_word(self._folder)}`.",
             )
 
     def _recover_first_round(self) -> None:

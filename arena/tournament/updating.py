@@ -21,6 +21,7 @@ from arena.tournament.playing import (
     pool_for,
     prepared,
     record_of,
+    require_not_a_servers,
     require_starting,
     warn_of_left_out,
 )
@@ -59,6 +60,7 @@ def update(
     context: Context,
 ) -> None:
     """`read` gives the config, from the one that was last played."""
+    require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
         stored = StoredRun(folder, context.plugins)
         if stored.state.run.comparison:
@@ -85,7 +87,7 @@ def update(
                 )
                 left_out = {name: why for name, why in failures.items() if name not in started}
                 warn_of_left_out(left_out)
-                for name in changes.changed:
+                for name in (*changes.new, *changes.changed):  # a name may be someone else's now
                     log.output.begin_version(name)
                 for event in printed:
                     log.keep_output(event.bot, event.output)

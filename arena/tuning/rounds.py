@@ -32,7 +32,7 @@ from arena.ranking.systems import elo
 from arena.text import shell_word
 from arena.tournament import runs, seeds
 from arena.tournament.own_store import with_own_store
-from arena.tournament.playing import RunOptions, pool_for, prepared
+from arena.tournament.playing import RunOptions, pool_for, prepared, require_not_a_servers
 from arena.tuning.parameters import declared_type, read_parameter
 from arena.tuning.plan import CONFIRMATION, DUEL, Plan, read_plan, write_plan
 from arena.tuning.result import Tuning
@@ -52,6 +52,7 @@ def start(
 ) -> Tuning:
     """`config` is of the bot and its opponent, and its `games` are the budget."""
     if out:
+        require_not_a_servers(out, options)
         require_unused(out)
     with prepared(config, config.bots, out or context.results, options, context) as field:
         bot, opponent = field.entrants

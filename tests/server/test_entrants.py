@@ -6,7 +6,6 @@ import sqlite3
 import textwrap
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from tests.support.server import PASSWORD, Visitor, after_the_check, new_code, text_of, zip_of
 from tests.support.workspace import bot_source, wait_for
@@ -227,14 +226,14 @@ def test_the_organiser_disables_and_resets(site):
     site.change_entrant(entrant, "enable-account")
     entrant.sign_in()
 
-    link = re.search(r'value="(http[^"]+)"', site.change_entrant(entrant, "reset", 200).text)[1]
+    link = site.reset_link(entrant)
     entrant.get("/mine", 303)
     entrant.send(status=401)
     entrant.sign_in(status=403)
-    entrant.get(urlsplit(link).path.replace("reset", "enter"), 403)
-    entrant.post(urlsplit(link).path, password="quite another password")
+    entrant.get(link.replace("reset", "enter"), 403)
+    entrant.post(link, password="quite another password")
     entrant.get("/mine")
-    site.stranger.post(urlsplit(link).path, 403, password="a third password")
+    site.stranger.post(link, 403, password="a third password")
 
 
 def test_purging_a_version_deletes_the_servers_copy_too(site):

@@ -1,3 +1,7 @@
+import ctypes
+import ctypes.util
+import sys
+
 import pytest
 
 from arena.server.names import is_usable, look_alike, tidy
@@ -16,6 +20,9 @@ from arena.server.names import is_usable, look_alike, tidy
         ("ann lee", "ann_lee"),
         ("ann lee", "ann - lee."),
         ("O'Brien", "OBrien"),
+        ("alice", "ali\u03f2e"),
+        ("alice", "\uff41li\u03f2e"),
+        ("O'Brien", "O\u02bcBrien"),
         ("max", "\uff4d\uff41\uff58"),
         ("max", "\U0001d426ax"),
         ("BOT", "\u0412\u041e\u0422"),
@@ -69,3 +76,39 @@ def test_a_class_of_ordinary_names_can_all_join():
 )
 def test_names_that_will_not_do(name):
     assert not is_usable(tidy(name))
+
+
+def unlike(pairs):
+    """Those of the pairs that could both be in a name, and that pass as different."""
+    names = [(f"ab{first}yz", f"ab{second}yz") for first, second in pairs]
+    usable = [pair for pair in names if all(is_usable(tidy(name)) for name in pair)]
+    assert len(usable) > 3000
+    return [ascii(pair) for pair in usable if not look_alike(*map(tidy, pair))]
+
+
+def test_every_pair_in_unicodes_table_looks_alike():
+    table = pytest.importorskip("confusable_homoglyphs.confusables").confusables_data
+    groups = [
+        [text.strip("\u200e") for text in (key, *(entry["c"] for entry in entries))]
+        for key, entries in table.items()
+    ]
+    assert unlike((a, b) for group in groups for a in group for b in group if a < b) == []
+
+
+def test_icu_finds_no_pair_that_passes():
+    """ICU has a copy of the table of its own."""
+    if not (file := ctypes.util.find_library("icui18n")):
+        pytest.skip("ICU is not installed")
+    icu, release, status = ctypes.CDLL(file), file.rpartition(".")[2], ctypes.c_int()
+    opener, skeleton = (icu[f"uspoof_{name}_{release}"] for name in ("open", "getSkeletonUTF8"))
+    opener.restype = ctypes.c_void_p
+    checker, out = ctypes.c_void_p(opener(ctypes.byref(status))), ctypes.create_string_buffer(200)
+
+    def prototype(character):
+        size = skeleton(checker, 0, character.encode(), -1, out, len(out), ctypes.byref(status))
+        return out.raw[:size].decode()
+
+    pairs = (
+        (one, prototype(one)) for one in filter(str.isprintable, map(chr, range(sys.maxunicode)))
+    )
+    assert unlike(pair for pair in pairs if pair[0] != pair[1]) == []

@@ -1,7 +1,5 @@
 """A password manager can tell whose password each form takes. Only a whole Chromium checks that."""
 
-import re
-
 import pytest
 
 from tests.support.browser import SHELL, WHOLE, launched
@@ -13,7 +11,7 @@ NAMES = "forms => forms.map(form => form.querySelector('[autocomplete=username]'
 @pytest.mark.parametrize("program", [SHELL, WHOLE], ids=["headless shell", "whole"])
 def test_each_has_the_name_and_draws_no_hint(site, program):
     entrant, hints = site.join(), []
-    reset = re.search(r"/reset/[^\"<\s]+", site.change_entrant(entrant, "reset", None).text)[0]
+    reset = site.reset_link(entrant)
     with launched(program) as browser:
         page = browser.new_page()
         page.on("console", lambda message: hints.append(message.text))

@@ -1,20 +1,13 @@
 """Kills, backups and what an earlier release has stored."""
 
 import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
-from tests.support.server import Site, Visitor
+from tests.support.server import Site, Visitor, run_sql
 from tests.support.workspace import ROOT, Workspace, wait_for
 
 SAMPLE = ROOT / "tests/samples/server-format-1"
-
-
-def run_sql(home, script):
-    with closing(sqlite3.connect(home / "server/database.sqlite")) as database:
-        database.executescript(script)
 
 
 def test_a_kill_loses_nothing(arena):

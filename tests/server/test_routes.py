@@ -61,6 +61,9 @@ ROWS = [
     ("POST", "/organiser/invitation", None, {"invite": "come in & play"}, (IN, 403, 403, SENT)),
     ("POST", "/organiser/final", None, {"action": "publish"}, (IN, 403, 403, 409)),
     ("POST", "/organiser/entrants/<>", "entrant", {"action": "enable-bot"}, (IN, 403, 403, SENT)),
+    ("GET", "/organiser/entrants/<>/link", "entrant", None, (IN, 403, 403, 200)),
+    ("POST", "/organiser/uploads/<>/drop", "first", {}, (IN, 403, 403, 409)),
+    ("POST", "/organiser/jobs/<>/drop", "practice", {}, (IN, 403, 403, 409)),
     ("POST", "/organiser/files", None, {"kind": "grades"}, (IN, 403, 403, SENT)),
     ("GET", "/organiser/files/<>", "grades", None, (IN, 403, 403, 200)),
     ("GET", "/organiser/files/<>", "practice", None, (IN, 403, 403, 404)),
@@ -136,7 +139,7 @@ def test_a_cookie_changes_nothing_through_the_api(site):
     entrant = site.join()
     entrant.token = ""
     entrant.send(status=401)
-    token = entrant.session.cookies["csrftoken"]
+    token = entrant.form_token()
     forged = {
         "headers": {"Origin": "http://elsewhere.invalid"},
         "data": {"csrfmiddlewaretoken": token},

@@ -17,8 +17,7 @@ def configure(folder):
     """Sets Django up in this process, as for a server whose home is `folder`."""
     (home := Home(Path(folder))).create()
     contest = read_standing_contest(None, Context(folder))
-    place = {"public_url": "", "host": "localhost", "is_local": True}
-    settings.configure(Setup(contest=contest, home=home, scheduler=None, **place))
+    settings.configure(Setup(contest=contest, home=home))
 
 
 if __name__ == "__main__":

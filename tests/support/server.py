@@ -5,8 +5,9 @@ import io
 import itertools
 import json
 import re
+import sqlite3
 import zipfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from urllib.parse import parse_qs, urlsplit
 
 import psutil
@@ -32,6 +33,11 @@ def zip_of(files):
 def new_code(*parts, **named):
     """A bot that differs from every other."""
     return f"{bot_source(*parts, **named)}\n# {next(_numbers)}\n"
+
+
+def run_sql(home, script):
+    with closing(sqlite3.connect(home / "server/database.sqlite")) as database:
+        database.executescript(script)
 
 
 def text_of(response):
@@ -68,11 +74,15 @@ class Visitor:
         return self.get(f"/api/v1{path}", **fields).json()
 
     def post(self, path, status=303, files=None, **fields):
-        """A form."""
-        if "csrftoken" not in self.session.cookies:
-            self.get("/sign-in")
-        fields["csrfmiddlewaretoken"] = self.session.cookies["csrftoken"]
+        """A form, from a page that has just been loaded."""
+        fields.setdefault("csrfmiddlewaretoken", self.form_token())
         return self.ask("POST", path, status, data=fields, files=files)
+
+    def form_token(self):
+        return re.search(r'csrfmiddlewaretoken" value="(\w+)"', self.get("/sign-in").text)[1]
+
+    def read(self, path):
+        return text_of(self.get(path))
 
     def sign_in(self, password=PASSWORD, status=303):
         self.post("/sign-in", status, name=self.name, password=password)
@@ -150,6 +160,10 @@ class Site:
     def change_entrant(self, entrant, action, status=303):
         row = self.organiser.get("/organiser").text.partition(f'"row"><bdi>{entrant.name}</bdi>')[2]
         return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
+
+    def reset_link(self, entrant):
+        page = self.organiser.get(self.change_entrant(entrant, "reset").headers["Location"])
+        return re.search(r'/reset/[^"]+', page.text)[0]
 
     def wait_until(self, seconds=120, **wanted):
         def reached():

@@ -1,6 +1,5 @@
 """Checking and entering uploads, as `arena submit` does. Entrants take turns."""
 
-import logging
 import threading
 from time import monotonic
 
@@ -8,7 +7,6 @@ import msgspec
 from django.db import transaction
 
 from arena.catalog.snapshots import size_of
-from arena.sandbox.failures import SandboxFailure
 from arena.server import uploads
 from arena.server.background.shared import Shared, Stopped
 from arena.server.models import WAITING, State, Upload
@@ -18,49 +16,77 @@ from arena.submissions.examining import Examiner
 from arena.submissions.submitting import Request, SubmitResult, Submitter
 from arena.temporary import remove_tree
 
-logger = logging.getLogger(__name__)
-
-_OWN_FAILURE = (
-    "The server failed while it checked this. Tell the organiser, whose log has the cause."
-)
+_DROPPED = "The organiser dropped it from the queue, unchecked. Ask them why."
+_LONGEST_WAIT = 120
 
 
 class Checking:
-    """Several threads may take steps at once. Each entrant's uploads go one by one, in order."""
+    """Several threads may take steps at once. Each entrant's uploads go one by one, in order.
+
+    Only the check's own verdict, or the organiser, refuses an upload. After any other failure it
+    keeps its place and its file, and is tried again.
+    """
 
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup = shared, shared.setup
         self._lock, self._busy = threading.Lock(), set[int]()
         self._last_turns: dict[int, float] = {}
+        self._unrecorded: dict[int, SubmitResult] = {}
+        self.waits: dict[int, float] = {}
+        """By the number of each upload that is held up, the seconds between its tries."""
 
     def step(self) -> bool:
-        if self._shared.disk_is_low or (upload := self._take()) is None:
-            return False
-        row = Upload.objects.filter(pk=upload.pk)
-        try:
-            row.update(status="checking", steps=[])
-            self._record(upload, self._entered_before(upload) or self._check(upload))
-        except BaseException:
-            row.update(status="queued", steps=[])
-            raise
-        finally:
-            self._last_turns[upload.account.pk] = monotonic()
-            self._busy.discard(upload.account.pk)
+        if (upload := self._take()) is None:
+            return bool(self.waits) and not self._shared.stopping.wait(0.5)
+        work = f"The check of upload {upload.pk}, from {upload.account.name},"
+        if self._shared.attempt(work, lambda: self._settle(upload)):
+            self._shared.troubles.pop(work, None)
+            self.waits.pop(upload.pk, None)
+        else:
+            self.waits[upload.pk] = min(2 * self.waits.get(upload.pk, 1), _LONGEST_WAIT)
+        self._last_turns[upload.account.pk] = monotonic()
+        self._busy.discard(upload.account.pk)
         return True
 
     def _take(self) -> Upload | None:
         with self._lock:
             # One that is `checking` and not busy could not be put back, as on a full disk.
-            waiting = Upload.objects.filter(status__in=WAITING)
-            free = waiting.exclude(account__in=list(self._busy)).select_related("account")
+            waiting = Upload.objects.filter(status__in=WAITING).select_related("account")
+            free = waiting.exclude(account__in=list(self._busy)).order_by("-is_dropped", "pk")
+            next_of_each = {one.account.pk: one for one in reversed(free)}
             upload = min(
-                free,
+                filter(self._is_due, next_of_each.values()),
                 key=lambda one: (self._last_turns.get(one.account.pk, 0), one.pk),
                 default=None,
             )
             if upload:
                 self._busy.add(upload.account.pk)
             return upload
+
+    def _is_due(self, upload: Upload) -> bool:
+        wait = self.waits.get(upload.pk, 0)
+        waited = monotonic() - self._last_turns.get(upload.account.pk, 0)
+        if upload.is_dropped:
+            return waited >= min(wait, 0.5)
+        return waited >= wait and not self._shared.disk_is_low
+
+    def _settle(self, upload: Upload) -> bool:
+        row = Upload.objects.filter(pk=upload.pk)
+        result = self._unrecorded.get(upload.pk) or self._entered_before(upload)
+        if result is None and upload.is_dropped:
+            result = self._request(upload).result(reason=_DROPPED)
+        if result is None:
+            upload.file.open("rb").close()  # a file that the server has lost is no entrant's fault
+            row.update(status="checking", steps=[])
+            try:
+                result = self._check(upload)
+            except BaseException:
+                row.update(status="queued", steps=[])
+                raise
+        self._unrecorded[upload.pk] = result
+        self._record(upload, result)
+        del self._unrecorded[upload.pk]
+        return True
 
     def _request(self, upload: Upload) -> Request:
         name = upload.account.name
@@ -69,29 +95,31 @@ class Checking:
             name=name,
             author=name,
             late=False if self._setup.rules.deadline else None,
-            entry=f"{upload.file_name} (upload {upload.pk})",
+            entry=upload.source,
             time=upload.created.isoformat(timespec="seconds"),
         )
 
     def _entered_before(self, upload: Upload) -> SubmitResult | None:
-        """By a server that was killed before it could note that."""
+        """Find the version of an upload that was entered, though the database does not say so."""
         request = self._request(upload)
-        latest = self._setup.context.store.latest(request.name)
-        own = request.entry, request.time
-        if latest and (latest.provenance.source, latest.provenance.submitted) == own:
-            return request.result(status="entered", label=latest.label)
+        for code in self._setup.context.store.versions(request.name, withdrawn=True):
+            if (code.provenance.source, code.provenance.submitted) == (request.entry, request.time):
+                return request.result(status="entered", label=code.label)
         return None
 
     def _check(self, upload: Upload) -> SubmitResult:
         setup, request, steps = self._setup, self._request(upload), []
+        row, seen = Upload.objects.filter(pk=upload.pk), -1
 
         def show(text: str) -> None:
-            if self._shared.stopping.is_set():
+            nonlocal seen
+            is_news, seen = seen != (revision := self._shared.state.revision), revision
+            if self._shared.stopping.is_set() or (is_news and row.filter(is_dropped=True).exists()):
                 raise Stopped
 
         def on_step(step: CheckStep) -> None:
             steps.append(msgspec.to_builtins(step))
-            Upload.objects.filter(pk=upload.pk).update(steps=steps)
+            row.update(steps=steps)
 
         examiner = Examiner(
             context=setup.context,
@@ -101,22 +129,16 @@ class Checking:
             show=show,
             contest=setup.rules,
             may_fetch_urls=False,
+            room_bytes=uploads.room_bytes(upload.account),
         )
         submitter = Submitter(
             examiner=examiner,
             allow_unrepeatable=True,
             skips_unchanged=True,
             keeps_withdrawn=False,
-            room_bytes=uploads.room_bytes(upload.account),
             on_step=on_step,
         )
-        try:
-            return submitter.result_of(request)
-        except (Stopped, SandboxFailure):
-            raise
-        except Exception:  # it would otherwise be tried for ever, and hold up the final
-            logger.exception("Checking upload %d of %s failed.", upload.pk, request.name)
-            return request.result(reason=_OWN_FAILURE)
+        return submitter.result_of(request)
 
     def _record(self, upload: Upload, result: SubmitResult) -> None:
         def plain(text: str) -> str:

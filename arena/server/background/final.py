@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.config.model import Config
 from arena.errors import UsageError
-from arena.server import field
+from arena.server import final
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped
 from arena.server.home import Served
@@ -17,6 +17,10 @@ from arena.server.models import WAITING, State, Upload
 from arena.text import count
 from arena.tournament import runs
 from arena.tournament.playing import RunOptions
+from arena.tournament.stored_run import CodeChanged
+
+_GOING = {"discarded": "", "replaced": "due"}
+"""The states of a final that is to be moved aside, each with the state that follows."""
 
 
 class Final:
@@ -29,7 +33,7 @@ class Final:
     @property
     def is_due(self) -> bool:
         state = self._shared.state
-        return state.final in ("due", "discarded") and state.revision != self._impossible_at
+        return state.final in ("due", *_GOING) and state.revision != self._impossible_at
 
     def close_if_late(self) -> None:
         """An upload is accepted in a transaction too, so none can slip in after this one."""
@@ -39,8 +43,8 @@ class Final:
 
     def step(self) -> bool:
         state = State.now()
-        if state.final == "discarded":
-            self._put_aside()
+        if state.final in _GOING:
+            self._put_aside(state.final)
         elif state.final == "due":
             if self._shared.may_play and not Upload.objects.filter(status__in=WAITING).exists():
                 self._play(state)
@@ -49,28 +53,32 @@ class Final:
         return False
 
     def _play(self, state: State) -> None:
-        options = RunOptions(scheduler=self._setup.scheduler, keep_going=True, watch=self._watch)
+        options = RunOptions(
+            scheduler=self._setup.scheduler, keep_going=True, watch=self._watch, is_on_a_server=True
+        )
         self._folder.mkdir(0o700, exist_ok=True)
         try:
             runs.start_or_resume(self._config, self._folder, options, self._setup.context)
-        except UsageError as error:
+        except (UsageError, CodeChanged) as error:
             if self._impossible_at != state.revision:
                 self._impossible_at = state.revision
                 self._shared.wake_all()  # the ladder may go on
+            if isinstance(error, CodeChanged):
+                raise
             raise UsageError(f"{error} A change to the config needs a restart.") from None
         publish_whole(self._folder)
-        _advance("due", "played")
+        _advance("due", "played", final_run=final.identity())
         self.games = 0, 0
 
     def _watch(self, played: int, planned: int) -> None:
         self.games = played, planned
-        if not self._shared.may_play or self._shared.state.final == "discarded":
+        if not self._shared.may_play or self._shared.state.final in _GOING:
             raise Stopped
 
     def _config(self) -> Config:
         contest = self._setup.contest
         self._setup.context.store.require_readable()
-        bots = [*(field.house_bots() if contest.house_plays_final else ()), *field.entered_bots()]
+        bots = final.present_field()
         if len(bots) < 2:
             raise UsageError(f"It needs two bots, and there would be {count(len(bots), 'bot')}.")
         ranks = {}
@@ -81,16 +89,16 @@ class Final:
         unranked = tuple(bot.name for bot in bots if bot.name not in ranks)
         return replace(contest.final(bots, self._setup.context.plugins), unseeded=unranked)
 
-    def _put_aside(self) -> None:
+    def _put_aside(self, state: str) -> None:
         self.games = 0, 0
         names = (self._folder.with_name(f"final-discarded-{n}") for n in itertools.count(1))
         with suppress(FileNotFoundError):
             self._folder.rename(next(name for name in names if not name.exists()))
-        _advance("discarded", "")
+        _advance(state, _GOING[state], final_run="")
 
 
-def _advance(before: str, after: str) -> None:
+def _advance(before: str, after: str, **values: str) -> None:
     """Unless the organiser has done something else meanwhile."""
     with transaction.atomic():
         if State.now().final == before:
-            State.change(final=after)
+            State.change(final=after, **values)

@@ -54,7 +54,7 @@ class Jobs:
         job = min(waiting, key=lambda one: (turns.get(one.account.pk, 0), one.pk), default=None)
         if job is None:
             return False
-        row = jobs.filter(pk=job.pk)
+        row = waiting.filter(pk=job.pk)  # which leaves it alone once it has been dropped
         row.update(status="running")
         remove_tree(job.folder)
         job.folder.mkdir()
@@ -64,6 +64,9 @@ class Jobs:
             row.update(status="queued")
             raise
         except ArenaError as error:
+            if self._setup.disk_is_low():  # that may be the cause, and it is tried again
+                row.update(status="queued")
+                raise Stopped from None
             status, note = "failed", str(error)
         finally:
             turns[job.account.pk] = monotonic()
@@ -72,7 +75,7 @@ class Jobs:
             State.change()
         own = jobs.filter(account=job.account, status__in=("done", "failed")).order_by("-pk")
         for earlier in own[KEPT:]:
-            jobs.filter(pk=earlier.pk).update(status="removed")
+            jobs.filter(pk=earlier.pk).update(status="removed", note="")
             remove_tree(earlier.folder)
         return True
 
@@ -97,7 +100,7 @@ class Jobs:
             games=PRACTICE_GAMES,
             **{key: getattr(setup.contest.ladder, key) for key in kept},
         )
-        options = RunOptions(workers=1, scheduler=setup.scheduler, watch=watch)
+        options = RunOptions(workers=1, scheduler=setup.scheduler, watch=watch, is_on_a_server=True)
         try:
             runs.start(config, job.folder, options, setup.context)
         except _OutOfTime:

@@ -1,19 +1,14 @@
 """Keeping the ladder's field, its games and its pages up to date."""
 
-from datetime import timedelta
 from time import monotonic
 from typing import NamedTuple
 
-from django.db.models import Max
-from django.utils import timezone
-
 from arena.log.files import GAMES_FILE, JOURNAL_FILE
-from arena.ranking.standings import Leaderboard, Standing
 from arena.server import field
 from arena.server.background.final import Final
 from arena.server.background.publishing import Publisher
 from arena.server.background.shared import Shared
-from arena.server.models import RatingPoint
+from arena.server.history import RatingRecorder
 from arena.tournament.ladder import Ladder
 from arena.tournament.ladder_run import LadderRun
 from arena.tournament.playing import RunOptions
@@ -83,7 +78,7 @@ class LadderPages:
         self._publisher: Publisher | None = None
         self._read = self._published = (-1, -1)
         self._next_time = 0.0
-        self._points: dict[str, RatingPoint] = {}
+        self._ratings: RatingRecorder | None = None
 
     @property
     def has_begun(self) -> bool:
@@ -114,40 +109,15 @@ class LadderPages:
     def _follow(self) -> None:
         if self._publisher is None:
             self._publisher = Publisher(self._folder)
-            latest = RatingPoint.objects.values("bot").annotate(last=Max("pk")).values("last")
-            self._points = {one.bot: one for one in RatingPoint.objects.filter(pk__in=latest)}
         if (sizes := self._sizes()) != self._read:
             while self._publisher.read_on():
                 if self._shared.stopping.is_set():
                     return
             self._read = sizes
         if sizes != self._published and (began := monotonic()) >= self._next_time:
-            self._note_ratings(self._publisher.publish())
+            self._ratings = self._ratings or RatingRecorder()
+            self._ratings.note(self._publisher.publish())
             self._published = sizes
             self._next_time = began + max(
                 _PUBLISH_SECONDS, (monotonic() - began) / _PUBLISHING_SHARE
             )
-
-    def _note_ratings(self, board: Leaderboard) -> None:
-        now = timezone.now()
-        points = [
-            RatingPoint(
-                bot=row.name,
-                time=now,
-                version=row.version,
-                mu=row.mu,
-                sigma=row.sigma,
-                games=row.games,
-            )
-            for row in board.standings
-            if _has_moved(row, self._points.get(row.name))
-        ]
-        RatingPoint.objects.bulk_create(points)
-        self._points |= {point.bot: point for point in points}
-
-
-def _has_moved(row: Standing, last: RatingPoint | None) -> bool:
-    """Enough to show in its chart."""
-    if last is None or last.version != row.version or row.games >= 1.25 * last.games:
-        return True
-    return bool(abs(row.mu - last.mu) > 0.2 and timezone.now() - last.time > timedelta(minutes=2))

@@ -15,6 +15,7 @@ from arena.report.board_data import fault_counts, names_data, tables_data
 from arena.report.faults import everyone, start_failure_text
 from arena.report.game_list import GameListWriter
 from arena.report.tables import leaderboard_data
+from arena.server.history import rows_by_variant
 from arena.server.home import Served
 from arena.server.setup import current
 from arena.server.templates import render
@@ -37,16 +38,22 @@ class Publisher:
     def publish(self) -> Leaderboard:
         results, system = self._run.results(), current().context.plugins.rating_system("trueskill")
         board = _public(Leaderboard.of(results, system))
-        faults = fault_counts(board)
+        faults, is_ladder = fault_counts(board), self._files.run == current().home.ladder
+        # A ladder shows a bot from its entry on, before it has any games.
+        names = results.runs[0].bots if is_ladder else ()
+        field = {name: results.labels.get(name, name) for name in sorted(names)}
         data: dict[str, Any] = names_data(results) | {
             "tables": tables_data(board, faults),
-            "skills": {row.name: [row.mu, row.sigma] for row in board.standings},
-            "versions": {row.name: row.version for row in board.standings},
+            "skills": {
+                variant: {row.name: [row.mu, row.sigma] for row in rows}
+                for variant, rows in rows_by_variant(board).items()
+            },
+            "field": field,
             "games": board.games,
             "time": timezone.now().timestamp(),
         }
+        self._list.set_counted(set(results.games["id"].tolist()))
         _replace(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
-        is_ladder = self._files.run == current().home.ladder
         html = render("board.html", board=board, faults=faults, data=data, is_ladder=is_ladder)
         _replace(self._files.board, html.encode())
         return board

@@ -39,6 +39,10 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         thread.start()
     told = Activity()
 
+    def start_failure() -> str:
+        causes = map(shared.troubles.get, ("The server", "The ladder", "The leaderboard"))
+        return next(filter(None, causes), "")
+
     def tell() -> bool:
         nonlocal told
         shared.refresh()
@@ -53,7 +57,9 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
             games=news.games,
             final_games=final.games,
             final_is_held_up="The final" in shared.troubles,
-            troubles=(*shared.troubles.values(), *news.left_out),
+            held_up_uploads=tuple(checking.waits),
+            troubles=(*shared.trouble_texts, *news.left_out),
+            start_failure=start_failure(),
             is_ready=news.is_ready and pages.has_begun,
         )
         if activity != told:
@@ -62,7 +68,10 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
 
     while not stopping.wait(_POLL_SECONDS):
         if not shared.attempt("The server", tell):
-            send(told := Activity(troubles=tuple(shared.troubles.values()), is_ready=told.is_ready))
+            told = Activity(
+                troubles=shared.trouble_texts, start_failure=start_failure(), is_ready=told.is_ready
+            )
+            send(told)
     shared.wake_all()
     deadline = monotonic() + _CLOSING_SECONDS
     for thread in threads:

@@ -1,6 +1,7 @@
 """What the background threads share: the contest's state, and waiting for it to change."""
 
 import logging
+import sqlite3
 import threading
 from collections.abc import Callable
 
@@ -14,6 +15,7 @@ from arena.text import gist
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 30
+_EXPECTED = (ArenaError, OSError, OperationalError, sqlite3.OperationalError)
 
 
 class Stopped(Exception):
@@ -25,12 +27,16 @@ class Shared:
         self.setup, self.stopping = setup, stopping
         self.state, self.disk_is_low = State.now(), False
         self.troubles: dict[str, str] = {}
-        """By the work that is held up."""
+        """The cause, by the work that is held up."""
         self._changed, self._changes = threading.Condition(), 0
 
     @property
     def may_play(self) -> bool:
         return not (self.state.paused or self.disk_is_low or self.stopping.is_set())
+
+    @property
+    def trouble_texts(self) -> tuple[str, ...]:
+        return tuple(f"{work} is held up: {cause}" for work, cause in list(self.troubles.items()))
 
     def refresh(self) -> None:
         before = self.state.revision, self.disk_is_low
@@ -62,12 +68,10 @@ class Shared:
         except Stopped:
             return False
         except Exception as error:
-            is_expected = isinstance(error, ArenaError | OSError | OperationalError)
+            is_expected = isinstance(error, _EXPECTED)
             detail = gist(getattr(error, "detail", ""))
-            cause = f"{error} {detail}".strip() if is_expected else repr(error)
-            # The server does that itself.
-            cause = cause.partition(" To finish the run: ")[0]
-            self.troubles[work] = f"{work} is held up: {cause}"
+            message = str(error).removesuffix(getattr(error, "command_advice", "")).strip()
+            self.troubles[work] = f"{message} {detail}".strip() if is_expected else repr(error)
             if not is_expected:
                 logger.exception("This is a bug in the server.")
             connection.close()

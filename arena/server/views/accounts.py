@@ -1,15 +1,21 @@
 """The pages for joining, signing in, passwords and tokens."""
 
+import time
+
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena.server import accounts, names, responses
+from arena.server.addresses import network_of
 from arena.server.models import Account, Token
 from arena.server.refusal import Refusal
 from arena.server.settings import MIN_PASSWORD_LENGTH
 
 _HINTS = {"name_rule": names.RULE, "min_password": MIN_PASSWORD_LENGTH}
+_LINK_USED_AT, _LINK_PROOF_SECONDS = "link_used_at", 3600
+"""For so long after using the printed link, the organiser may replace a forgotten password."""
+_PASSWORDLESS_SESSION = 365 * 86400
 
 
 def join_page(request: HttpRequest, _: Account | None) -> HttpResponse:
@@ -20,7 +26,7 @@ def join_page(request: HttpRequest, _: Account | None) -> HttpResponse:
 def join(request: HttpRequest, _: Account | None) -> HttpResponse:
     name, password, invite = (request.POST.get(key, "") for key in ("name", "password", "invite"))
     try:
-        account = accounts.join(name, password, invite, responses.address_of(request))
+        account = accounts.join(name, password, invite, network_of(request))
     except Refusal as refusal:
         return responses.refused(
             request, refusal, "join.html", name=name, invite=invite, hints=_HINTS
@@ -35,7 +41,7 @@ def sign_in_page(request: HttpRequest, _: Account | None) -> HttpResponse:
 def sign_in(request: HttpRequest, _: Account | None) -> HttpResponse:
     name, password = (request.POST.get(key, "") for key in ("name", "password"))
     try:
-        account = accounts.sign_in(name, password, responses.address_of(request))
+        account = accounts.sign_in(name, password, network_of(request))
     except Refusal as refusal:
         return responses.refused(request, refusal, "sign-in.html", name=name)
     return _signed_in(request, account)
@@ -47,11 +53,19 @@ def sign_out(request: HttpRequest, _: Account) -> HttpResponse:
 
 
 def enter(request: HttpRequest, account: Account | None, key: str) -> HttpResponse:
-    if account and account.is_organiser:
-        return responses.go_to(request, "/organiser")
-    organiser = accounts.account_of_link(key, is_organiser=True)
-    # A program that only looks a link over must not use it up.
-    return HttpResponse() if request.method == "HEAD" else _signed_in(request, organiser)
+    try:
+        organiser = accounts.account_of_link(key, is_organiser=True)
+    except Refusal as refusal:
+        if account and account.is_organiser:
+            return responses.go_to(request, "/organiser", f"You are signed in already. {refusal}")
+        raise
+    if request.method == "HEAD":  # a program that only looks a link over must not use it up
+        return HttpResponse()
+    response = _signed_in(request, organiser)
+    request.session[_LINK_USED_AT] = time.time()
+    if not organiser.has_usable_password():  # it has no other way back in
+        request.session.set_expiry(_PASSWORDLESS_SESSION)
+    return response
 
 
 def reset_page(request: HttpRequest, _: Account | None, key: str) -> HttpResponse:
@@ -69,15 +83,23 @@ def reset(request: HttpRequest, _: Account | None, key: str) -> HttpResponse:
 
 
 def own_page(request: HttpRequest, account: Account, token: str = "") -> HttpResponse:
-    tokens = Token.objects.filter(account=account).order_by("-pk")
-    return responses.page(request, "account.html", tokens=tokens, token=token, hints=_HINTS)
+    return responses.page(
+        request,
+        "account.html",
+        tokens=accounts.tokens_of(account),
+        token=token,
+        needs_old_password=_needs_old_password(request, account),
+        hints=_HINTS,
+    )
 
 
 def change_password(request: HttpRequest, account: Account) -> HttpResponse:
-    if account.has_usable_password():
-        accounts.sign_in(account.name, request.POST.get("old", ""), responses.address_of(request))
+    if _needs_old_password(request, account):
+        accounts.sign_in(account.name, request.POST.get("old", ""), network_of(request))
     accounts.set_password(account, request.POST.get("password", ""))
     auth.update_session_auth_hash(request, account)
+    request.session.pop(_LINK_USED_AT, None)
+    request.session.set_expiry(None)
     return responses.go_to(request, "/account", "The password is set, and your tokens are revoked.")
 
 
@@ -88,9 +110,15 @@ def new_token(request: HttpRequest, account: Account) -> HttpResponse:
 
 
 def revoke_token(request: HttpRequest, account: Account, number: int) -> HttpResponse:
-    if not Token.objects.filter(pk=number, account=account).delete()[0]:
+    if not Token.objects.filter(pk=number, account=account).exists():
         raise Refusal(404, "You have no such token.")
+    accounts.tokens_of(account).filter(pk=number).update(revoked="on the account's page")
     return responses.go_to(request, "/account", "The token is revoked.")
+
+
+def _needs_old_password(request: HttpRequest, account: Account) -> bool:
+    is_fresh_from_link = time.time() - request.session.get(_LINK_USED_AT, 0) < _LINK_PROOF_SECONDS
+    return account.has_usable_password() and not is_fresh_from_link
 
 
 def _signed_in(request: HttpRequest, account: Account) -> HttpResponse:

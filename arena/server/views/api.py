@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from arena.server import accounts, responses, uploads
 from arena.server import status as contest_status
+from arena.server.addresses import network_of
 from arena.server.guards import token_of
 from arena.server.models import Account, Upload
 from arena.server.refusal import Refusal
@@ -28,7 +29,7 @@ Body = TypeVar("Body", bound=Struct)
 
 def join(request: HttpRequest, _: Account | None) -> HttpResponse:
     given = _body(request, _Joining)
-    account = accounts.join(given.name, given.password, given.invite, responses.address_of(request))
+    account = accounts.join(given.name, given.password, given.invite, network_of(request))
     return responses.json(
         {"token": accounts.new_token(account, "joining"), "name": account.name}, 201
     )
@@ -36,14 +37,15 @@ def join(request: HttpRequest, _: Account | None) -> HttpResponse:
 
 def new_token(request: HttpRequest, _: Account | None) -> HttpResponse:
     given = _body(request, _Credentials)
-    account = accounts.sign_in(given.name, given.password, responses.address_of(request))
+    account = accounts.sign_in(given.name, given.password, network_of(request))
     token = accounts.new_token(account, "arena login")
     return responses.json({"token": token, "name": account.name}, 201)
 
 
 def revoke_token(request: HttpRequest, _: Account) -> HttpResponse:
     if token := token_of(request):
-        token.delete()
+        token.revoked = "by `arena logout`"
+        token.save(update_fields=["revoked"])
     return responses.json({"revoked": True})
 
 

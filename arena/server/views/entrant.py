@@ -23,7 +23,7 @@ def own_page(request: HttpRequest, account: Account) -> HttpResponse:
         is_waiting=any(one.status in WAITING for one in recent)
         or any(job.status in UNFINISHED for job in practice),
         opponents=jobs.opponents_of(account, playing),
-        against=request.GET.get("against"),
+        against=request.GET.get("against") or next((job.subjects[1] for job in practice), None),
         uploads_left=uploads.uploads_today(account).left,
         practice_left=jobs.practice_today(account).left,
         room=uploads.room_bytes(account),

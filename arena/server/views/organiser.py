@@ -3,28 +3,24 @@
 import json
 from urllib.parse import urlencode
 
+import msgspec
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils import timezone
 
 from arena.catalog.snapshots import size_of
-from arena.server import accounts, jobs, responses, uploads
-from arena.server.models import UNFINISHED, Account, Job, State, Upload
+from arena.contest.similarity import SimilarPair
+from arena.server import accounts, final, jobs, responses, uploads
+from arena.server.models import UNFINISHED, WAITING, Account, Job, State, Upload
 from arena.server.refusal import Refusal
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
 
 _REFUSALS, _FILES = 30, 6
-_FINAL_MOVES = {
-    "start": ([""], "due", "Uploads are closed. The final begins once the queue is empty."),
-    "publish": (["played"], "published", "The final is published."),
-    "hide": (["published"], "played", "The final is hidden again."),
-    "discard": (["due", "played"], "discarded", "The final is discarded."),
-}
-"""The states that each may be made from, the state that it leads to, and what is then said."""
 _ENTRANT_CHANGES = {
     "disable-bot": ("bot_is_enabled", False, "The bot of {} has left the ladder."),
-    "enable-bot": ("bot_is_enabled", True, "The bot of {} plays again."),
+    "enable-bot": ("bot_is_enabled", True, "The bot of {} is back on the ladder."),
     "disable-account": ("is_active", False, "{} is signed out, and their bot has left the ladder."),
     "enable-account": ("is_active", True, "{} can sign in again."),
 }
@@ -53,6 +49,13 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         entrants=[(one, uploads.playing_label(one)) for one in everyone],
         refusals=refusals[:_REFUSALS],
         files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
+        waiting_uploads=Upload.objects.filter(status__in=WAITING).select_related("account"),
+        waiting_jobs=Job.objects.filter(status__in=UNFINISHED).select_related("account"),
+        now=timezone.now(),
+        final_has_begun=bool(final.stored_run()),
+        final_changes=final.changes_since_it_began(),
+        deadline_notice=final.deadline_notice(),
+        set_aside=final.matches_set_aside(),
         disk=disk,
         sandbox=setup.contest.ladder.sandbox,
     )
@@ -71,12 +74,17 @@ def change_invitation(request: HttpRequest, _: Account) -> HttpResponse:
 
 
 def move_final(request: HttpRequest, _: Account) -> HttpResponse:
-    before, after, news = _FINAL_MOVES.get(request.POST.get("action", ""), ([], "", ""))
-    with transaction.atomic():
-        if State.now().final not in before:
-            raise Refusal(409, "That cannot be done to the final now. Reload your page.")
-        State.change(final=after)
-    return responses.go_to(request, "/organiser", news)
+    return responses.go_to(request, "/organiser", final.move(request.POST.get("action", "")))
+
+
+def drop_upload(request: HttpRequest, _: Account, number: int) -> HttpResponse:
+    uploads.drop(number)
+    return responses.go_to(request, "/organiser", "The upload is dropped.")
+
+
+def drop_job(request: HttpRequest, _: Account, number: int) -> HttpResponse:
+    jobs.drop(number)
+    return responses.go_to(request, "/organiser", "It is dropped.")
 
 
 def change_entrant(request: HttpRequest, _: Account, number: int) -> HttpResponse:
@@ -84,16 +92,26 @@ def change_entrant(request: HttpRequest, _: Account, number: int) -> HttpRespons
     if entrant is None or action not in (*_ENTRANT_CHANGES, "reset"):
         raise Refusal(404, "There is no such entrant or action.")
     if action == "reset":
-        accounts.take_password(entrant)
-        link = f"{responses.site_address(request)}/reset/{accounts.link_key(entrant)}"
-        return responses.page(
-            request, "reset-link.html", entrant=entrant, link=link, days=LINK_DAYS
-        )
+        accounts.revoke_password(entrant)
+        return responses.go_to(request, f"/organiser/entrants/{number}/link")
     key, value, news = _ENTRANT_CHANGES[action]
     with transaction.atomic():
         accounts.entrants().filter(pk=number).update(**{key: value})
         State.change()
-    return responses.go_to(request, "/organiser", news.format(entrant.name))
+    news = news.format(entrant.name)
+    if State.now().final and final.stored_run():
+        news += " That does not change the final, which has the bots that it began with."
+    return responses.go_to(request, "/organiser", news)
+
+
+def reset_link(request: HttpRequest, _: Account, number: int) -> HttpResponse:
+    """Show the link for an entrant's new password. Each showing's link works, until one is used."""
+    if (entrant := accounts.entrants().filter(pk=number).first()) is None:
+        raise Refusal(404, "There is no such entrant.")
+    link = ""
+    if not entrant.has_usable_password():
+        link = f"{responses.site_address(request)}/reset/{accounts.link_key(entrant)}"
+    return responses.page(request, "reset-link.html", entrant=entrant, link=link, days=LINK_DAYS)
 
 
 def ask_for_file(request: HttpRequest, account: Account) -> HttpResponse:
@@ -106,14 +124,15 @@ def ask_for_file(request: HttpRequest, account: Account) -> HttpResponse:
 def file_page(request: HttpRequest, _: Account, number: int) -> HttpResponse:
     job = _file_job(number)
     if (job.kind, job.status) == ("copies", "done"):
-        pairs = json.loads((job.folder / jobs.FILES["copies"]).read_bytes())["pairs"]
+        stored = json.loads((job.folder / jobs.FILES["copies"]).read_bytes())["pairs"]
+        pairs = msgspec.convert(stored, list[SimilarPair])
         return responses.page(request, "copies.html", job=job, pairs=pairs)
     return responses.page(request, "job.html", job=job, is_waiting=job.status in UNFINISHED)
 
 
 def download(request: HttpRequest, _: Account, number: int) -> HttpResponseBase:
     if (job := _file_job(number)).status != "done":
-        raise Refusal(404, "That file is not ready, or is no longer stored.")
+        raise Refusal(404, job.note or "That file is not ready, or is no longer stored.")
     name = jobs.FILES[job.kind]
     return responses.download(job.folder / name, f"{job.subjects[0]}-{name}")
 

@@ -1,6 +1,7 @@
 """The pages and data of a run: the ladder, the final or a practice match."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -14,18 +15,18 @@ from markupsafe import Markup
 from arena.game.position_text import rule_words
 from arena.log.output import read_output
 from arena.log.records import GameRecord
-from arena.report.faults import Audience, everyone
 from arena.report.game_list import GameList, ListedGame, Outcome, Selection
 from arena.report.packing import pack_game
 from arena.server import jobs, responses
+from arena.server.history import chart_points
 from arena.server.home import Served
-from arena.server.models import UNFINISHED, Account, Job, RatingPoint, State
+from arena.server.models import UNFINISHED, Account, Job, State
 from arena.server.refusal import Refusal
 from arena.server.setup import current
 from arena.text import listed, printable_lines
 
 _USUAL_GAMES, _MOST_GAMES, _MOST_SKIPPED = 50, 200, 20_000
-_MOST_POINTS, _MOST_OUTPUTS, _EARLIER_OUTPUTS = 300, 100, 3
+_MOST_OUTPUTS, _EARLIER_OUTPUTS = 100, 3
 
 
 class _Run(NamedTuple):
@@ -33,7 +34,8 @@ class _Run(NamedTuple):
 
     key: str
     files: Served
-    audience: Audience
+    owns: Callable[[str | None], bool]
+    """Whether a version is the asker's, who may then read what it said."""
     own_bots: list[str]
 
     @property
@@ -64,10 +66,11 @@ def output_page(request: HttpRequest, account: Account) -> HttpResponse:
     for bot in run.own_bots:
         printed = read_output(run.files.run, bot, _EARLIER_OUTPUTS)
         latest = sorted(printed, key=lambda game: -1 if game is None else game, reverse=True)
-        outputs += [
-            {"game": game, "label": _label_in(run, game, bot), "text": printed[game]}
-            for game in latest[:_MOST_OUTPUTS]
-        ]
+        for game in latest[:_MOST_OUTPUTS]:
+            label = _label_in(run, game, bot)
+            # Only on a ladder can a name have been another's.
+            if run.owns(label) or (game is None and run.key != "ladder"):
+                outputs.append({"game": game, "label": label or bot, "text": printed[game]})
     place = {"ladder": "/", "final": "/final"}.get(run.key) or f"/{run.key.replace('-', '/')}"
     return responses.page(request, "output.html", outputs=outputs, place=place, most=_MOST_OUTPUTS)
 
@@ -88,14 +91,16 @@ def games(request: HttpRequest, account: Account | None) -> HttpResponse:
     if outcome in ("won", "lost", "fault") and not given.get("bot"):
         raise Refusal(400, f"The outcome `{outcome}` needs a `bot`.")
     names = {key: given.get(key, "") for key in ("bot", "opponent", "variant")}
-    wanted = Selection(**names, outcome=outcome, before=_number(request, "before", 2**53, 0, 2**53))
+    before = _number(request, "before", 2**53, 0, 2**53)
+    counted = bool(_number(request, "counted", 0, 0, 1)) and run.key == "ladder"
+    wanted = Selection(**names, outcome=outcome, before=before, counted=counted)
     limit = _number(request, "limit", _USUAL_GAMES, 1, _MOST_GAMES)
     found = run.games.find(wanted, limit + 1, _number(request, "skip", 0, 0, _MOST_SKIPPED))
     following = None
     if len(found) > limit:
         kept = {key: given[key] for key in given if key != "skip"}
         following = f"{request.path}?{urlencode(kept | {'before': found[limit - 1].id})}"
-    shown = [game.seen_by(run.audience) for game in found[:limit]]
+    shown = [game.seen_by(run.owns) for game in found[:limit]]
     return responses.json({"games": shown, "next": following})
 
 
@@ -108,8 +113,8 @@ def replay(request: HttpRequest, account: Account | None, number: int) -> HttpRe
     record, mirror = _game(run, number), run.games.game(number ^ 1)
     return responses.json(
         {
-            "game": ListedGame.of(record).seen_by(run.audience),
-            "mirror": mirror and ListedGame.of(mirror).seen_by(run.audience),
+            "game": ListedGame.of(record).seen_by(run.owns),
+            "mirror": mirror and ListedGame.of(mirror).seen_by(run.owns),
             "detail": record.fault and printable_lines(record.fault.message),
             "ruleWords": rule_words(record.rules),
             **pack_game(record)._asdict(),
@@ -118,23 +123,14 @@ def replay(request: HttpRequest, account: Account | None, number: int) -> HttpRe
 
 
 def history(request: HttpRequest, _: Account | None) -> HttpResponse:
-    """A long one is thinned, but keeps the first point of each version."""
-    own = RatingPoint.objects.filter(bot=request.GET.get("bot", "")).order_by("pk")
-    rows = list(own.values_list("time", "version", "mu", "sigma"))
-    step = 1 + len(rows) // _MOST_POINTS
-    return responses.json(
-        [
-            {"time": time.timestamp(), "version": version, "mu": mu, "sigma": sigma}
-            for at, (time, version, mu, sigma) in enumerate(rows)
-            if at % step == 0 or version != rows[at - 1][1]
-        ]
-    )
+    return responses.json(chart_points(request.GET.get("bot", ""), request.GET.get("variant", "")))
 
 
-def _label_in(run: _Run, number: int | None, bot: str) -> str:
+def _label_in(run: _Run, number: int | None, bot: str) -> str | None:
     record = None if number is None else run.games.game(number)
-    labels = dict(zip(record.players, record.versions or (), strict=False)) if record else {}
-    return labels.get(bot) or bot
+    return (
+        dict(zip(record.players, record.versions or (), strict=False)).get(bot) if record else None
+    )
 
 
 def _run_page(request: HttpRequest, run: _Run, heading: str, note: str = "") -> HttpResponse:
@@ -159,10 +155,12 @@ def _run(key: str, account: Account | None) -> _Run:
         folder = home.final
     elif account and kind == "practice" and number.isdecimal() and len(number) < 10:
         job = _own_practice(account, int(number))
+        if job.status != "done":
+            raise Refusal(404, "That practice match has not been played, or is no longer stored.")
         folder, own = job.folder, list(filter(account.owns, job.subjects))
     else:
         raise Refusal(404, "There is no such run, or it has not been published.")
-    return _Run(key, Served(folder), account.owns if account else everyone, own)
+    return _Run(key, Served(folder), account.owns if account else lambda _: False, own)
 
 
 def _may_see_final(account: Account | None) -> bool:
@@ -179,7 +177,7 @@ def _own_practice(account: Account, number: int) -> Job:
 def _game(run: _Run, number: int) -> GameRecord:
     if (record := run.games.game(number)) is None:
         raise Refusal(404, "There is no game of that number, or it has not ended yet.")
-    if record.fault and not run.audience(record.players[record.fault.seat]):
+    if record.fault and not run.owns(record.versions and record.versions[record.fault.seat]):
         return msgspec.structs.replace(
             record, fault=msgspec.structs.replace(record.fault, detail="")
         )

@@ -1,13 +1,14 @@
 // The `source` of a run that a server holds, and keeping the ladder's page up to date.
 const { run: runKey, me: ownName } = byId("report").dataset;
 const isLadder = runKey === "ladder";
-const [POLL_MS, FAULTS_READ] = [2000, 200];
-const NO_DATA = { bots: [], variants: [], tables: [{ variant: -1, order: [], rows: {}, matches: "" }], skills: {} };
-const live = { data: NO_DATA, tag: null, state: "" };
+const [POLL_MS, PATIENCE_MS, FAULTS_READ] = [2000, 30000, 200];
+const NO_DATA = { bots: [], variants: [], tables: [{ variant: -1, order: [], rows: {}, matches: "" }], skills: {}, field: {} };
+const live = { data: NO_DATA, tag: null, state: "", pointedAt: -Infinity };
 
 async function ask(path, fields = {}) {
   const query = new URLSearchParams(Object.entries({ run: runKey, ...fields }).filter(isGiven));
-  const response = await fetch(`${path}?${query}`).catch(() => { throw new Error("The server cannot be reached."); });
+  const response = await fetch(`${path}?${query}`, { signal: AbortSignal.timeout(PATIENCE_MS) })
+    .catch(() => { throw new Error("The server cannot be reached."); });
   const answer = await response.json().catch(() => ({ error: "The server is not answering." }));
   if (!response.ok) throw new Error(answer.error);
   return answer;
@@ -22,28 +23,30 @@ const listedGame = (game) => ({
 
 const source = {
   title: isLadder ? "The ladder" : "This page",
-  counts: { note: isLadder ? "The newest come first. The games of earlier versions are listed too." : "The last come first." },
-  get bots() { return sortedNames(live.data.bots); },
+  hasUncounted: isLadder,
+  get counts() {
+    const which = address.uncounted ? "Those of earlier versions are listed too, and are in none of the figures above." : "These are the games that the figures above count.";
+    return { note: isLadder ? `The newest come first. ${which}` : "The last come first." };
+  },
+  get bots() { return sortedNames(new Set([...live.data.bots, ...Object.keys(live.data.field ?? {})])); },
+  labelOf: (bot) => live.data.field?.[bot],
   get views() { return viewsOf(live.data); },
 
   table(variant) {
     return unpackTable(live.data.tables[Math.max(0, this.views.indexOf(variant))], live.data.bots);
   },
 
-  async games({ replays, ...filter }, page, size) {
+  async games({ replays, uncounted, ...filter }, page, size) {
     const start = clamp(page, 1000) * size;
-    const { games, next } = await ask("/api/v1/games", { ...filter, skip: start, limit: size });
-    if (start && !games.length) return this.games(filter, 0, size);
+    const { games, next } = await ask("/api/v1/games", { ...filter, counted: +!uncounted, skip: start, limit: size });
+    if (start && !games.length) return this.games({ ...filter, uncounted }, 0, size);
     const listed = start + games.length + Boolean(next);
     return { games: games.map(listedGame), start, listed, played: listed, hasMore: Boolean(next) };
   },
 
   async faults(bot, variant) {
-    const { games, next } = await ask("/api/v1/games", { bot, variant, outcome: "fault", limit: FAULTS_READ });
-    const versionOf = (game) => game.versions[game.fault.seat];
-    const current = games.filter((game) => !live.data.versions[bot] || versionOf(game) === live.data.versions[bot]);
-    const note = next && current.length === games.length ? `These are the last ${FAULTS_READ}. ` : "";
-    return Object.assign(groupFaults(current.map(listedGame)), { note });
+    const { games, next } = await ask("/api/v1/games", { bot, variant, outcome: "fault", counted: 1, limit: FAULTS_READ });
+    return Object.assign(groupFaults(games.map(listedGame)), { note: next ? `These are the last ${FAULTS_READ}. ` : "" });
   },
 
   async game(id) {
@@ -55,18 +58,21 @@ const source = {
   },
 
   // What the server adds to a bot's page.
-  async moreOf(bot) {
+  async moreOf(bot, view) {
     const link = (href, text) => element("a", { class: "button", href }, text);
     const links = bot === ownName ? [link("/mine", "Versions and practice"), link(`/output?run=${runKey}`, "What it printed")]
       : ownName && isLadder ? [link(`/mine?${new URLSearchParams({ against: bot })}#practice`, "Practise against it")] : [];
     const row = element("p", { class: "row" }, ...links);
     if (!isLadder) return [row];
-    const [mu, sigma] = live.data.skills[bot];
-    const points = (await ask("/data/history", { bot })).filter(({ time }) => time < live.data.time);
-    points.push({ time: live.data.time, version: live.data.versions[bot] ?? null, mu, sigma });
-    return [row, element("h2", {}, "Rating over time"),
+    const [variant, { time, skills, field }] = [this.views.length > 1 && view ? view : "", live.data];
+    const [mu, sigma] = Object.hasOwn(skills[variant], bot) ? skills[variant][bot] : [0, 0];
+    // The chart ends with the board's own figure, which is stored only once it has moved enough.
+    const points = (await ask("/data/history", { bot, variant })).filter((point) => point.time < time);
+    points.push({ time, version: field[bot] === bot ? null : field[bot], mu, sigma, games: sigma ? 1 : 0 });
+    if (!points.some(({ games }) => games)) return [row];
+    return [row, element("h2", {}, variant ? `Rating over time, under ${variant}` : "Rating over time"),
       element("div", { class: "panel" }, historyChart(points, byId("bot-page").clientWidth)),
-      element("p", { class: "quiet note" }, "The line is mu, and the band is mu ± 2σ. A dashed line marks the start of a version.")];
+      element("p", { class: "quiet note" }, "The line is mu, and the band is mu ± 2σ. A dashed line marks the start of a version, and a gap a time without a rating.")];
   },
 };
 
@@ -82,19 +88,33 @@ function takeBoard() {
 }
 
 function showFacts() {
-  const counts = [counted(live.data.bots.length, "bot"), counted(live.data.games ?? 0, "game")];
+  const counts = [counted(source.bots.length, "bot"), counted(live.data.games ?? 0, "game")];
   byId("facts").textContent = [...counts, live.state].filter(Boolean).join(" · ");
 }
 
-// Not under a reader who is choosing from a list, or marking text.
-const isInUse = () => Boolean(address.game || drawing.busy || document.querySelector("#list:hover") || !getSelection().isCollapsed);
+// Not under a finger or a pointer that is about to choose. `:hover` would stay on after a tap.
+const notePointer = () => { live.pointedAt = performance.now(); };
+byId("report").addEventListener("pointerdown", notePointer);
+byId("list").addEventListener("pointermove", notePointer);
+const isMarkingText = () => !getSelection().isCollapsed && Boolean(getSelection().toString());
+const isInUse = () => Boolean(address.game) || drawing.busy || performance.now() - live.pointedAt < POLL_MS || isMarkingText();
+
+function stateText(status) {
+  if (isMarkingText()) return "not updated while text is selected";
+  if (status.paused) return "paused";
+  if (status.settled) return "settled";
+  if (status.final === "due") return "waiting for the final";
+  return status.bots_due ? "playing" : "resting";
+}
 
 async function refreshBoard() {
   const status = await ask("/api/v1/status");
-  live.state = status.paused ? "paused" : status.settled ? "settled" : "playing";
+  live.state = stateText(status);
   byId("closed").hidden = status.open;
+  if (!status.open) byId("closes")?.remove();
   if (isInUse()) return;
-  const response = await fetch("/data/board", { cache: "no-store", headers: live.tag ? { "If-None-Match": live.tag } : {} });
+  const headers = live.tag ? { "If-None-Match": live.tag } : {};
+  const response = await fetch("/data/board", { cache: "no-store", headers, signal: AbortSignal.timeout(PATIENCE_MS) });
   if (response.status !== 200) return;
   const html = await response.text();
   if (isInUse()) return;

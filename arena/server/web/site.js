@@ -25,10 +25,12 @@
     for (const part of liveParts(document)) {
       const next = fresh.getElementById(part.id);
       if (!next) return location.reload();
-      if (textOf(next) === served.get(part.id) || part.querySelector("select:focus")) continue;
+      if (textOf(next) === served.get(part.id)) continue;
+      const chosen = part.querySelector("select")?.value;
       served.set(part.id, textOf(next));
       part.dataset.live = next.dataset.live;
       part.replaceChildren(...next.childNodes);
+      for (const option of part.querySelectorAll("option")) if (option.value === chosen) option.selected = true;
     }
     followReadyLink();
     showLocalTimes();
@@ -61,6 +63,8 @@
   });
   addEventListener("click", async (event) => {
     const { target } = event;
+    // A double click's second half may land on the next page, where Pause has become Resume.
+    if (event.detail > 1 && target.closest?.("form button")) event.preventDefault();
     if (target.matches?.("[data-back]") && document.referrer) {
       event.preventDefault();
       history.back();

@@ -62,10 +62,8 @@ async function redraw(place) {
   const turn = ++drawing.turn;
   const isStale = () => turn !== drawing.turn;
   drawing.busy = true;
-  const start = await drawing.draw(isStale);
-  if (isStale()) return;
-  drawing.busy = false;
-  if (place?.stay) return;
+  const start = await Promise.resolve(drawing.draw(isStale)).finally(() => { drawing.busy &&= isStale(); });
+  if (isStale() || place?.stay) return;
   (place ? byId(place.focus) ?? start : start)?.focus({ preventScroll: true });
   if (place) scrollTo(0, place.scroll);
   else if (start && !start.matches("h1")) start.scrollIntoView({ block: start.matches("a") ? "center" : "start" });

@@ -1,5 +1,6 @@
 // One bot's own page: its standing, its faults and its record against each opponent.
 const FAULTS_SHOWN = 12;
+const RANK_MARKS = { "≈": "The games do not yet separate it from the next bot.", "?": "Provisional: it has few games so far." };
 
 function figureNode(title, text) {
   const [value, ...interval] = String(text).split(" ");
@@ -41,15 +42,17 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
   const table = source.table(variant);
   const [standing, records] = [table.standings.get(entrant), table.records.get(entrant)];
   const heading = element("div", { class: "bar heading" },
-    element("h2", { id: "bot-name" }, nameNode(standing?.label ?? entrant)),
+    element("h2", { id: "bot-name" }, nameNode(standing?.label ?? source.labelOf?.(entrant) ?? entrant)),
     back ? element("a", { class: "button", href: back }, "← Leaderboard") : "");
+  const faults = standing?.faults ? await source.faults(entrant, variant).catch(() => []) : [];
+  const more = await source.moreOf?.(entrant, variant).catch(() => []) ?? [];
+  if (isStale()) return;
   if (!standing) {
-    byId("bot-page").replaceChildren(heading, element("p", { class: "notice" }, "It has played no game under this variant."));
+    const text = source.hasUncounted ? "It has no game that counts yet." : "It has played no game under this variant.";
+    byId("bot-page").replaceChildren(heading, element("p", { class: "notice" }, text), ...more);
     return;
   }
-  const faults = standing.faults ? await source.faults(entrant, variant).catch(() => []) : [];
-  const more = await source.moreOf?.(entrant).catch(() => []) ?? [];
-  if (isStale()) return;
+  const marks = Object.entries(RANK_MARKS).filter(([mark]) => `${standing.rank}`.includes(mark)).map((one) => one.join(" "));
   const total = (field) => thousands([...records.values()].reduce((sum, record) => sum + record[field], 0));
   const here = { variant, entrant: back ? entrant : null };
   byId("bot-page").replaceChildren(
@@ -62,8 +65,9 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
       figureNode("Margin", standing.margin),
       figureNode("Won–lost–drawn", ["wins", "losses", "draws"].map(total).join("–")),
       figureNode("CPU ms a move", standing.time)),
+    marks.length ? element("p", { id: "marks", class: "quiet note" }, marks.join(" ")) : "",
     ...more,
-    ...(standing.faults ? faultNodes(faults, standing.faults, entrant, here) : [element("p", { class: "quiet note" }, "It has forfeited no game.")]),
+    ...(standing.faults ? faultNodes(faults, standing.faults, entrant, here) : [element("p", { class: "quiet note" }, "It has forfeited none of the games in these figures.")]),
     element("h2", {}, "Against each opponent"),
     tableNode("opponents", [["Opponent", "text"], ["Won"], ["Lost"], ["Drawn"], ["Won %"], ["Margin"]],
       table.order.filter((name) => records.has(name)).map((name) => opponentRow(table, name, records.get(name), here))),

@@ -38,15 +38,18 @@ function showFilters(source, { entrant, variant, ...given }) {
   const isPartial = source.counts.replays < source.counts.total;
   byId("replays").checked = isPartial && Boolean(given.replays);
   byId("replays").parentElement.hidden = !isPartial;
+  byId("uncounted").checked = Boolean(source.hasUncounted && given.uncounted);
+  byId("uncounted").parentElement.hidden = !source.hasUncounted;
   byId("bot").parentElement.hidden = Boolean(entrant);
   const outcome = byId("outcome").value;
   byId("games").textContent = !entrant ? "Games" : outcome === "lost" ? "Its losses" : "Its games";
-  return { variant, bot, opponent, outcome, replays: byId("replays").checked };
+  return { variant, bot, opponent, outcome, replays: byId("replays").checked, uncounted: byId("uncounted").checked };
 }
 
-function countText({ games, start, listed, played, hasMore }, { replays }) {
+function countText({ games, start, listed, played, hasMore }, { replays, uncounted }, { hasUncounted }) {
   const range = `${thousands(start + 1)}–${thousands(start + games.length)}${hasMore ? "" : ` of ${thousands(listed)}`}`;
   const held = replays ? "with a replay" : "listed";
+  if (!listed && hasUncounted && !uncounted) return "No such game counts";
   if (played === listed) return listed ? range : "No such game was played";
   if (played === null) return listed ? `${range} ${held}` : "This page lists no such game";
   return `${listed ? range : "None"} ${held}; ${thousands(played)} played`;
@@ -85,7 +88,7 @@ async function drawGames(source, fields, isStale, left) {
     if (isStale()) return null;
     Object.assign(gameList, { page: found.start / PAGE_SIZE, lastPage: Math.ceil(found.listed / PAGE_SIZE) - 1 });
     byId("list").tBodies[0].replaceChildren(...found.games.map((game) => gameRow(game, filter.bot)));
-    byId("shown").textContent = countText(found, filter);
+    byId("shown").textContent = countText(found, filter, source);
   } catch (error) {
     byId("shown").textContent = error.message;
   }
@@ -99,6 +102,6 @@ const filterBy = (change) => goTo({ ...address, ...change, page: null });
 const turnTo = (page) => goTo({ ...address, page: clamp(page, gameList.lastPage) + 1 }, { replace: true });
 
 for (const id of ["bot", "opponent", "outcome"]) byId(id).onchange = ({ target }) => filterBy({ [id]: target.value });
-byId("replays").onchange = ({ target }) => filterBy({ replays: target.checked ? 1 : null });
+for (const id of ["replays", "uncounted"]) byId(id).onchange = ({ target }) => filterBy({ [id]: target.checked ? 1 : null });
 byId("earlier").onclick = () => turnTo(gameList.page - 1);
 byId("later").onclick = () => turnTo(gameList.page + 1);

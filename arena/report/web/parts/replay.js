@@ -10,6 +10,8 @@ const lastDeal = () => replay.game.deals.length - 1;
 const lastStep = (deal) => replay.game.deals[deal].steps.length - 1;
 const commandFor = ({ runName, id }) => element("code", {}, `arena replay ${runName} ${id}`);
 
+const scoreNodes = ({ players, score }) => [nameNode(players[0]), ` ${score[0]}, `, nameNode(players[1]), ` ${score[1]}`];
+
 function unlistedText({ listed, total, hidden }, id) {
   const cause = hidden ? "It may be an earlier version's, which no longer counts." : "The link may be for another page.";
   return listed < total ? `This page does not list game ${id}: it lacks room for some.` : `This page has no game ${id}. ${cause}`;
@@ -29,7 +31,7 @@ async function showGame(source, fields, isStale = () => false) {
   const title = game ? [nameNode(names[0]), " against ", nameNode(names[1])] : [`Game ${fields.game}`];
   byId("replay-title").replaceChildren(...title);
   byId("replay-facts").replaceChildren(...(game
-    ? [`Game ${game.id}${game.run ? ` of ${game.runName}` : ""} · ${game.rules} · `, ...resultNodes(game), `, ${game.score.join("–")}`] : []));
+    ? [`Game ${game.id}${game.run ? ` of ${game.runName}` : ""} · ${game.rules} · `, ...resultNodes(game), " · ", ...scoreNodes(game)] : []));
   document.title = `${byId("replay-title").textContent} · Padan Arena`;
   byId("leave").href = hrefOf({ ...address, ...POSITION_FIELDS });
   byId("lacking").replaceChildren(...(game ? ["This game was played, but the page does not hold its replay. ", commandFor(game), " shows it."] : [problem]));
@@ -183,14 +185,17 @@ function seeAs(seat) {
 }
 
 // The bot that is being followed has the other seat there.
-function openMirror() {
-  const { game: { mirror }, seat, near } = replay;
+async function openMirror() {
+  const { game: { mirror }, deal, seat, near } = replay;
   if (!mirror?.hasReplay) {
     byId("said").replaceChildren("This page does not hold the mirrored game. ", ...(mirror ? [commandFor(mirror), " shows it."] : []));
     return;
   }
   const there = { ...replay, game: mirror, step: 0, seat: seat === ALL_OPEN ? seat : 1 - seat, near: 1 - near };
-  goTo({ ...address, ...positionFields(there) });
+  await goTo({ ...address, ...positionFields(there) });
+  if (replay.game?.id === mirror.id && replay.deal !== deal) {
+    byId("said").replaceChildren(`The mirrored game ended before deal ${deal + 1}. This is deal ${replay.deal + 1}, its last, which has other cards.`);
+  }
 }
 
 async function copyLink() {

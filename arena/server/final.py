@@ -1,0 +1,114 @@
+"""The final's run beside the contest as it is now, and what the organiser can do with it."""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from arena.catalog.entrants import BotSpec
+from arena.config.model import PLAY_KEYS, Config
+from arena.errors import ArenaError
+from arena.log.reading import read_run
+from arena.log.records import RunRecord
+from arena.server import field, jobs
+from arena.server.home import Served
+from arena.server.models import State
+from arena.server.refusal import Refusal
+from arena.server.setup import current
+from arena.text import listed
+
+
+class _Move(NamedTuple):
+    before: tuple[str, ...]
+    after: str
+    news: str
+
+
+_MOVES = {
+    "start": _Move(("",), "due", "Uploads are closed. The final begins once the queue is empty."),
+    "finish": _Move(("played",), "due", "The matches that were set aside get another try."),
+    "publish": _Move(("played",), "published", "The final is published."),
+    "hide": _Move(("published",), "played", "The final is hidden again."),
+    "replace": _Move(("due", "played"), "replaced", "A new final takes its place."),
+    "discard": _Move(("due", "played"), "discarded", "The final is discarded."),
+}
+
+
+def move(action: str) -> str:
+    """Do what the organiser has chosen, and return what to tell them."""
+    with transaction.atomic():
+        if (chosen := _MOVES.get(action)) is None or State.now().final not in chosen.before:
+            raise Refusal(409, "That cannot be done to the final now. Reload your page.")
+        State.change(final=chosen.after)
+        if chosen.after not in ("played", "published"):
+            jobs.withdraw_files_of_the_final(timezone.now())
+    return chosen.news
+
+
+def stored_run() -> RunRecord | None:
+    """Return the record of the final that has begun, if there is one that can be read."""
+    with suppress(ArenaError, OSError):
+        return read_run(current().home.final)
+    return None
+
+
+def identity() -> str:
+    """Return what tells the stored final from every other; empty if there is none."""
+    run = stored_run()
+    return hashlib.sha256(f"final {run.seed}".encode()).hexdigest()[:16] if run else ""
+
+
+def present_field() -> list[BotSpec]:
+    """Return the bots of a final that began now."""
+    house = field.house_bots() if current().contest.house_plays_final else []
+    return [*house, *field.entered_bots()]
+
+
+def changes_since_it_began() -> list[str]:
+    """Say, in sentences, how a final that began now would differ from the stored one."""
+    if State.now().final not in ("due", "played", "published") or not (run := stored_run()):
+        return []
+    setup, played = current(), msgspec.convert(run.config, Config)
+    before, now = ({_shown(bot) for bot in bots} for bots in (played.bots, present_field()))
+    changes = []
+    if gone := sorted(before - now):
+        changes.append(f"It has {listed(gone)}, which a new final would not have.")
+    if new := sorted(now - before):
+        changes.append(f"It lacks {listed(new)}, which a new final would have.")
+    try:
+        wanted = setup.contest.final(played.bots, setup.context.plugins)
+        keys = (*PLAY_KEYS, "stages", "limits")
+        is_same = all(getattr(played, key) == getattr(wanted, key) for key in keys)
+    except ArenaError:
+        is_same = False
+    return changes + ["It has other settings than the config has now."] * (not is_same)
+
+
+def deadline_notice() -> str:
+    """Say why uploads are closed, if the deadline would have them open."""
+    deadline, final = current().rules.deadline, State.now().final
+    if final not in ("due", "played", "published") or not deadline or deadline < timezone.now():
+        return ""
+    steps = "hide the final and then discard it" if final == "published" else "discard the final"
+    return f"The deadline is still to come, but uploads stay closed until you {steps}."
+
+
+def matches_set_aside() -> int:
+    """Count the matches of the played final that the machine's failures left unfinished."""
+    with suppress(OSError, ValueError):
+        return _set_aside_at(Served(current().home.final).leaderboard.stat().st_mtime_ns)
+    return 0
+
+
+@lru_cache(maxsize=1)
+def _set_aside_at(modified: int) -> int:
+    return len(json.loads(Served(current().home.final).leaderboard.read_bytes())["set_aside"])
+
+
+def _shown(bot: BotSpec) -> str:
+    return bot.bot if bot.bot and bot.bot.startswith(f"{bot.name}@") else bot.name
