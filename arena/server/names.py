@@ -16,7 +16,9 @@ RULE = (
 _INVISIBLE = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the vowel points of Hebrew and Arabic, which a name may be written with or without.
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u0655\u0674]")
+_APOSTROPHES = re.compile("['\u02b9-\u02bd]")
 _MOST_MARKS = 3
 
 
@@ -48,10 +50,10 @@ def _shapes(name: str) -> frozenset[str]:
     There are several, since a character, its decomposition and its other case may each look like
     something else: U+03F2 looks like `c`, and decomposes to a sigma.
     """
-    forms = name, unicodedata.normalize("NFKD", name), _skeleton(name)
+    forms = name, unicodedata.normalize("NFKD", name), "".join(map(_prototype, name))
     return frozenset(
-        re.sub("[ _.-]+", "-", _skeleton(fold(text)).replace("'", "")).strip("-")
-        for form in forms
+        re.sub("[ _.-]+", "-", _skeleton(fold(text))).strip("-")
+        for form in (*forms, *(_APOSTROPHES.sub("", one) for one in forms[:2]))
         for text in (form, _skeleton(form))
     )
 
@@ -73,4 +75,4 @@ def _prototype(character: str) -> str:
         found = table.get(text) or table.get(f"\u200e{text}\u200e", ())
         return [entry["c"].strip("\u200e") for entry in found]
 
-    return max([character, *entries(character)], key=lambda text: (len(entries(text)), text))
+    return max([character, *entries(character)], key=lambda text: (len(entries(text)), len(text), text))

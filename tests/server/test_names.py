@@ -51,6 +51,7 @@ def test_a_class_of_ordinary_names_can_all_join():
         "李娜",
     ]
     names += ["Zoë", "O'Brien", "محمد", "محمود", "किरण", "करण", "Nguyễn Văn A", "3PO"]
+    names += ["שרה", "שירה"]  # the letter between them looks like an apostrophe
     assert all(map(is_usable, names))
     assert [(a, b) for a in names for b in names if a < b and look_alike(a, b)] == []
 
