@@ -1,6 +1,7 @@
 """Who plays: the house bots, and the current version of each entrant who is not disabled."""
 
 from arena.catalog.entrants import BotSpec
+from arena.errors import UsageError
 from arena.server.accounts import entrants
 from arena.server.setup import current
 
@@ -12,6 +13,17 @@ def house_bots() -> list[BotSpec]:
         entrants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
     )
     return [bot for bot in house if bot.name not in own]
+
+
+def require_own_names() -> None:
+    """Raise if a house bot has an entrant's name, which would keep it out of play."""
+    accounts = {account.name: account for account in entrants()}
+    for bot in current().contest.ladder.bots:
+        if bot.name in accounts and not accounts[bot.name].owns(bot.bot):
+            raise UsageError(
+                f"An entrant has joined as '{bot.name}', which the config also calls a house bot. "
+                "Give that bot another `name`."
+            )
 
 
 def entered_names() -> list[str]:

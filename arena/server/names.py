@@ -75,4 +75,6 @@ def _prototype(character: str) -> str:
         found = table.get(text) or table.get(f"\u200e{text}\u200e", ())
         return [entry["c"].strip("\u200e") for entry in found]
 
-    return max([character, *entries(character)], key=lambda text: (len(entries(text)), len(text), text))
+    return max(
+        [character, *entries(character)], key=lambda text: (len(entries(text)), len(text), text)
+    )

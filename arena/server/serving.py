@@ -70,8 +70,9 @@ def serve(
             is_local=address.is_loopback,
         )
         settings.configure(setup)
-        settings.migrate(setup)
-        _run(setup, listener, public_url or f"http://{setup.host}:{port}", on_ready)
+        with settings.explaining_database_errors(home):
+            settings.migrate(setup)
+            _run(setup, listener, public_url or f"http://{setup.host}:{port}", on_ready)
 
 
 def organiser_link() -> str:
@@ -79,13 +80,14 @@ def organiser_link() -> str:
     home = _set_up_unserved().home
     if not (home.address.exists() and home.database.exists()):
         raise UsageError("Start the server with `arena serve`, which prints the link.")
-    return _link_at(home.address.read_text("utf-8"))
+    with settings.explaining_database_errors(home):
+        return _link_at(home.address.read_text("utf-8"))
 
 
 def recover() -> list[str]:
     """Bring a stopped server's database in line with its files, and say what was done."""
     setup = _set_up_unserved()
-    with setup.home.locked("server", wait=False):
+    with setup.home.locked("server", wait=False), settings.explaining_database_errors(setup.home):
         settings.migrate(setup)
         from arena.server import restores
 
@@ -115,7 +117,7 @@ def _run(
     from django.contrib.sessions.backends.db import SessionStore
     from django.urls import get_resolver
 
-    from arena.server import accounts, final, restores
+    from arena.server import accounts, field, final, restores
     from arena.server.http import web_server
     from arena.server.models import State
     from arena.server.supervising import Background
@@ -123,6 +125,7 @@ def _run(
     state, configured = State.now(), setup.rules.invite
     restores.require_agreement()
     restores.note_what_is_stored()
+    field.require_own_names()
     if notice := final.deadline_notice():
         logger.warning("%s", notice)
     if (deadline := setup.rules.deadline) and deadline < datetime.now(UTC):

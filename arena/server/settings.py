@@ -1,6 +1,8 @@
 """Django's settings, and bringing the database up to date."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import django
@@ -8,6 +10,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from arena.errors import ArenaError
+from arena.server.home import Home
 from arena.server.setup import Setup
 
 LINK_DAYS = 3
@@ -89,17 +92,23 @@ def migrate(setup: Setup) -> None:
 
     from arena.server.models import State
 
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    if any(key[0] == "server" for key in loader.applied_migrations.keys() - loader.graph.nodes):
+        raise ArenaError(
+            f"{setup.home.database} was written by a newer server. Upgrade padan-arena."
+        )
+    executor.migrate(loader.graph.leaf_nodes())
+    State.objects.get_or_create(pk=1)
+
+
+@contextmanager
+def explaining_database_errors(home: Home) -> Iterator[None]:
     try:
-        executor = MigrationExecutor(connection)
-        loader = executor.loader
-        if any(key[0] == "server" for key in loader.applied_migrations.keys() - loader.graph.nodes):
-            raise ArenaError(
-                f"{setup.home.database} was written by a newer server. Upgrade padan-arena."
-            )
-        executor.migrate(loader.graph.leaf_nodes())
-        State.objects.get_or_create(pk=1)
+        yield
     except (DatabaseError, sqlite3.Error) as error:
         raise ArenaError(
-            f"Cannot use {setup.home.database}: {error}. Check the free space and its "
-            "permissions, or restore it from a backup."
+            f"Cannot use {home.database}: {error}. Check the free space, its permissions, and that "
+            "no other program holds it. If it is damaged, restore a backup; or move it away and "
+            "run `arena serve --recover`."
         ) from None

@@ -48,7 +48,7 @@ class CheckStep(Struct, frozen=True):
     @property
     def detail(self) -> str:
         """The `failure`, and the `output` unless that quotes it."""
-        if self.output in self.failure:
+        if not self.output or f"\n{self.output}\n" in f"{self.failure}\n":
             return self.failure
         return f"{self.failure}\n\nThe last that it printed:\n{self.output}"
 

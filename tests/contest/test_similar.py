@@ -1,6 +1,8 @@
 import ast
 import re
 
+import msgspec
+
 import arena as api
 from arena.contest.code_shapes import shape_of, starter_runs
 from tests.support.classes import nth_card
@@ -91,6 +93,11 @@ def test_a_paste_comes_first_and_independent_bots_do_not(arena):
     assert [(pair["same_deals"], pair["others_alike"]) for pair in honest] == [(40, 1)] * 3
     assert max(pair["shared_code"] for pair in others) < 0.3
     assert not any(pair["same_files"] for pair in others)
+    (idle,) = (pair for pair in others if (pair["first"], pair["second"]) == ("idle", "idler"))
+    assert (
+        msgspec.convert(idle, api.SimilarPair).code_evidence
+        == "both have only a starter bot's code"
+    )
 
 
 def runs_of(folder, name, text):

@@ -6,6 +6,7 @@ import arena as api
 from arena import Rules
 from tests.support.browser import SCREENS, assert_legible
 from tests.support.games import AWKWARD_NAMES, LONG_NAMES, forfeited, played, round_robin, write_log
+from tests.support.workspace import SHORT
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -142,11 +143,22 @@ def test_several_runs_make_one_report(arena, visit):
     assert done.stdout == "week-2/combined-report.html\n"
     page = visit(arena.folder / done.stdout.strip())
     expect(page.locator("#shown")).to_have_text("1–5 of 5")
+    expect(page.locator("#overview")).not_to_contain_text("cannot be compared")
     page.click("#open-2-1")
     page.reload()
     expect(page.locator("#replay-facts")).to_contain_text("Game 1 of week-2")
     page.keyboard.press("End")
     expect(page.locator(".score")).to_have_text(list(map(str, second[1]["score"][::-1])))
+
+
+def test_a_report_says_when_its_runs_cannot_be_compared(arena, visit):
+    arena.play(["greedy", "random"], out="week-1", variants=SHORT)
+    others = [{"bot": "counter", "name": "<b>c</b>"}, arena.bot("mine")]
+    arena.play(others, out="week-2", variants=SHORT, limits={"move_ms": 777})
+    page = visit(arena.folder / arena("report", "week-1", "week-2").stdout.strip())
+    unlinked, limits = page.locator("#overview .refusal").all_inner_texts()
+    assert "groups of bots: (<b>c</b> and mine) and (greedy and random)" in unlinked
+    assert "different limits" in limits
 
 
 def test_groups_a_bracket_and_placings(arena, visit):

@@ -148,6 +148,23 @@ def test_the_mirror_follows_the_bot_and_back_returns(run, visit, screen):
     assert visit(run.page, link[link.index("#") :]).inner_html(".felt") == felt
 
 
+def test_the_header_names_each_score_and_the_mirror_says_that_it_is_shorter(arena, visit):
+    whole = next(game for game in map(played, range(20)) if game["winner"] == 1)
+    cut = forfeited(whole["id"], 5, players=["b", "a"])
+    games = [whole | {"id": 0, "pair": 0}, cut | {"id": 1, "pair": 0}]
+    page = visit(
+        api.write_report(write_log(arena.folder / "run", games)).absolute(), "#game=0&deal=3"
+    )
+    expect(page.locator("#replay-facts")).to_contain_text(
+        "b wins · a {}, b {}".format(*whole["score"])
+    )
+    page.click("#mirror")
+    expect(page.locator("#said")).to_contain_text("ended before deal 3. This is deal 1")
+    page.click("#mirror")
+    expect(page.locator("#replay-facts")).to_contain_text("Game 0 ")
+    expect(page.locator("#said")).to_be_empty()
+
+
 def test_the_buttons_are_on_the_first_screen_and_stay_still(arena, visit, screen):
     game = forfeited(1, 45, "long\n" * 50, players=LONG_NAMES[:2])
     report = api.write_report(write_log(arena.folder / "run", [game]), public=False).absolute()

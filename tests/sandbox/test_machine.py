@@ -12,26 +12,11 @@ import pytest
 
 import arena as api
 from arena.sandbox import cgroups, machine, policy
+from tests.support.machines import in_shell, on_own_disk
 from tests.support.users import hand_over, workspace_of
 from tests.support.workspace import SHORT, WITHOUT_LANDLOCK, needs, without_times
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux")
-
-
-def in_shell(workspace, script, prefix=()):
-    """From now on, commands start after `script`."""
-    plain = workspace.command
-    workspace.command = [*prefix, "bash", "-ec", f'{script}\nexec "$@"', "bash", *plain]
-    return plain
-
-
-def on_own_temp_disk(arena, options, script=""):
-    """A disk that only this command sees."""
-    prefix = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-    mount = ["mount", "-t", "tmpfs", "tmpfs", arena.env["TMPDIR"]]
-    if subprocess.run([*prefix, *mount], capture_output=True).returncode:
-        pytest.skip("no disk can be mounted here")
-    return in_shell(arena, f'mount -t tmpfs -o {options} tmpfs "$TMPDIR"\n{script}', prefix)
 
 
 def test_waiting_for_a_core_is_forgiven_for_every_thread(arena):
@@ -78,7 +63,7 @@ def test_a_full_temp_disk_stops_the_run_and_nobody_forfeits(arena, habit):
     options, code = NOTES[habit]
     bot = arena.bot("notes", top="GAMES = []", methods=f"def __init__(self):\n    {code}")
     whole = without_times(arena.play([bot, "greedy"], out="whole", games=50, variants=SHORT))
-    plain = on_own_temp_disk(arena, options)
+    plain = on_own_disk(arena, options)
     said = arena("run", "config.yaml", "--out", "run", status=1).stderr
     assert "run short of space in the temp folder" in said
     assert "arena resume run" in said
@@ -93,7 +78,7 @@ def test_a_full_temp_disk_stops_the_run_and_nobody_forfeits(arena, habit):
 def test_saying_that_the_disk_is_full_excuses_nobody(arena):
     liar = arena.bot("liar", "raise OSError(28, os.strerror(28))")
     assert [game["fault"]["kind"] for game in arena.play([liar, "greedy"])] == ["crash"] * 2
-    on_own_temp_disk(arena, "size=70m")
+    on_own_disk(arena, "size=70m")
     fill = "[open(name, 'wb', 0).write(bytes(2**25 + 2**22)) for name in 'abc']"
     games = arena.play([arena.bot("filler", fill), "greedy"], out="small", limits={"move_ms": 9000})
     assert [game["fault"]["kind"] for game in games] == ["memory"] * 2
@@ -108,7 +93,7 @@ def test_a_noexec_temp_folder_is_named(arena, kind):
     subprocess.run(["cc", *shared, "-o", "c/compiled", source], check=True)
     arena.bot("c/bot", top="import ctypes; ctypes.CDLL('./compiled')")
     bot = {"name": "c", "path": "c"} | ({} if shared else {"command": "./compiled"})
-    on_own_temp_disk(arena, "noexec")
+    on_own_disk(arena, "noexec")
     said = arena("run", arena.config([bot, "greedy", "random"]), status=1).stderr
     assert "mounted noexec. Set TMPDIR" in said
     liar = arena.bot("liar", "raise OSError('failed to map segment from shared object')")

@@ -7,7 +7,16 @@ import textwrap
 from contextlib import closing
 from pathlib import Path
 
-from tests.support.server import PASSWORD, Visitor, after_the_check, new_code, text_of, zip_of
+from tests.support.server import (
+    PASSWORD,
+    Site,
+    Visitor,
+    after_the_check,
+    new_code,
+    run_sql,
+    text_of,
+    zip_of,
+)
 from tests.support.workspace import bot_source, wait_for
 
 
@@ -253,3 +262,42 @@ def test_purging_a_version_deletes_the_servers_copy_too(site):
     entrant.get(f"/uploads/{first['id']}/file", 404)
     entrant.get(f"/uploads/{second['id']}/file")
     entrant.get("/mine")
+
+
+def test_nobody_inherits_the_words_of_a_house_bot_that_has_gone(arena):
+    house = arena.bot("heron", "print('house plan'); raise ValueError('house trick')")
+    site = Site(arena, bots=[house, "random"])
+    # Two bots have met equally often, and a ladder's are provisional even so.
+    assert [row["provisional"] for row in site.settle().values()] == [True, True]
+    site.stop()
+    site.configure(bots=["random"])
+    site.start()
+    assert "is taken" in site.try_to_join("heron", status=409)["error"]
+    # Release 1.1 let them join.
+    heir = site.join("egret")
+    run_sql(
+        site.home, "UPDATE server_account SET name = 'heron', key = 'heron' WHERE key = 'egret'"
+    )
+    paths = "/output", "/api/v1/games", "/api/v1/games/0", "/data/replays/0"
+    assert "house" not in "".join(heir.get(path).text for path in paths)
+    heir.upload(after_the_check("print('own plan'); raise ValueError('own trick')"))
+    site.settle()
+    seen = "".join(heir.get(path).text for path in paths)
+    assert [text in seen for text in ("house", "own plan", "own trick")] == [False, True, True]
+    assert {one["version"] for one in heir.get("/data/history", bot="heron").json()} == {"heron@1"}
+    site.stop()
+    site.configure(bots=[house])
+    assert "another `name`" in arena("serve", "contest.yaml", "--port", 0, status=2).stderr
+
+
+def test_a_refused_upload_shows_what_it_printed(site):
+    entrant = site.join()
+    for code in (
+        new_code("print('<b>so far</b>'); 1 / 0"),
+        new_code(top="print('<b>so far</b>'); x"),
+    ):
+        refused = entrant.upload(code, status="refused")
+        assert refused["steps"][-1]["output"] == "<b>so far</b>"
+        assert "The last that it printed: <b>so far</b>" in entrant.read(
+            f"/uploads/{refused['id']}"
+        )

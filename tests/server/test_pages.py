@@ -79,16 +79,28 @@ def test_an_entrant_from_the_invitation_to_a_replay(site, open_site, screen):
     page.click("text=Switch to it")
     page.wait_for_selector("text=plays from now on")
     assert_legible(page)
-    page.select_option("[name=opponent]", "greedy")
+    page.select_option("[name=opponent]", "random")
     page.click("text=Play a match")
     page.click("#list a")
     page.wait_for_selector("#player .card")
+    page.goto(f"{site.url}/mine")
+    assert page.input_value("[name=opponent]") == "random"
 
     page.goto(f"{site.url}/rules")
     assert "Monday, 2 March 2099 at 01:00" in page.inner_text("time").replace(" 1:00", " 01:00")
     for address in ("/rules", "/queue", "/account", "/final"):
         page.goto(site.url + address)
         assert_legible(page)
+
+
+def test_the_practice_form_keeps_its_choice_as_the_page_refreshes(site, open_site):
+    entrant = site.join()
+    entrant.upload()
+    entrant.send(new_code(top="time.sleep(1)"))
+    page = open_site("/mine", SCREENS["desktop"], entrant)
+    page.select_option("[name=opponent]", "random")
+    page.wait_for_selector(f"option[value='{entrant.name}@1']", state="attached")
+    assert page.input_value("[name=opponent]") == "random"
 
 
 def test_the_organisers_page(site, open_site):
@@ -100,6 +112,11 @@ def test_the_organisers_page(site, open_site):
         assert_legible(page)
     site.settle()
     page.click("text=Pause play")
+    # The second half of a slow double click lands on the next page's button.
+    page.hover("text=Resume play")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.reload()
     page.click("text=Resume play")
     site.join().upload()
     site.settle()

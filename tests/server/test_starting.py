@@ -50,7 +50,7 @@ def free_port():
 
 @needs("nginx")
 @needs("openssl")
-def test_behind_nginx_as_the_docs_say(arena):
+def test_behind_nginx_as_the_docs_say(arena, browser):
     port, folder = free_port(), arena.folder
     site = Site(arena, "--url", public := f"https://localhost:{port}", bots=[])
     assert site.invitation.startswith(f"{public}/join")
@@ -85,6 +85,22 @@ def test_behind_nginx_as_the_docs_say(arena):
         in arena("submit", arena.write("bot.py", new_code()), "--to", public).stdout
     )
 
+    with browser.new_context(ignore_https_errors=True) as context:
+        page = context.new_page()
+        page.goto(site.invitation)
+        page.fill("[name=name]", "bob")
+        page.fill("[name=password]", PASSWORD)
+        page.click("button:text-is('Join')")
+        page.set_input_files("[type=file]", arena.write("bot.py", new_code()))
+        page.click("button:text-is('Upload')")
+        page.click("text=See how it does", timeout=60_000)
+        page.select_option("#outcome", "any", timeout=60_000)
+        page.click("#list a", timeout=60_000)
+        page.wait_for_selector("#player .card")
+        assert page.url.startswith(public)
+    assert entrant.get("/").headers["Strict-Transport-Security"]
+    assert entrant.ask("HEAD", "/api/v1/leaderboard").headers["ETag"]
+
     for guess in range(6):  # a visitor cannot choose the address that is counted
         entrant.session.headers["X-Forwarded-For"] = f"192.0.2.{guess}"
         entrant.sign_in("a guess", 403 if guess < 5 else 429)
@@ -92,6 +108,17 @@ def test_behind_nginx_as_the_docs_say(arena):
     credentials = {"name": "ann", "password": PASSWORD}
     site.stranger.ask("POST", "/api/v1/tokens", 201, json=credentials, headers=elsewhere)
     site.stop()
+
+
+@needs("systemd-analyze")
+def test_the_unit_in_the_docs(arena):
+    ((_, text),) = blocks("hosting.md", "ini")
+    unit = arena.write("arena.service", text.replace("/opt/arena/bin/arena", sys.executable))
+    checked = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert (checked.returncode, "arena.service" in checked.stderr) == (0, False), checked.stderr
+    settings = dict(re.findall(r"^(\w+)=(.*)", text, re.MULTILINE))
+    assert settings["OOMPolicy"] == "continue"
+    assert f"XDG_CACHE_HOME=/var/cache/{settings['CacheDirectory']}" in settings["Environment"]
 
 
 def test_on_a_cluster(arena):

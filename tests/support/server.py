@@ -158,12 +158,21 @@ class Site:
         return self.stranger.ask("POST", "/api/v1/join", status, json=body).json()
 
     def change_entrant(self, entrant, action, status=303):
-        row = self.organiser.get("/organiser").text.partition(f'"row"><bdi>{entrant.name}</bdi>')[2]
+        table = self.organiser.get("/organiser").text.partition('id="entrants"')[2]
+        row = table.partition(f'"row"><bdi>{entrant.name}</bdi>')[2]
         return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
 
     def reset_link(self, entrant):
         page = self.organiser.get(self.change_entrant(entrant, "reset").headers["Location"])
         return re.search(r'/reset/[^"]+', page.text)[0]
+
+    def move_final(self, action, **then):
+        self.organiser.post("/organiser/final", action=action)
+        self.wait_until(**then)
+
+    def file(self, kind, run="ladder"):
+        """The address of one of the organiser's files, once it is made."""
+        return self.organiser.finished(self.organiser.post("/organiser/files", kind=kind, run=run))
 
     def wait_until(self, seconds=120, **wanted):
         def reached():

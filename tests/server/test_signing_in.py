@@ -1,0 +1,159 @@
+"""Links, passwords, tokens, cookies and forms, as people use them."""
+
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from time import time
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of
+
+OTHER = "quite another password"
+
+
+def days_signed_in(visitor):
+    (cookie,) = (one for one in visitor.session.cookies if one.name.endswith("session"))
+    return round((cookie.expires - time()) / 86400)
+
+
+def test_an_organiser_gets_back_in_while_the_server_runs(arena, site):
+    assert "No server has used" in arena("serve", "--link", status=2).stderr
+    own = Site(arena, bots=[])
+    organiser = own.organiser
+    assert days_signed_in(organiser) == 365
+    organiser.post("/account/password", password=PASSWORD)
+    assert days_signed_in(organiser) == 14
+    organiser.post("/account/password", 403, password=OTHER)
+    refusal = own.stranger.get(urlsplit(own.organiser_link).path, 403)
+    assert "arena serve --link" in text_of(refusal)
+
+    for visitor, password in ((organiser, OTHER), (Visitor(own), f"yet {OTHER}")):
+        link = arena("serve", "--link").stdout.strip()
+        visitor.get(link.removeprefix(own.url), 303)
+        assert 'name="old"' not in visitor.get("/account").text
+        visitor.post("/account/password", password=password)
+        Visitor(own, "organiser").sign_in(password).get("/organiser")
+
+    # Two contests on one host, in one browser.
+    here, there = own.join("ann"), site.join()
+    there.session = here.session
+    token = here.form_token()
+    there.sign_in().post("/account/password", old=PASSWORD, password=OTHER)
+    assert "password is set" not in here.read("/mine")
+    here.post("/account/tokens", 200, csrfmiddlewaretoken=token)
+    assert "password is set" in there.read("/mine")
+    own.stop()
+
+
+def twice(visitor, path, status=303, files=None, **fields):
+    """Send one page's form twice at once, with the cookies that it had. The last answer counts."""
+    fields["csrfmiddlewaretoken"] = visitor.form_token()
+    clicks = [Visitor(visitor.site), Visitor(visitor.site)]
+    for click in clicks:
+        click.session.cookies.update(visitor.session.cookies)
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(
+            lambda one: one.ask("POST", path, status, data=fields, files=files), clicks
+        )
+    # The first answer's cookies may also have come before the second click.
+    third = clicks[0].ask("POST", path, status, data=fields, files=files)
+    assert len({(one.text, one.headers.get("Location")) for one in (first, second, third)}) == 1
+    visitor.session = clicks[1].session
+    return fields
+
+
+def test_a_double_click_does_its_job_once(site):
+    entrant = Visitor(site, "Quick Fingers")
+    sent = twice(entrant, "/join", name=entrant.name, password=PASSWORD, invite=site.invite)
+    stranger = Visitor(site)
+    stranger.form_token()
+    stranger.ask("POST", "/join", 403, data=sent)
+    twice(entrant, "/uploads", files={"file": ("bot.py", new_code())})
+    site.settle()
+    twice(entrant, "/practice", opponent="greedy")
+    assert re.search("19 uploads left.*You have 19 left", entrant.read("/mine"))
+    twice(entrant, "/account/tokens", 200)
+    (revoke,) = re.findall(r"/account/tokens/\d+/revoke", entrant.get("/account").text)
+    twice(entrant, revoke)
+    twice(entrant, "/account/password", old=PASSWORD, password=OTHER)
+    twice(entrant, "/sign-out")
+    twice(entrant, "/sign-in", name=entrant.name, password=OTHER)
+    twice(entrant, site.reset_link(entrant), password=PASSWORD)
+    entrant.get("/mine")
+
+
+def test_each_link_says_what_became_of_it(site):
+    entrant = site.join()
+    invitation = site.invitation.removeprefix(site.url)
+    assert f"You have joined already, as {entrant.name}" in entrant.read(invitation)
+    assert "can sign in" in site.try_to_join(entrant.name, status=409)["error"]
+
+    replaced = site.reset_link(entrant)
+    page = site.change_entrant(entrant, "reset").headers["Location"]
+    link, _ = (re.search(r'/reset/[^"]+', site.organiser.get(page).text)[0] for _ in range(2))
+    assert "a newer one has replaced it" in text_of(entrant.get(replaced, 403))
+    assert "not a whole link" in text_of(entrant.get(link[:-3], 403))
+    entrant.get(link)
+    entrant.post(link, password=OTHER)
+    assert "has been used, and a new password is set" in text_of(entrant.get(link, 403))
+    assert "They have chosen a password" in site.organiser.read(page)
+    entrant.sign_in(OTHER)
+
+
+def test_a_token_that_fails_says_why(site):
+    def error(token):
+        return Visitor(site, token=token).get("/api/v1/status", 401).json()["error"]
+
+    entrant = site.join()
+    assert "was not copied whole" in error(entrant.token[:-1])
+    second = re.search('"(padan_.+?)"', entrant.post("/account/tokens", 200).text)[1]
+    revoke = re.search(r"/account/tokens/\d+/revoke", entrant.get("/account").text)[0]
+    entrant.post(revoke)
+    entrant.post(revoke)
+    assert "was revoked on the account's page" in error(second)
+    assert revoke not in entrant.get("/account").text
+    site.reset_link(entrant)
+    assert "was revoked when the organiser reset" in error(entrant.token)
+
+    arena, command = site.workspace, ("submit", site.workspace.bot("any"), "--to", site.url)
+    for token, status, said in ((second, 1, "is ARENA_TOKEN's"), ("padan_a b", 2, "holds a space")):
+        arena.env["ARENA_TOKEN"] = token
+        assert said in arena(*command, status=status).stderr
+    del arena.env["ARENA_TOKEN"]
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
+def test_an_address_that_is_mapped_into_ipv6_counts_as_itself(arena):
+    site = Site(arena, "--host", "::ffff:127.0.0.1", "--url", "http://localhost", bots=[])
+
+    def guess(address, status):
+        credentials, headers = {"name": "ann", "password": "x"}, {"X-Forwarded-For": address}
+        site.stranger.ask("POST", "/api/v1/tokens", status, json=credentials, headers=headers)
+
+    for address in ("192.0.2.1", "::ffff:192.0.2.1", "::ffff:c000:201", "[::ffff:192.0.2.1]:80"):
+        guess(address, 401)
+    guess("192.0.2.9, 192.0.2.1", 401)
+    guess("::ffff:192.0.2.1", 429)
+    guess("::ffff:192.0.2.2", 401)
+    guess("no address", 401)
+    site.stop()
+
+
+@pytest.mark.parametrize(
+    "request_start",
+    [
+        "HEAD / HTTP/1.1",
+        "HEAD /api/v1/leaderboard HTTP/1.1",
+        "HEAD /nothing HTTP/1.1",
+        "HEAD / HTTP/1.1\r\nContent-Length: 99999999999",
+    ],
+)
+def test_head_has_no_body(site, request_start):
+    with socket.create_connection(site.listening, 30) as connection:
+        connection.sendall(
+            f"{request_start}\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode()
+        )
+        head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert (bool(re.search(rb"Content-Length: [1-9]", head)), body) == (True, b"")
