@@ -244,7 +244,7 @@ class Store:
         if playing := [code.label for code in codes if code.label in held]:
             raise ArenaError(
                 f"{', '.join(playing)} is playing in a run now. Withdraw it without --purge, and "
-                "purge it once that run has ended, or a server's ladder has finished its match."
+                "purge it once that run has ended. A server's ladder lets it go within a minute."
             )
 
     def _read(self, path: Path) -> Code | None:

@@ -34,6 +34,7 @@ class _Submission(Struct):
     steps: tuple[CheckStep, ...]
     notes: tuple[str, ...]
     place: int | None
+    stuck: bool = False
 
 
 def upload(
@@ -73,6 +74,7 @@ def upload(
                 **outcome,
             )
         waiting = f"number {sent.place} in the queue" if sent.place else "being checked"
+        waiting = "safe, but the server cannot check it just now" if sent.stuck else waiting
         show(f"{shown(source)}: {waiting}")
         sent = _again(server, sent.id)
 

@@ -41,6 +41,7 @@ def tables_data(
         {
             "variant": _variant_of(table, board),
             "even": table.even,
+            "cautions": list(map(printable, tables.comparability_notes(board))),
             "order": [numbers[row.name] for row in table.standings],
             "rows": {
                 numbers[row.name]: [

@@ -57,6 +57,7 @@ def join(name: str, password: str, invite: str, address: str) -> Account:
     with transaction.atomic():
         _require_free(name)
         account.save()
+        State.change()
     throttles.count(throttles.JOINS, address)
     return account
 
@@ -75,6 +76,8 @@ def sign_in(name: str, password: str, address: str) -> Account:
             for limit, keys in limits.items():
                 throttles.count(limit, *keys)
             mend = NEW_LINK if key == ORGANISER else "The organiser can reset it."
+            if account and not account.is_organiser and not account.has_usable_password():
+                mend = "This account needs a new one, by a link from the organiser."
             raise Refusal(401, f"The name or the password is wrong. {mend}")
     if not account.is_active:
         raise Refusal(403, _DISABLED)
@@ -122,6 +125,12 @@ def find_token(token: str) -> Token:
     if not found.account.is_active:
         raise Refusal(403, _DISABLED)
     return found
+
+
+def revoke_token(account: Account, number: int, occasion: str) -> None:
+    with transaction.atomic():
+        tokens_of(account).filter(pk=number).update(revoked=occasion)
+        State.change()
 
 
 def link_key(account: Account) -> str:
@@ -186,6 +195,7 @@ def _save_password(account: Account, occasion: str) -> None:
     with transaction.atomic():
         account.save(update_fields=["password"])
         tokens_of(account).update(revoked=occasion)
+        State.change()
 
 
 def _digest(token: str) -> str:

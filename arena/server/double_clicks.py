@@ -60,7 +60,7 @@ class DoubleClicks:
 
 
 def _fingerprint(request: HttpRequest) -> str:
-    digest = hashlib.sha256(ascii([request.path, list(request.POST.lists())]).encode())
+    digest = hashlib.sha256(ascii([request.get_full_path(), list(request.POST.lists())]).encode())
     if file := request.FILES.get("file"):
         digest.update(ascii(file.name).encode())
         for chunk in file.chunks():

@@ -30,18 +30,23 @@ class _Move(NamedTuple):
 
 
 _MOVES = {
-    "start": _Move(("",), "due", "Uploads are closed. The final begins once the queue is empty."),
-    "finish": _Move(("played",), "due", "The matches that were set aside get another try."),
+    "start": _Move(("",), "due", "Uploads are closed."),
+    "finish": _Move(("played",), "due", "Its unfinished matches were reopened."),
     "publish": _Move(("played",), "published", "The final is published."),
     "hide": _Move(("published",), "played", "The final is hidden again."),
-    "replace": _Move(("due", "played"), "replaced", "A new final takes its place."),
+    "replace": _Move(("due", "played"), "replaced", "The earlier final is discarded."),
     "discard": _Move(("due", "played"), "discarded", "The final is discarded."),
 }
 
 
-def move(action: str) -> str:
-    """Do what the organiser has chosen, and return what to tell them."""
+def move(action: str, shown: str) -> str:
+    """Do what the organiser has chosen, and return what to tell them.
+
+    `shown` is the identity of the final that their page showed, if it showed one.
+    """
     with transaction.atomic():
+        if shown not in ("", identity()):
+            raise Refusal(409, "That page showed an earlier final. Reload it.")
         if (chosen := _MOVES.get(action)) is None or State.now().final not in chosen.before:
             raise Refusal(409, "That cannot be done to the final now. Reload your page.")
         State.change(final=chosen.after)

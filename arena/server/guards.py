@@ -120,6 +120,9 @@ def _require_small(request: HttpRequest) -> None:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if request.path in ("/sign-in", "/join") and (account := responses.signed_in(request)):
+        news = f"This browser is signed in already, as {account.name}."  # from another tab
+        return responses.go_to(request, "/account", news)
     text = (
         "That form is out of date, or came from another site. Reload its page and send it again. "
         "Cookies must be allowed, and a server behind a proxy needs its --url."

@@ -2,11 +2,12 @@
 
 import fcntl
 import hashlib
+import os
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.catalog.store import SERVER_DATABASE
@@ -20,6 +21,7 @@ class Home:
         self.ladder, self.final, self.private = path / "ladder", path / "final", path / "server"
         self.database, self.address = path / SERVER_DATABASE, self.private / "address"
         self.uploads, self.jobs = self.private / "uploads", self.private / "jobs"
+        self._revision = path / "server-revision"
 
     def create(self) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)
@@ -37,6 +39,19 @@ class Home:
         """Return a name that no other contest uses. Browsers share cookies among a host's ports."""
         own = hashlib.sha256(f"cookies {self.secret_key()} {self.path.resolve()!r}".encode())
         return f"padan-{own.hexdigest()[:10]}-{kind}"
+
+    def note_revision(self, revision: int) -> None:
+        """Keep the database's revision outside it too, by which an older copy is noticed."""
+        with (
+            suppress(OSError),
+            open(os.open(self._revision, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file,
+        ):
+            file.write(b"%20d" % revision)  # in place, which works on a full disk
+
+    def noted_revision(self) -> int:
+        with suppress(OSError, ValueError):
+            return int(self._revision.read_bytes())
+        return 0
 
     def free_bytes(self) -> int:
         """On its own disk or the temp folder's, whichever has less."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from arena.server.setup import current
@@ -18,7 +18,7 @@ class State(models.Model):
     """The one row that says how the contest stands."""
 
     revision = models.IntegerField(default=0)
-    """It rises with each change that the background process must act on."""
+    """It rises with each change that the background must act on, or whose loss must be noticed."""
     invite = models.TextField(default="")
     configured_invite = models.TextField(default="")
     """The config's, when it was last read. A new one there replaces `invite`."""
@@ -37,6 +37,7 @@ class State(models.Model):
     def change(cls, **values: Any) -> None:
         """Call it in the transaction that makes the change."""
         cls.objects.update(revision=models.F("revision") + 1, **values)
+        transaction.on_commit(lambda: current().home.note_revision(cls.now().revision), robust=True)
 
     @property
     def is_open(self) -> bool:

@@ -22,6 +22,7 @@ from arena.server.models import WAITING, Account, Job, State, Upload
 from arena.server.setup import current
 from arena.temporary import remove_tree
 from arena.text import fold, listed
+from arena.tournament import runs
 
 _LOST = "The server lost this when a backup was restored. Send it again."
 
@@ -48,6 +49,7 @@ def recover() -> list[str]:
     """Bring the database in line with the files, and return sentences that say what was done."""
     with transaction.atomic():
         known, mended = set(accounts.entrants().values_list("name", flat=True)), []
+        lost_before = list(Upload.objects.filter(reason=_LOST).values_list("pk", flat=True))
         for one in _disagreements():
             one.mend()
             mended.append(one.text)
@@ -59,18 +61,34 @@ def recover() -> list[str]:
         said.append(
             f"Choose Reset password for {listed(new, len(new))}, whose accounts were made again."
         )
+    lost = Upload.objects.filter(reason=_LOST).exclude(pk__in=lost_before)
+    if authors := sorted(set(lost.values_list("account__name", flat=True))):
+        said.append(
+            f"Ask {listed(authors, len(authors))} to upload again, since a file of theirs is lost."
+        )
     if State.now().final == "due":
-        said.append("The final is hidden until you publish it.")
+        which = (
+            "The stored final is finished if need be"
+            if final.identity()
+            else "A new final is played"
+        )
+        said.append(
+            f"Uploads are closed. {which} when play resumes, and is hidden until you publish it. "
+            "To open uploads instead, discard the final first."
+        )
     return [
         *said,
-        "Passwords, tokens, the invitation and who is disabled are as the database had them.",
-        "Start the server, check those on your page, and choose Resume play.",
+        "Later changes of passwords, tokens, the invitation and who is disabled are not restored.",
+        "Start the server, make those again, and choose Resume play.",
     ]
 
 
 def _disagreements() -> Iterator[_Disagreement]:
     """Each is looked for only once those before it may have been mended."""
     store = current().context.store
+    if (noted := current().home.noted_revision()) > State.now().revision:
+        text = "The database lacks the server's latest changes."
+        yield _Disagreement(text, partial(State.objects.update, revision=noted))
     yield from _lost_uploads()
     yield from _unknown_uploads()
     labels = set(Upload.objects.values_list("label", flat=True))
@@ -122,13 +140,22 @@ def _unknown_jobs() -> Iterator[_Disagreement]:
 
 def _other_final() -> Iterator[_Disagreement]:
     state, stored = State.now(), final.identity()
-    if state.final in ("played", "published") and not stored:
+    is_played = state.final in ("played", "published")
+    if is_played and not stored:
         text = "The database says that the final has been played, and its run is missing."
     elif stored and (not state.final or state.final_run not in ("", stored)):
         text = "The stored final is not one that the database knows."
+    elif is_played and _is_final_unfinished():
+        text = "The database says that the final has been played, and its run is unfinished."
     else:
         return
-    yield _Disagreement(text, partial(_take_stored_final, bool(stored)))
+    yield _Disagreement(text, _make_final_due)
+
+
+def _is_final_unfinished() -> bool:
+    with suppress(ArenaError):  # what reads a damaged run says so, and the rest can be served
+        return runs.is_unfinished(current().home.final, current().context)
+    return False
 
 
 def _account(name: str) -> Account:
@@ -168,8 +195,8 @@ def _reserve_job_numbers(numbers: list[int]) -> None:
     )
 
 
-def _take_stored_final(is_there: bool) -> None:
-    State.change(final="due" if is_there else "", final_run="")
+def _make_final_due() -> None:
+    State.change(final="due", final_run="")
     jobs.withdraw_files_of_the_final(timezone.now())
 
 

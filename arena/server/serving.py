@@ -132,7 +132,7 @@ def _run(
         logger.warning("The deadline has passed, so nobody can join or upload.")
     if not state.invite or (configured and configured != state.configured_invite):
         accounts.change_invite(configured)
-    State.change(configured_invite=configured)
+    State.objects.update(configured_invite=configured)
     SessionStore.clear_expired()
     with suppress(OSError):  # a full disk need not stop it
         write_private(setup.home.address, address.encode())

@@ -18,6 +18,7 @@ from arena.server import throttles
 from arena.server.models import WAITING, Account, State, Upload, a_day_ago
 from arena.server.refusal import Refusal, time_text
 from arena.server.setup import MB, current
+from arena.server.status import Latest
 from arena.temporary import remove_tree
 from arena.text import megabytes
 
@@ -128,6 +129,12 @@ def own_version(account: Account, number: int) -> Upload:
 def place_in_queue(upload: Upload) -> int:
     """From 1. At most: entrants take turns."""
     return Upload.objects.filter(status="queued", pk__lte=upload.pk).count()
+
+
+def is_stuck(upload: Upload) -> bool:
+    """Whether it waits because the machine has failed to check it, or has no room to."""
+    is_held_up = upload.pk in Latest.activity.held_up_uploads
+    return upload.status in WAITING and (is_held_up or current().disk_is_low())
 
 
 def switch_to(upload: Upload) -> None:

@@ -1,9 +1,11 @@
 """Unpacking a stranger's archive: only plain files, only inside one folder, and only so much."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
+import shutil
 import stat
 import tarfile
 import zipfile
@@ -152,6 +154,8 @@ class Unpacker:
             members = [(name, member) for name, member in members if not name.startswith(unwanted)]
             size = sum(member.file_size for _, member in members)
             self._require_room(self._files + len(members), self._bytes + size)
+            if size > shutil.disk_usage(target).free:  # trying would fill the disk for everyone
+                raise OSError(errno.ENOSPC, f"The disk has no room to unpack {megabytes(size)}")
             for name, member in members:
                 mode = member.external_attr >> 16
                 path = self._place(name, is_link=stat.S_ISLNK(mode))
@@ -187,16 +191,16 @@ class Unpacker:
         path.chmod(0o755 if mode & 0o100 else 0o644)
 
     def _require_room(self, files: int, size: int) -> None:
-        if files > MAX_FILES or size > MAX_BYTES:
-            raise ArenaError(
-                f"The archive unpacks to over {MAX_BYTES >> 20} MB or {MAX_FILES:,} files. "
-                "Leave out what the bot does not need, such as a virtual environment."
-            )
         if self._room_bytes is not None and size > self._room_bytes:
             raise ArenaError(
                 f"It unpacks to {megabytes(size)} or more, and there is room for "
                 f"{megabytes(self._room_bytes)}. Delete earlier versions, or leave out what the "
                 "bot does not need."
+            )
+        if files > MAX_FILES or size > MAX_BYTES:
+            raise ArenaError(
+                f"The archive unpacks to over {MAX_BYTES >> 20} MB or {MAX_FILES:,} files. "
+                "Leave out what the bot does not need, such as a virtual environment."
             )
 
 

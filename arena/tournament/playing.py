@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ from arena.tournament.stored_run import RunState
 
 logger = logging.getLogger(__name__)
 
-_SERVERS_FOLDERS = ("ladder", "final", "server")
+_SERVERS_FOLDERS = re.compile(r"ladder|server|final(-discarded-\d+)?")
 _MISSING_MODULE_ADVICE = (
     "Give a bot of several files as a folder. `arena submit` installs a bot's libraries."
 )
@@ -73,7 +74,7 @@ def require_not_a_servers(folder: Path, options: RunOptions) -> None:
         return
     for path in (Path(os.path.abspath(folder)), folder.resolve()):
         for place in (path, *path.parents):
-            if place.name in _SERVERS_FOLDERS and (place.parent / SERVER_DATABASE).exists():
+            if _SERVERS_FOLDERS.fullmatch(place.name) and (place.parent / SERVER_DATABASE).exists():
                 raise UsageError(
                     f"{folder} belongs to the server whose home is {place.parent}, and only that "
                     "may change it. Start the server, and use its organiser's page."

@@ -159,6 +159,8 @@ def test_a_report_says_when_its_runs_cannot_be_compared(arena, visit):
     unlinked, limits = page.locator("#overview .refusal").all_inner_texts()
     assert "groups of bots: (<b>c</b> and mine) and (greedy and random)" in unlinked
     assert "different limits" in limits
+    page.click(".standings >> text=greedy")
+    expect(page.locator("#bot-page")).to_contain_text(unlinked)
 
 
 def test_groups_a_bracket_and_placings(arena, visit):

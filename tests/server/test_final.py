@@ -146,6 +146,7 @@ def test_a_house_bot_that_changes_during_the_final(arena):
     said = organiser.read("/organiser")
     assert ("Play it again" in said, "arena update" in said + site.log) == (True, False)
     site.move_final("replace", final="played", open=False)
+    assert [row["name"] for row in grades(organiser, "final")] == ["ann"]
     assert {name for game in site.games("final") for name in game["players"]} == {
         "ann",
         "house",

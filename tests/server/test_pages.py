@@ -103,6 +103,15 @@ def test_the_practice_form_keeps_its_choice_as_the_page_refreshes(site, open_sit
     assert page.input_value("[name=opponent]") == "random"
 
 
+def test_going_back_shows_the_present_version(site, open_site):
+    entrant = site.join()
+    page = open_site("/mine", SCREENS["desktop"], entrant)
+    upload(page, new_code())
+    page.go_back()
+    page.wait_for_selector("#own-state:has-text('is your current version')", timeout=20_000)
+    assert "19 uploads left" in page.inner_text("#upload-terms")
+
+
 def test_the_organisers_page(site, open_site):
     site.join().upload(new_code(f"raise ValueError('{MARKUP}')"), status="refused")
     for screen in SCREENS.values():

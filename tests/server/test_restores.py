@@ -1,10 +1,12 @@
 """A database that is from another time than the files beside it."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 from tests.support.server import Site, Visitor, after_the_check
+from tests.support.workspace import without_times
 
 
 def copy_database(source, target):
@@ -48,8 +50,13 @@ def test_an_older_database_beside_newer_files(arena):
     site.move_final("start", final="played")
     site.move_final("publish", final="published")
     copy_database(database, "published")
+    shown = re.search(r"/organiser/final\?shown=\w+", site.organiser.get("/organiser").text)[0]
     site.move_final("hide", final="played")
     site.move_final("replace", final="played")
+    assert "an earlier final" in site.organiser.post(shown, 409, action="publish").text
+    assert (
+        "belongs to the server" in arena("update", site.home / "final-discarded-1", status=2).stderr
+    )
     assert "Another server" in arena("serve", "--recover", status=1).stderr
     site.stop()
     final = site.games("final")
@@ -59,6 +66,13 @@ def test_an_older_database_beside_newer_files(arena):
     site.wait_until(final="played")
     site.stranger.get("/api/v1/leaderboard", 404, run="final")
     assert site.games("final") == final
+    site.move_final("publish", final="published")
+    site.stop()
+    log = site.home / "final/games.jsonl"
+    log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:2]))
+    assert "its run is unfinished" in recovered(site)[0]
+    site.wait_until(final="played")
+    assert without_times(site.games("final")) == without_times(final)
     site.move_final("discard", open=True)
 
     site.stop()
@@ -91,10 +105,16 @@ def test_an_older_store_and_a_lost_database(arena):
     shutil.rmtree(site.home / "submissions")
     shutil.copytree("submissions", site.home / "submissions")
     next(site.home.glob("server/uploads/*/third.py")).unlink()
-    assert "ann@2, which the store never had" in recovered(site)[0]
+    refusal, said = recovered(site)
+    assert "ann@2, which the store never had" in refusal
+    assert "Ask ann to upload again" in said
     checked_again, lost = map(ann.result, sent)
     assert (checked_again["label"], "Send it again" in lost["reason"]) == ("ann@2", True)
+    copy_database(site.home / "server/database.sqlite", "enabled")
+    site.change_entrant(ann, "disable-bot")
     site.stop()
+    copy_database("enabled", site.home / "server/database.sqlite")
+    assert "lacks the server's latest changes" in arena("serve", "--port", 0, status=1).stderr
 
     # A release that wrote no receipts, and a request that a kill cut short.
     for file in (

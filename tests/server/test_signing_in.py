@@ -90,7 +90,13 @@ def test_each_link_says_what_became_of_it(site):
     assert f"You have joined already, as {entrant.name}" in entrant.read(invitation)
     assert "can sign in" in site.try_to_join(entrant.name, status=409)["error"]
 
+    other_tab = {"name": entrant.name, "password": PASSWORD}
+    other_tab["csrfmiddlewaretoken"] = entrant.form_token()
+    entrant.sign_in().post("/sign-in", **other_tab)
+    assert "signed in already" in entrant.read("/account")
+
     replaced = site.reset_link(entrant)
+    assert "a link from the organiser" in text_of(entrant.post("/sign-in", 403, name=entrant.name))
     page = site.change_entrant(entrant, "reset").headers["Location"]
     link, _ = (re.search(r'/reset/[^"]+', site.organiser.get(page).text)[0] for _ in range(2))
     assert "a newer one has replaced it" in text_of(entrant.get(replaced, 403))

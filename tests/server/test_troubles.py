@@ -62,6 +62,10 @@ def test_a_full_disk_refuses_only_what_is_over_its_quota(arena):
     stuck, after_it = bob.send(zip_of(building), "bot.zip"), bob.send()
     wait_for(lambda: "has no room for a build" in organiser.read("/organiser"), every=0.2)
     wait_for(lambda: "It is safe" in bob.read(f"/uploads/{stuck['id']}"), every=0.1)
+    assert bob.api(f"/submissions/{stuck['id']}")["stuck"]
+    large = ann.send(zip_of({"bot.py": new_code(), "table.bin": bytes(40 * 2**20)}), "bot.zip")
+    wait_for(lambda: "no room to unpack 40.1 MB" in site.log)
+    organiser.post(f"/organiser/uploads/{large['id']}/drop")
     assert ann.upload()["label"] == "ann@2"
     site.move_final("start", final="due", uploads_waiting=2)
     assert f"/organiser/uploads/{stuck['id']}/drop" in organiser.get("/organiser").text

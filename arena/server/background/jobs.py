@@ -123,6 +123,8 @@ class Jobs:
             board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
             register = Register(students=list(map(_student, accounts.entrants())))
             everyone = participants(board, catalog, register, ())
+            # A house bot that is no submission is nobody's.
+            everyone = [one for one in everyone if one.played or one.student in register.students]
             grades = grades_of(board, everyone, reference_rows(board, catalog))
             file.write_bytes(grades_csv(list(map(_noting_disabled, grades))).encode())
         else:

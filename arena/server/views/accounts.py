@@ -112,7 +112,7 @@ def new_token(request: HttpRequest, account: Account) -> HttpResponse:
 def revoke_token(request: HttpRequest, account: Account, number: int) -> HttpResponse:
     if not Token.objects.filter(pk=number, account=account).exists():
         raise Refusal(404, "You have no such token.")
-    accounts.tokens_of(account).filter(pk=number).update(revoked="on the account's page")
+    accounts.revoke_token(account, number, "on the account's page")
     return responses.go_to(request, "/account", "The token is revoked.")
 
 

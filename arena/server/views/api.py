@@ -44,8 +44,7 @@ def new_token(request: HttpRequest, _: Account | None) -> HttpResponse:
 
 def revoke_token(request: HttpRequest, _: Account) -> HttpResponse:
     if token := token_of(request):
-        token.revoked = "by `arena logout`"
-        token.save(update_fields=["revoked"])
+        accounts.revoke_token(token.account, token.pk, "by `arena logout`")
     return responses.json({"revoked": True})
 
 
@@ -70,6 +69,7 @@ def _submission(upload: Upload) -> dict[str, Any]:
         "label": upload.label or None,
         "notes": upload.notes,
         "name": upload.account.name,
+        "stuck": uploads.is_stuck(upload),
         "place": uploads.place_in_queue(upload) if upload.status == "queued" else None,
     }
 

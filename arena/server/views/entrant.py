@@ -43,6 +43,7 @@ def upload_page(request: HttpRequest, account: Account, number: int) -> HttpResp
         "upload.html",
         upload=own,
         is_waiting=own.status in WAITING,
+        is_stuck=uploads.is_stuck(own),
         place=uploads.place_in_queue(own),
         playing=uploads.playing_label(account),
     )

@@ -52,7 +52,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         waiting_uploads=Upload.objects.filter(status__in=WAITING).select_related("account"),
         waiting_jobs=Job.objects.filter(status__in=UNFINISHED).select_related("account"),
         now=timezone.now(),
-        final_has_begun=bool(final.stored_run()),
+        final_identity=final.identity(),
         final_changes=final.changes_since_it_began(),
         deadline_notice=final.deadline_notice(),
         set_aside=final.matches_set_aside(),
@@ -74,7 +74,8 @@ def change_invitation(request: HttpRequest, _: Account) -> HttpResponse:
 
 
 def move_final(request: HttpRequest, _: Account) -> HttpResponse:
-    return responses.go_to(request, "/organiser", final.move(request.POST.get("action", "")))
+    news = final.move(request.POST.get("action", ""), request.GET.get("shown", ""))
+    return responses.go_to(request, "/organiser", news)
 
 
 def drop_upload(request: HttpRequest, _: Account, number: int) -> HttpResponse:

@@ -14,10 +14,9 @@ async function ask(path, fields = {}) {
   return answer;
 }
 
-// A version is named in full wherever the name alone could mean another.
 const listedGame = (game) => ({
   ...game, hasReplay: true,
-  labels: game.players.map((name, seat) => (isLadder && game.versions[seat]?.startsWith(`${name}@`) ? game.versions[seat] : name)),
+  labels: game.players.map((name, seat) => (game.versions[seat]?.startsWith(`${name}@`) ? game.versions[seat] : name)),
   rules: live.data.variants.find(([name]) => name === game.variant)?.[1] ?? game.variant,
 });
 

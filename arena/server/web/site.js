@@ -5,7 +5,7 @@
     short: { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" },
     clock: { timeStyle: "medium" },
   };
-  const [QUICK_MS, USUAL_MS] = [600, 4000];
+  const [QUICK_MS, USUAL_MS, SLOW_MS] = [600, 4000, 30000];
 
   function showLocalTimes() {
     for (const time of document.querySelectorAll("time[data-style]")) {
@@ -15,7 +15,7 @@
 
   // A part marked `data-live` is replaced when the server's page has changed there.
   const liveParts = (root) => [...root.querySelectorAll("[data-live]")];
-  const textOf = (part) => part.outerHTML.replace(/csrfmiddlewaretoken" value="\w+"/g, "");
+  const textOf = (part) => part.innerHTML.replace(/csrfmiddlewaretoken" value="\w+"/g, "");
   const served = new Map(liveParts(document).map((part) => [part.id, textOf(part)]));
 
   async function refresh() {
@@ -25,10 +25,10 @@
     for (const part of liveParts(document)) {
       const next = fresh.getElementById(part.id);
       if (!next) return location.reload();
+      part.dataset.live = next.dataset.live;
       if (textOf(next) === served.get(part.id)) continue;
       const chosen = part.querySelector("select")?.value;
       served.set(part.id, textOf(next));
-      part.dataset.live = next.dataset.live;
       part.replaceChildren(...next.childNodes);
       for (const option of part.querySelectorAll("option")) if (option.value === chosen) option.selected = true;
     }
@@ -44,15 +44,25 @@
     link.click();
   }
 
-  function refreshSoon() {
-    const paces = liveParts(document.querySelector("main")).map((part) => part.dataset.live);
-    if (paces.every((pace) => pace === "ended")) return;
-    setTimeout(async () => {
-      if (!document.hidden) await refresh().catch(() => {});
-      refreshSoon();
-    }, paces.includes("quick") ? QUICK_MS : USUAL_MS);
+  const paces = () => liveParts(document.querySelector("main")).map((part) => part.dataset.live).filter((pace) => pace !== "ended");
+  let timer = 0;
+
+  async function refreshNow() {
+    if (paces().length && !document.hidden) await refresh().catch(() => {});
+    refreshSoon();
   }
 
+  function refreshSoon() {
+    clearTimeout(timer);
+    const delays = paces().map((pace) => ({ quick: QUICK_MS, slow: SLOW_MS })[pace] ?? USUAL_MS);
+    if (delays.length) timer = setTimeout(refreshNow, Math.min(...delays));
+  }
+
+  // The browser's Back shows a page as it was, and another tab may have changed things.
+  addEventListener("pageshow", (event) => {
+    if (event.persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward") refreshNow();
+  });
+  document.addEventListener("visibilitychange", refreshNow);
   addEventListener("submit", (event) => {
     const question = event.target.dataset.confirm;
     if (question && !confirm(question)) event.preventDefault();

@@ -42,7 +42,7 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
   const table = source.table(variant);
   const [standing, records] = [table.standings.get(entrant), table.records.get(entrant)];
   const heading = element("div", { class: "bar heading" },
-    element("h2", { id: "bot-name" }, nameNode(standing?.label ?? source.labelOf?.(entrant) ?? entrant)),
+    element("h2", { id: "bot-name" }, nameNode(source.labelOf?.(entrant) ?? standing?.label ?? entrant)),
     back ? element("a", { class: "button", href: back }, "← Leaderboard") : "");
   const faults = standing?.faults ? await source.faults(entrant, variant).catch(() => []) : [];
   const more = await source.moreOf?.(entrant, variant).catch(() => []) ?? [];
@@ -57,6 +57,7 @@ async function drawBot(source, { entrant, variant }, isStale, back) {
   const here = { variant, entrant: back ? entrant : null };
   byId("bot-page").replaceChildren(
     heading,
+    ...table.cautions.map((text) => element("p", { class: "notice refusal" }, text)),
     element("dl", { class: "figures" },
       standing.place ? figureNode("Final placing", standing.place) : "",
       figureNode(standing.place ? "Rank by strength" : "Rank", `${standing.rank} of ${table.order.length}`),
