@@ -120,7 +120,8 @@ def _require_small(request: HttpRequest) -> None:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    if request.path in ("/sign-in", "/join") and (account := responses.signed_in(request)):
+    is_way_in = request.path in ("/sign-in", "/join") and "csrfmiddlewaretoken" in request.POST
+    if is_way_in and (account := responses.signed_in(request)):
         news = f"This browser is signed in already, as {account.name}."  # from another tab
         return responses.go_to(request, "/account", news)
     text = (

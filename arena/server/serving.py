@@ -91,7 +91,8 @@ def recover() -> list[str]:
         settings.migrate(setup)
         from arena.server import restores
 
-        return restores.recover()
+        with setup.home.locked("background", wait=True):
+            return restores.recover()
 
 
 def _set_up_unserved() -> Setup:
@@ -122,14 +123,15 @@ def _run(
     from arena.server.models import State
     from arena.server.supervising import Background
 
-    state, configured = State.now(), setup.rules.invite
-    restores.require_agreement()
-    restores.note_what_is_stored()
+    with setup.home.locked("background", wait=True):  # a killed server's may still be writing
+        restores.require_agreement()
+        restores.note_what_is_stored()
     field.require_own_names()
     if notice := final.deadline_notice():
         logger.warning("%s", notice)
     if (deadline := setup.rules.deadline) and deadline < datetime.now(UTC):
         logger.warning("The deadline has passed, so nobody can join or upload.")
+    state, configured = State.now(), setup.rules.invite
     if not state.invite or (configured and configured != state.configured_invite):
         accounts.change_invite(configured)
     State.objects.update(configured_invite=configured)

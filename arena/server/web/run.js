@@ -7,7 +7,7 @@ const live = { data: NO_DATA, tag: null, state: "", pointedAt: -Infinity };
 
 async function ask(path, fields = {}) {
   const query = new URLSearchParams(Object.entries({ run: runKey, ...fields }).filter(isGiven));
-  const response = await fetch(`${path}?${query}`, { signal: AbortSignal.timeout(PATIENCE_MS) })
+  const response = await fetch(`${path}?${query}`, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) })
     .catch(() => { throw new Error("The server cannot be reached."); });
   const answer = await response.json().catch(() => ({ error: "The server is not answering." }));
   if (!response.ok) throw new Error(answer.error);

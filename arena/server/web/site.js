@@ -19,7 +19,7 @@
   const served = new Map(liveParts(document).map((part) => [part.id, textOf(part)]));
 
   async function refresh() {
-    const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
+    const response = await fetch(location.href, { cache: "no-store", headers: { "X-Refresh": "1" } });
     if (!response.ok && !response.redirected) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const part of liveParts(document)) {
