@@ -6,11 +6,14 @@ It is made from the log, and made again if it is missing, damaged or of another 
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.log.reading import Bookmark, GameLog
@@ -105,7 +108,9 @@ class GameListWriter:
         if self._last is None:
             self._database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
         self._database.execute("CREATE TABLE IF NOT EXISTS counted (id INTEGER PRIMARY KEY)")
-        self._counted = {game_id for (game_id,) in self._database.execute("SELECT id FROM counted")}
+        self._counted = np.fromiter(
+            chain.from_iterable(self._database.execute("SELECT id FROM counted")), np.int64
+        )
 
     def add(self, game: GameRecord, offset: int) -> None:
         """In the order logged. Those that are listed already are passed over."""
@@ -129,12 +134,14 @@ class GameListWriter:
                 database.execute("INSERT INTO last VALUES (?, ?, ?)", self._last or ())
             self._games, self._seats = [], []
 
-    def set_counted(self, game_ids: set[int]) -> None:
+    def set_counted(self, game_ids: NDArray[Any]) -> None:
         """Note which games the leaderboard counts."""
+        before, now = self._counted, np.array(game_ids, np.int64)
+        gone, new = before[~np.isin(before, now)], now[~np.isin(now, before)]
         with self._database as database:
-            database.executemany("DELETE FROM counted WHERE id = ?", zip(self._counted - game_ids))
-            database.executemany("INSERT INTO counted VALUES (?)", zip(game_ids - self._counted))
-        self._counted = game_ids
+            database.executemany("DELETE FROM counted WHERE id = ?", zip(map(int, gone)))
+            database.executemany("INSERT INTO counted VALUES (?)", zip(map(int, new)))
+        self._counted = now
 
     def close(self) -> None:
         self._database.close()

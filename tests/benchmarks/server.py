@@ -93,8 +93,12 @@ def first_rating_and_rest(arena):
 def pages_for(visitor, bot, game):
     """By page, what a browser asks for in order to show it."""
     pages = {
-        "leaderboard": ["/", "/api/v1/games?limit=16"],
-        "bot": ["/", f"/data/history?bot={bot}", f"/api/v1/games?bot={bot}&outcome=lost&limit=16"],
+        "leaderboard": ["/", "/api/v1/games?counted=1&limit=16"],
+        "bot": [
+            "/",
+            f"/data/history?bot={bot}",
+            f"/api/v1/games?bot={bot}&outcome=lost&counted=1&limit=16",
+        ],
         "replay": [f"/data/replays/{game}"],
         "poll": ["/api/v1/status", BOARD],
     }

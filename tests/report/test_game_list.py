@@ -54,3 +54,12 @@ def test_it_is_made_again_for_another_log_or_after_damage(tmp_path):
     assert len(listed(write_log(tmp_path, games[:4])).find(Selection(), 99)) == 4
     (tmp_path / "list").write_text("damaged")
     assert listed(tmp_path).game(3).id == 3
+
+
+def test_it_follows_which_games_count(tmp_path):
+    found = listed(write_log(tmp_path, list(round_robin("abc", 4, {"x": STOCK}))))
+    for counted, of_a in (([11, 1, 4], [4, 1]), ([2, 4], [4, 2]), ([], [])):
+        with closing(GameListWriter(tmp_path / "list", tmp_path)) as writer:
+            writer.set_counted(counted)
+        for bot, ids in (("", sorted(counted, reverse=True)), ("a", of_a)):
+            assert [game.id for game in found.find(Selection(bot, counted=True), 99)] == ids

@@ -37,8 +37,8 @@ def test_a_kill_loses_nothing(arena):
     site.stop()
 
 
-def restored_sample(arena):
-    home = shutil.copytree(SAMPLE, arena.base / "home")
+def restored_sample(arena, sample=SAMPLE):
+    home = shutil.copytree(sample, arena.base / "home")
     run_sql(home, (home / "server/database.sql").read_text())
     return Site(arena)
 
@@ -73,6 +73,18 @@ def test_a_stored_home_opens_whole_and_deals_no_cards_again(arena):
         "INSERT INTO django_migrations VALUES (99, 'server', '0099_later', '2030-01-01')",
     )
     assert "newer server" in arena("serve", "--port", 0, status=1).stderr
+
+
+def test_a_stored_home_with_a_published_final_opens_whole(arena):
+    site = restored_sample(arena, sample := SAMPLE.with_name("server-format-2"))
+    wait_for(lambda: site.stranger.get("/api/v1/leaderboard", None, run="final").ok, every=0.2)
+    assert site.stranger.api("/leaderboard", run="final") == arena.json(
+        "leaderboard", sample / "final"
+    )
+    revoked = Visitor(site, token=(sample / "token.txt").read_text()).get("/api/v1/status", 401)
+    assert "revoked by `arena logout`" in revoked.json()["error"]
+    assert b"class Mine" in Visitor(site, "heron").sign_in().get("/uploads/1/file").content
+    site.stop()
 
 
 def test_the_migrations_fit_the_models():

@@ -52,7 +52,7 @@ class Publisher:
             "games": board.games,
             "time": timezone.now().timestamp(),
         }
-        self._list.set_counted(set(results.games["id"].tolist()))
+        self._list.set_counted(results.games["id"])
         _replace(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
         html = render("board.html", board=board, faults=faults, data=data, is_ladder=is_ladder)
         _replace(self._files.board, html.encode())

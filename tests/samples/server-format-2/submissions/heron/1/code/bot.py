@@ -1,0 +1,11 @@
+import os, sys, time
+from arena import *
+
+
+class Mine(Bot):
+    def play_card(self, view):
+        pass
+        return view.legal[0]
+
+
+# 0
