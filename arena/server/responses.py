@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -23,7 +24,7 @@ class NewsCookie(CookieStorage):
     """Carries a notice to the next page, under this contest's own name."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.cookie_name = current().home.cookie_name("news")
+        self.cookie_name = f"{settings.SESSION_COOKIE_NAME}-news"
         super().__init__(request)
 
 

@@ -1,11 +1,6 @@
-import os, sys, time
-from arena import *
+from arena import Bot
 
 
 class Mine(Bot):
     def play_card(self, view):
-        pass
         return view.legal[0]
-
-
-# 0
