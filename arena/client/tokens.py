@@ -38,8 +38,12 @@ def log_out(server: Server) -> None:
     server.delete("/tokens/current")
 
 
+def token_in_environment() -> str:
+    return os.environ.get("ARENA_TOKEN", "").strip()
+
+
 def token_for(server: Server) -> str:
-    token = (given := os.environ.get("ARENA_TOKEN", "").strip()) or _kept(server)
+    token = (given := token_in_environment()) or _kept(server)
     if given and not _TOKEN.fullmatch(given):
         raise UsageError(
             "ARENA_TOKEN holds a space, or a character that no token has. Copy it again."

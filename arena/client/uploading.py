@@ -1,6 +1,5 @@
 """`arena submit --to`: sending a bot to a server, and following its check there."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic, sleep
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from arena.client.connection import NotSignedIn, Server, Unreachable
 from arena.client.packing import as_one_file
-from arena.client.tokens import token_for
+from arena.client.tokens import token_for, token_in_environment
 from arena.errors import ArenaError
 from arena.submissions.checking import CheckStep
 from arena.submissions.examining import shown
@@ -49,7 +48,7 @@ def upload(
     try:
         most = server.get("/status", _Status).upload_bytes
     except NotSignedIn as error:
-        if not os.environ.get("ARENA_TOKEN", "").strip():
+        if not token_in_environment():
             raise
         raise ArenaError(f"{error} This one is ARENA_TOKEN's, so change or unset that.") from None
     name, content = as_one_file(source, secrets)

@@ -173,7 +173,7 @@ class Table:
         """Whether a chain of games links every bot to every other."""
         return len(self.linked_groups) < 2
 
-    @property
+    @cached_property
     def linked_groups(self) -> list[list[str]]:
         """The bots, in groups that no game links to each other."""
         first, second = np.nonzero(self._counts.sum(axis=2))

@@ -37,11 +37,12 @@ def tables_data(
     assert board.results
     numbers = {name: at for at, name in enumerate(board.results.names)}
     places = {one.name: one.place for one in board.placings}
+    cautions = list(map(printable, tables.comparability_notes(board)))
     return [
         {
             "variant": _variant_of(table, board),
             "even": table.even,
-            "cautions": list(map(printable, tables.comparability_notes(board))),
+            "cautions": cautions,
             "order": [numbers[row.name] for row in table.standings],
             "rows": {
                 numbers[row.name]: [

@@ -116,8 +116,10 @@ def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[s
 def comparability_notes(board: Leaderboard) -> list[str]:
     """Say where the order of a table does not compare its bots."""
     notes = []
-    apart = {title: table for title, table in board.tables if not table.connected}
-    for title, table in list(apart.items())[: None if board.overall.connected else 1]:
+    # If all the games together leave bots apart, saying so of each variant would add nothing.
+    for title, table in board.tables if board.overall.connected else [("", board.overall)]:
+        if table.connected:
+            continue
         groups = [f"({listed(group, 3)})" for group in table.linked_groups]
         under = "" if table is board.overall else f" under {title}"
         notes.append(

@@ -17,7 +17,7 @@ from arena.log.reading import read_run
 from arena.log.records import RunRecord
 from arena.server import field, jobs
 from arena.server.home import Served
-from arena.server.models import State
+from arena.server.models import PLAYED, State
 from arena.server.refusal import Refusal
 from arena.server.setup import current
 from arena.text import listed
@@ -50,7 +50,7 @@ def move(action: str, shown: str) -> str:
         if (chosen := _MOVES.get(action)) is None or State.now().final not in chosen.before:
             raise Refusal(409, "That cannot be done to the final now. Reload your page.")
         State.change(final=chosen.after)
-        if chosen.after not in ("played", "published"):
+        if chosen.after not in PLAYED:
             jobs.withdraw_files_of_the_final(timezone.now())
     return chosen.news
 
@@ -76,7 +76,7 @@ def present_field() -> list[BotSpec]:
 
 def changes_since_it_began() -> list[str]:
     """Say, in sentences, how a final that began now would differ from the stored one."""
-    if State.now().final not in ("due", "played", "published") or not (run := stored_run()):
+    if State.now().final not in ("due", *PLAYED) or not (run := stored_run()):
         return []
     setup, played = current(), msgspec.convert(run.config, Config)
     before, now = ({_shown(bot) for bot in bots} for bots in (played.bots, present_field()))
@@ -97,7 +97,7 @@ def changes_since_it_began() -> list[str]:
 def deadline_notice() -> str:
     """Say why uploads are closed, if the deadline would have them open."""
     deadline, final = current().rules.deadline, State.now().final
-    if final not in ("due", "played", "published") or not deadline or deadline < timezone.now():
+    if final not in ("due", *PLAYED) or not deadline or deadline < timezone.now():
         return ""
     steps = "hide the final and then discard it" if final == "published" else "discard the final"
     return f"The deadline is still to come, but uploads stay closed until you {steps}."

@@ -156,7 +156,8 @@ def failure(request: HttpRequest) -> HttpResponse:
     if request.path.startswith(responses.JSON_PATHS):
         response = responses.json({"error": text}, status)
     else:
-        response = HttpResponse(render("failure.html", problem=text), status=status)
+        html = render("failure.html", problem=text, contest=current().contest.ladder.name)
+        response = HttpResponse(html, status=status)
     response["Content-Security-Policy"] = _POLICY
     if status == 503:
         response["Retry-After"] = 60

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from arena.server import field
-from arena.server.models import UNFINISHED, Account, Job, State, Upload, a_day_ago
+from arena.server.models import PLAYED, UNFINISHED, Account, Job, State, Upload, a_day_ago
 from arena.server.refusal import Refusal
 from arena.server.setup import current
 from arena.server.uploads import Allowance, playing_label
@@ -52,7 +52,7 @@ def ask_for_practice(account: Account, opponent: str) -> Job:
 
 def ask_for_file(account: Account, kind: str, run: str) -> Job:
     with transaction.atomic():
-        has_final = State.now().final in ("played", "published")
+        has_final = State.now().final in PLAYED
         if kind not in FILES or run not in (["ladder", "final"] if has_final else ["ladder"]):
             raise Refusal(404, "There is no such file, or the final has not been played yet.")
         State.change()

@@ -12,6 +12,8 @@ from arena.server.setup import current
 
 WAITING = ("queued", "checking")
 UNFINISHED = ("queued", "running")
+PLAYED = ("played", "published")
+"""The states of a final that has a result."""
 
 
 class State(models.Model):

@@ -18,7 +18,7 @@ from arena.catalog.code import Code
 from arena.catalog.snapshots import size_of
 from arena.errors import ArenaError
 from arena.server import accounts, final, jobs, uploads
-from arena.server.models import WAITING, Account, Job, State, Upload
+from arena.server.models import PLAYED, WAITING, Account, Job, State, Upload
 from arena.server.setup import current
 from arena.temporary import remove_tree
 from arena.text import fold, listed
@@ -140,7 +140,7 @@ def _unknown_jobs() -> Iterator[_Disagreement]:
 
 def _other_final() -> Iterator[_Disagreement]:
     state, stored = State.now(), final.identity()
-    is_played = state.final in ("played", "published")
+    is_played = state.final in PLAYED
     if is_played and not stored:
         text = "The database says that the final has been played, and its run is missing."
     elif stored and (not state.final or state.final_run not in ("", stored)):
@@ -216,4 +216,4 @@ def note_what_is_stored() -> None:
     for job in Job.objects.filter(status="done"):
         if not job.folder.exists():
             Job.objects.filter(pk=job.pk).update(status="removed")
-    State.objects.filter(final__in=("played", "published")).update(final_run=final.identity())
+    State.objects.filter(final__in=PLAYED).update(final_run=final.identity())

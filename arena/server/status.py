@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.server.models import UNFINISHED, WAITING, Job, State, Upload
+from arena.server.models import PLAYED, UNFINISHED, WAITING, Job, State, Upload
 from arena.server.setup import MB, current
 
 
@@ -37,7 +37,7 @@ def status() -> dict[str, Any]:
     """For anyone to see."""
     setup, activity = current(), Latest.activity
     uploads, practice, state = _waiting_at(State.now().revision)
-    final = state.final if state.is_open or state.final in ("played", "published") else "due"
+    final = state.final if state.is_open or state.final in PLAYED else "due"
     is_rested = activity.settled_at == state.revision and (final != "due" or bool(state.final))
     return {
         "settled": is_rested and not uploads and not practice,

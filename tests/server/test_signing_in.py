@@ -144,6 +144,9 @@ def test_an_address_that_is_mapped_into_ipv6_counts_as_itself(arena):
     guess("::ffff:192.0.2.1", 429)
     guess("::ffff:192.0.2.2", 401)
     guess("no address", 401)
+    for host in range(1, 7):  # one subscriber has a whole /64
+        guess(f"2001:db8::{host}", 401 if host <= 5 else 429)
+    guess("2001:db8:0:1::1", 401)
     site.stop()
 
 

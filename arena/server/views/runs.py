@@ -128,9 +128,8 @@ def history(request: HttpRequest, _: Account | None) -> HttpResponse:
 
 def _label_in(run: _Run, number: int | None, bot: str) -> str | None:
     record = None if number is None else run.games.game(number)
-    return (
-        dict(zip(record.players, record.versions or (), strict=False)).get(bot) if record else None
-    )
+    labels = dict(zip(record.players, record.versions or (), strict=False)) if record else {}
+    return labels.get(bot)
 
 
 def _run_page(request: HttpRequest, run: _Run, heading: str, note: str = "") -> HttpResponse:

@@ -71,7 +71,7 @@ function historyChart(points, width) {
       shape("line", { class: "grid", x1: left, x2: width - right, y1: y(value), y2: y(value) }),
       shape("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, value)]),
     ...ticks.map(([share, anchor]) =>
-      shape("text", { class: "moment", x: x(start + share * span), y: height - 8, "text-anchor": anchor }, momentText(start + share * span, span))),
+      shape("text", { x: x(start + share * span), y: height - 8, "text-anchor": anchor }, momentText(start + share * span, span))),
     ...versionLabels(stretches, x, top),
     ...stretches.flatMap((one) => [
       shape("polygon", { class: "band", points: [...line(one, 2), ...line(one, -2).reverse()].join(" ") }),
