@@ -129,8 +129,8 @@ def find_token(token: str) -> Token:
 
 def revoke_token(account: Account, number: int, occasion: str) -> None:
     with transaction.atomic():
-        tokens_of(account).filter(pk=number).update(revoked=occasion)
-        State.change()
+        if tokens_of(account).filter(pk=number).update(revoked=occasion):
+            State.change()
 
 
 def link_key(account: Account) -> str:

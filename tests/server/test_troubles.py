@@ -77,6 +77,17 @@ def test_a_full_disk_refuses_only_what_is_over_its_quota(arena):
     site.stop()
 
 
+def test_both_pages_call_an_upload_stuck_while_the_disk_is_low(arena):
+    site = Site(arena, bots=[])
+    sent = being_checked(ann := site.join("ann"))
+    site.stop("kill")
+    site.configure({"free_disk_mb": 10**8}, bots=[])
+    site.start()
+    assert "It is safe" in ann.read(f"/uploads/{sent['id']}")
+    assert '"status stuck"' in site.organiser.get("/organiser").text
+    site.stop()
+
+
 def test_dropping_a_check_that_is_under_way_and_a_practice_match(site):
     entrant, organiser = site.join(), site.organiser
     entrant.upload()

@@ -50,6 +50,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         refusals=refusals[:_REFUSALS],
         files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
         waiting_uploads=Upload.objects.filter(status__in=WAITING).select_related("account"),
+        is_stuck=uploads.is_stuck,
         waiting_jobs=Job.objects.filter(status__in=UNFINISHED).select_related("account"),
         now=timezone.now(),
         final_identity=final.identity(),
