@@ -95,6 +95,7 @@ def test_every_version_meets_new_cards_and_a_follower_agrees(arena, open_ladder)
     first = own(arena, "mine")
     second = BotSpec("mine", path=own(arena, "other", "return view.legal[-1]").path)
     follower, counts = FollowedRun(folder), []
+    settle(ladder, HOUSE)  # or a house bot might have all its games against a bot that then leaves
     for field in ([first], [second], [], [first], None):
         if field is None:
             ladder, field = open_ladder(cap=4, variants="[{name: other, target: 3}]"), [first]
