@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.json import encode
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError
@@ -23,7 +24,7 @@ from arena.report.faults import MEANINGS, fault_place, fault_summary
 
 Outcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]
 
-_LAYOUT = 1
+_LAYOUT = 2
 _SCHEMA = f"""
 CREATE TABLE games (id INTEGER PRIMARY KEY, variant, outcome, forfeit, offset, entry);
 CREATE INDEX drawn_games ON games (id) WHERE outcome = 'drawn';
@@ -33,7 +34,8 @@ CREATE TABLE seats (bot, id, opponent, variant, outcome, forfeit, PRIMARY KEY (b
 CREATE INDEX by_outcome ON seats (bot, outcome, id);
 CREATE INDEX by_opponent ON seats (bot, opponent, id);
 CREATE INDEX forfeited_seats ON seats (bot, id, outcome) WHERE forfeit;
-CREATE TABLE last (offset, id, pair);
+CREATE TABLE counted (id INTEGER PRIMARY KEY);
+CREATE TABLE last (offset, record);
 PRAGMA user_version = {_LAYOUT};
 """
 _CONDITIONS = {
@@ -107,7 +109,6 @@ class GameListWriter:
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         if self._last is None:
             self._database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
-        self._database.execute("CREATE TABLE IF NOT EXISTS counted (id INTEGER PRIMARY KEY)")
         self._counted = np.fromiter(
             chain.from_iterable(self._database.execute("SELECT id FROM counted")), np.int64
         )
@@ -116,8 +117,8 @@ class GameListWriter:
         """In the order logged. Those that are listed already are passed over."""
         if self._last and offset <= self._last[0]:
             return
-        self._last, forfeit = (offset, game.id, game.pair), bool(game.fault)
-        entry = msgspec.json.encode(_Stored.of(game))
+        self._last, forfeit = (offset, game), bool(game.fault)
+        entry = encode(_Stored.of(game))
         drawn = "drawn" if game.winner is None else None
         self._games.append((game.id, game.variant, drawn, forfeit, offset, entry))
         for seat, bot in enumerate(game.players):
@@ -126,12 +127,13 @@ class GameListWriter:
             self._seats.append((bot, game.id, opponent, game.variant, outcome, forfeit))
 
     def commit(self) -> None:
-        if self._games:
+        if self._games and self._last:
+            offset, game = self._last
             with self._database as database:
                 database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", self._games)
                 database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?)", self._seats)
                 database.execute("DELETE FROM last")
-                database.execute("INSERT INTO last VALUES (?, ?, ?)", self._last or ())
+                database.execute("INSERT INTO last VALUES (?, ?)", (offset, encode(game)))
             self._games, self._seats = [], []
 
     def set_counted(self, game_ids: NDArray[Any]) -> None:
@@ -200,16 +202,21 @@ def _read(path: Path, query: str, values: Any = ()) -> list[Any]:
     return []
 
 
-def _last_listed(path: Path, run: Path) -> tuple[int, int, int] | None:
-    """The offset, id and pair of that game, if the log still has it there."""
+def _last_listed(path: Path, run: Path) -> tuple[int, GameRecord] | None:
+    """Return the last game listed and its offset, if the log still has it there.
+
+    The whole record is compared, since only its times tell a game from one played again.
+    """
     if _read(path, "PRAGMA user_version") == [(_LAYOUT,)]:
-        for offset, game_id, pair in _read(path, "SELECT * FROM last"):
-            if (game := _game_at(run, offset)) and (game.id, game.pair) == (game_id, pair):
-                return offset, game_id, pair
+        for offset, record in _read(path, "SELECT * FROM last"):
+            if (game := _game_at(run, offset)) and encode(game) == record:
+                return offset, game
     return None
 
 
 def _game_at(run: Path, offset: int) -> GameRecord | None:
     with suppress(ArenaError, OSError):
-        return next(GameLog(run, Bookmark(offset)).read_on(), None)
+        log = GameLog(run, Bookmark(offset))
+        if (game := next(log.read_on(), None)) and log.game_start == offset:
+            return game
     return None

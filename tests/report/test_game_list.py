@@ -1,6 +1,8 @@
 import itertools
 from contextlib import closing
 
+import pytest
+
 from arena import GameLog, Rules
 from arena.report.game_list import GameList, GameListWriter, Selection
 from tests.support.games import forfeited, played, round_robin, write_log
@@ -54,6 +56,28 @@ def test_it_is_made_again_for_another_log_or_after_damage(tmp_path):
     assert len(listed(write_log(tmp_path, games[:4])).find(Selection(), 99)) == 4
     (tmp_path / "list").write_text("damaged")
     assert listed(tmp_path).game(3).id == 3
+
+
+@pytest.mark.parametrize("longer", [-1, 0, 1, 2])
+def test_it_is_made_again_for_games_that_were_played_again(tmp_path, longer):
+    """Their times have other digits, so the last game is at or near its old place in the log."""
+    games = list(round_robin("ab", 4, {"x": [played(0, Rules(target=5))]}))
+    games[0]["cpu_ms"] = [1.25, 2.0]
+    listed(write_log(tmp_path, games))
+    games[0]["cpu_ms"] = [round(1.11111, 2 + longer), 2.0]
+    games[1] |= {"winner": 1 - games[1]["winner"], "score": games[1]["score"][::-1]}
+    games[3]["cpu_ms"] = [3.0, 2.0]
+    found = listed(write_log(tmp_path, games))
+    winners = [game.winner for game in reversed(found.find(Selection(), 99))]
+    assert winners == [game["winner"] for game in games]
+    assert [found.game(number).id for number in range(4)] == [0, 1, 2, 3]
+
+
+def test_it_is_made_again_if_its_last_game_has_moved_by_a_byte(tmp_path):
+    games = list(round_robin("ab", 4, {"x": STOCK}))
+    listed(write_log(tmp_path, games))
+    games[0]["cpu_ms"] = [1.25, 2.0]
+    assert len(listed(write_log(tmp_path, games)).find(Selection(), 99)) == 4
 
 
 def test_it_follows_which_games_count(tmp_path):

@@ -178,7 +178,11 @@ class Site:
         def reached():
             return wanted.items() <= self.stranger.api("/status").items()
 
-        wait_for(reached, seconds, every=0.15)
+        try:
+            wait_for(reached, seconds, every=0.15)
+        except AssertionError as error:
+            error.add_note(f"{self.stranger.api('/status')}\n{self.log[-3000:]}")
+            raise
 
     def settle(self):
         """By name, the leaderboard's rows once no game is due."""
