@@ -95,6 +95,8 @@ class Selection(NamedTuple):
     before: int = 2**62
     counted: bool = False
     """Whether to take only the games that the leaderboard counts."""
+    log_bytes: int = 2**62
+    """Only the games in this much of the log, as a board that is no longer the latest has them."""
 
 
 class GameListWriter:
@@ -165,6 +167,7 @@ class GameList:
         if wanted.counted:  # of the bot's games and the counted ones, the fewer are gone through
             is_counted = "EXISTS (SELECT 1 FROM counted WHERE id = s.id)"
             conditions.append(is_counted if wanted.bot else "s.id IN counted")
+        conditions.append("(SELECT offset FROM games WHERE id = s.id) < :log_bytes")
         rows = _read(
             self._path,
             f"SELECT (SELECT entry FROM games WHERE id = s.id) FROM {_source(wanted)} WHERE "

@@ -115,3 +115,22 @@ def test_the_board_stays_true_and_alive(arena, browser):
     context.close()
     assert errors == []
     site.stop()
+
+
+def test_a_list_does_not_run_ahead_of_the_figures_above_it(arena, browser):
+    site = Site(arena, bots=["random", "greedy"])
+    site.settle()
+    before = site.stranger.get("/data/board").text
+    games = site.stranger.api("/leaderboard")["games"]
+    site.join("ann").upload()
+    site.settle()
+    assert len(site.stranger.api("/games", counted=1)["games"]) > games
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/data/board", lambda route: route.fulfill(body=before))
+        page.goto(site.url)
+        expect(page.locator("#facts")).to_contain_text(f"2 bots · {games} games")
+        expect(page.locator("#shown")).to_have_text(f"1–{games} of {games}")
+        page.unroute("**/data/board")
+        expect(page.locator("#list")).to_contain_text("ann@1")
+    site.stop()

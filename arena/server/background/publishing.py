@@ -50,6 +50,7 @@ class Publisher:
             },
             "field": field,
             "games": board.games,
+            "log_bytes": self._run.log.whole_bytes,
             "time": timezone.now().timestamp(),
         }
         self._list.set_counted(results.games["id"])

@@ -93,7 +93,10 @@ def games(request: HttpRequest, account: Account | None) -> HttpResponse:
     names = {key: given.get(key, "") for key in ("bot", "opponent", "variant")}
     before = _number(request, "before", 2**53, 0, 2**53)
     counted = bool(_number(request, "counted", 0, 0, 1)) and run.key == "ladder"
-    wanted = Selection(**names, outcome=outcome, before=before, counted=counted)
+    log_bytes = _number(request, "log_bytes", 2**53, 0, 2**53)
+    wanted = Selection(
+        **names, outcome=outcome, before=before, counted=counted, log_bytes=log_bytes
+    )
     limit = _number(request, "limit", _USUAL_GAMES, 1, _MOST_GAMES)
     found = run.games.find(wanted, limit + 1, _number(request, "skip", 0, 0, _MOST_SKIPPED))
     following = None

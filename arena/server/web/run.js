@@ -14,6 +14,9 @@ async function ask(path, fields = {}) {
   return answer;
 }
 
+// Games that have ended since the board was made are left out, so that a list agrees with its figures.
+const askGames = (fields) => ask("/api/v1/games", { ...fields, log_bytes: live.data.log_bytes });
+
 const listedGame = (game) => ({
   ...game, hasReplay: true,
   labels: game.players.map((name, seat) => (game.versions[seat]?.startsWith(`${name}@`) ? game.versions[seat] : name)),
@@ -37,14 +40,14 @@ const source = {
 
   async games({ replays, uncounted, ...filter }, page, size) {
     const start = clamp(page, 1000) * size;
-    const { games, next } = await ask("/api/v1/games", { ...filter, counted: +!uncounted, skip: start, limit: size });
+    const { games, next } = await askGames({ ...filter, counted: +!uncounted, skip: start, limit: size });
     if (start && !games.length) return this.games({ ...filter, uncounted }, 0, size);
     const listed = start + games.length + Boolean(next);
     return { games: games.map(listedGame), start, listed, played: listed, hasMore: Boolean(next) };
   },
 
   async faults(bot, variant) {
-    const { games, next } = await ask("/api/v1/games", { bot, variant, outcome: "fault", counted: 1, limit: FAULTS_READ });
+    const { games, next } = await askGames({ bot, variant, outcome: "fault", counted: 1, limit: FAULTS_READ });
     return Object.assign(groupFaults(games.map(listedGame)), { note: next ? `These are the last ${FAULTS_READ}. ` : "" });
   },
 
