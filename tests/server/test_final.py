@@ -92,6 +92,7 @@ def test_from_the_deadline_to_the_published_result(arena):
     assert hint in site.log
     assert hint in (said := organiser.read("/organiser"))
     assert "other settings than the config has now" in said
+    assert "closed for the final, although the deadline" in site.stranger.read("/rules")
     site.move_final("hide", final="played")
     site.move_final("discard", open=True)
     site.stop()
