@@ -40,10 +40,8 @@ if TYPE_CHECKING:
     from arena.catalog.code import Code as Code
     from arena.catalog.code import Provenance as Provenance
     from arena.catalog.entrants import BotSpec as BotSpec
+    from arena.classroom.grades import Grade as Grade
     from arena.config.model import Config as Config
-    from arena.contest.grades import Grade as Grade
-    from arena.contest.similarity import Passage as Passage
-    from arena.contest.similarity import SimilarPair as SimilarPair
     from arena.context import Context as Context
     from arena.errors import ArenaError as ArenaError
     from arena.errors import UsageError as UsageError
@@ -94,8 +92,10 @@ if TYPE_CHECKING:
     from arena.ranking.standings import Match as Match
     from arena.ranking.standings import Standing as Standing
     from arena.ranking.standings import Table as Table
-    from arena.submissions.checking import CheckResult as CheckResult
-    from arena.submissions.checking import CheckStep as CheckStep
+    from arena.similarity.pairs import Passage as Passage
+    from arena.similarity.pairs import SimilarPair as SimilarPair
+    from arena.submissions.check.checking import CheckResult as CheckResult
+    from arena.submissions.check.checking import CheckStep as CheckStep
     from arena.submissions.submitting import SubmitResult as SubmitResult
     from arena.tournament.updating import Changes as Changes
     from arena.tuning.result import Tuning as Tuning
@@ -116,8 +116,8 @@ _OTHER_EXPORTS = {
     "arena.analysis.differences": "Difference Differences Example",
     "arena.players.asking": "Answer",
     "arena.tuning.result": "Tuning",
-    "arena.contest.grades": "Grade",
-    "arena.contest.similarity": "Passage SimilarPair",
+    "arena.classroom.grades": "Grade",
+    "arena.similarity.pairs": "Passage SimilarPair",
     "arena.formats.base": "Format MatchResult Pairing Stage",
     "arena.log.placings": "BracketMatch GroupResult Placing StageResult",
     "arena.tournament.updating": "Changes",
@@ -133,7 +133,7 @@ _OTHER_EXPORTS = {
     "arena.ranking.intervals": "Estimate",
     "arena.ranking.ratings": "Tally",
     "arena.ranking.standings": "Leaderboard Match Standing Table",
-    "arena.submissions.checking": "CheckResult CheckStep",
+    "arena.submissions.check.checking": "CheckResult CheckStep",
     "arena.submissions.submitting": "SubmitResult",
 }
 _HOMES = {

@@ -1,11 +1,13 @@
-"""Writing a file whole or not at all, and keeping private things to their owner."""
+"""Writes a file whole or not at all, locks it, and keeps it to its owner."""
 
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+from arena.errors import ArenaError
 
 
 @contextmanager
@@ -31,6 +33,21 @@ def write_private(path: Path, content: bytes) -> None:
     """Replace a file with one that only its owner can read."""
     with replacing(path, private=True) as file:
         file.write(content)
+
+
+def lock(path: Path, if_busy: str | None = None) -> ExitStack:
+    """Lock a file or folder that exists, until the result is closed or this process ends.
+
+    It waits for another holder, or else raises an `ArenaError` that says `if_busy`.
+    """
+    from filelock import lock_descriptor
+
+    with ExitStack() as held:
+        fd = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)  # NFS wants it writable
+        held.callback(os.close, fd)
+        if not lock_descriptor(fd, blocking=if_busy is None, poll_interval=0.01):
+            raise ArenaError(str(if_busy))
+        return held.pop_all()
 
 
 def private_folder(folder: Path) -> Path:

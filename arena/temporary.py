@@ -1,38 +1,37 @@
 """Work folders that a later command can remove if their owner is killed."""
 
-import fcntl
 import os
 import shutil
+import stat
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
+
+from arena.errors import ArenaError
+from arena.files import lock
 
 _SUFFIX = ".padan-tmp"
 
 
 class TemporaryFolder:
-    """Its owner holds a lock on it, which the kernel frees however the owner ends."""
+    """A work folder that is locked while it is in use, and removed when it is closed."""
 
     def __init__(self, prefix: str, parent: Path | None = None) -> None:
         while True:
             self.path = Path(tempfile.mkdtemp(_SUFFIX, prefix, parent)).resolve()
-            # Until it is locked, another command may take it for abandoned.
-            with suppress(FileNotFoundError):
-                self._lock = os.open(self.path, os.O_RDONLY)
-                with suppress(OSError):  # where nothing can be locked, nothing is swept either
-                    fcntl.flock(self._lock, fcntl.LOCK_EX)
-                if self.path.exists():
-                    return
-                os.close(self._lock)
+            self._held = ExitStack()
+            with suppress(OSError):  # where nothing can be locked, nothing is swept either
+                self._held = lock(self.path)
+            if self.path.exists():  # until it was locked, another command could sweep it
+                break
+            self._held.close()
+        self._held.callback(remove_tree, self.path)
 
     def close(self) -> None:
-        lock, self._lock = self._lock, -1
-        if lock >= 0:
-            remove_tree(self.path)
-            os.close(lock)
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self
@@ -49,22 +48,15 @@ def remove_abandoned(parent: Path | None = None) -> None:
     """Remove this user's work folders whose owners have died; by default, in the temp folder."""
     with suppress(OSError):
         for path in temporary_folders(parent or Path(tempfile.gettempdir())):
-            with suppress(OSError):
-                _remove_if_unlocked(path)
-
-
-def _remove_if_unlocked(path: Path) -> None:
-    lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        if os.fstat(lock).st_uid == os.geteuid():
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            remove_tree(path)
-    finally:
-        os.close(lock)
+            with suppress(OSError, ArenaError):
+                found = path.lstat()
+                if stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid():
+                    with lock(path, if_busy="It is in use."):
+                        remove_tree(path)
 
 
 def remove_tree(path: str | Path) -> None:
-    """Never raises: a stranger's code may have filled the folder."""
+    """Remove a folder and all in it. It never raises, whatever a stranger's code put there."""
     try:
         shutil.rmtree(path)
     except FileNotFoundError:

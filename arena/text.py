@@ -1,6 +1,7 @@
 """Other people's text, made safe to show and to name files after."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -43,18 +44,8 @@ def gist(detail: str) -> str:
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """UTF-8, or the UTF-16 that Notepad and PowerShell's `>` write."""
-    return data.decode(utf16_codec(data) or "utf-8-sig", errors)
-
-
-def utf16_codec(data: bytes) -> str | None:
-    """Known by its byte-order mark, or by the zeros between two first letters."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16"
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True] * 2:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False] * 2 else None
+    """Turn a file's bytes into text. It may be in any form of Unicode, as editors save them."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -25,7 +25,7 @@ from arena.temporary import TemporaryFolder
 from arena.text import shell_word
 
 if TYPE_CHECKING:
-    from arena.contest.participants import Participant
+    from arena.classroom.participants import Participant
 
 logger = logging.getLogger(__name__)
 
@@ -62,10 +62,10 @@ def submit_class(
         UsageError: for a download or a roster that cannot be read, before anything is entered.
         ArenaError: if the machine runs short. Those entered so far stay.
     """
-    from arena.contest.downloads import read_download
-    from arena.contest.entering import ClassEntry
-    from arena.contest.register import sole_writer
-    from arena.contest.roster import read_roster
+    from arena.classroom.downloads import read_download
+    from arena.classroom.entering import ClassEntry
+    from arena.classroom.register import sole_writer
+    from arena.classroom.roster import read_roster
 
     with closing(Status(progress)) as status, TemporaryFolder("padan-class-") as work:
         examiner = examiner_for(
@@ -118,9 +118,9 @@ def similar(
         UsageError: for an empty store, a starter that does not exist, or a bad argument.
         ArenaError: if the machine runs short.
     """
-    from arena.contest.code_shapes import shape_of, starter_runs
-    from arena.contest.sample_play import sample_play
-    from arena.contest.similarity import similar_pairs
+    from arena.similarity.code_shapes import shape_of, starter_runs
+    from arena.similarity.pairs import similar_pairs
+    from arena.similarity.sample_play import sample_play
     from arena.submissions.archives import is_archive
 
     handed_out = list(
@@ -178,7 +178,7 @@ def feedback(
         UsageError: for a folder that holds no run, or an `out` that holds something else.
         ArenaError: if the run is damaged, or a hand-in may be anyone's.
     """
-    from arena.contest.feedback import write_feedback
+    from arena.classroom.feedback import write_feedback
     from arena.tournament.own_store import context_of
     from arena.tournament.runs import is_unfinished
 
@@ -207,8 +207,8 @@ def grades(
         UsageError: for a folder that holds no run, or a roster that cannot be read.
         ArenaError: if the run is unfinished or damaged, or a hand-in may be anyone's.
     """
-    from arena.contest.grades import grades_of
-    from arena.contest.participants import only_those_on_the_roster, reference_rows
+    from arena.classroom.grades import grades_of
+    from arena.classroom.participants import only_those_on_the_roster, reference_rows
     from arena.tournament.own_store import context_of
     from arena.tournament.runs import is_unfinished
 
@@ -233,9 +233,9 @@ def grades(
 def _participants(
     board: "arena.Leaderboard", roster: PathLike | None, context: Context
 ) -> "list[Participant]":
-    from arena.contest.participants import participants
-    from arena.contest.register import read_register
-    from arena.contest.roster import read_roster
+    from arena.classroom.participants import participants
+    from arena.classroom.register import read_register
+    from arena.classroom.roster import read_roster
 
     register = read_register(context.store.home)
     names = [*(one.name for one in register.students), *(row.name for row in board.standings)]

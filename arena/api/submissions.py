@@ -27,9 +27,9 @@ from arena.progress import Status
 from arena.sandbox import machine
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
-from arena.submissions.check_games import Plan
-from arena.submissions.checking import CheckResult, CheckStep
-from arena.submissions.examining import Examiner
+from arena.submissions.check.checking import CheckResult, CheckStep
+from arena.submissions.check.examining import Examiner
+from arena.submissions.check.games import Plan
 from arena.submissions.submitting import Request, SubmitResult, Submitter
 from arena.text import printable
 
@@ -207,8 +207,8 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
         ArenaError: with `purge`, if a run is playing it now.
     """
     from arena.catalog import withdrawing
-    from arena.contest.lone_students import is_a_students_name
-    from arena.contest.register import read_register
+    from arena.classroom.lone_students import is_a_students_name
+    from arena.classroom.register import read_register
 
     catalog = (context or Context()).catalog
     if purge:
@@ -292,8 +292,8 @@ def _submitter(
     allow_unrepeatable: bool,
     dry_run: bool,
 ) -> Submitter:
-    from arena.contest.lone_students import require_students_own_name
-    from arena.contest.register import read_register
+    from arena.classroom.lone_students import require_students_own_name
+    from arena.classroom.register import read_register
 
     level_in_force(examiner.level, strangers=["a submission"])
     return Submitter(

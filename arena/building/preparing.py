@@ -8,14 +8,14 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from arena.building.commands import compile_in_place
-from arena.building.work_area import WorkArea
-from arena.catalog.adapting import (
+from arena.building.adapting import (
     add_editable_libraries,
     as_package_if_need_be,
     imports_of,
     make_readable,
 )
+from arena.building.commands import compile_in_place
+from arena.building.work_area import WorkArea
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import SUBMITTED, Code
 from arena.catalog.entrants import BotSpec, Entrant

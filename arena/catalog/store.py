@@ -1,6 +1,5 @@
 """Submitted bots, under `$ARENA_HOME/submissions/<name>/<number>/`."""
 
-import fcntl
 import hashlib
 import logging
 import os
@@ -8,8 +7,7 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -20,7 +18,7 @@ import platformdirs
 from arena.catalog.code import SUBMITTED, Code, Provenance
 from arena.catalog.snapshots import digest_of, freeze_access_times
 from arena.errors import ArenaError, UsageError
-from arena.files import private_folder, write_private
+from arena.files import lock, private_folder, write_private
 from arena.temporary import TemporaryFolder, remove_abandoned, temporary_folders
 from arena.text import file_name, find, suggest
 
@@ -109,7 +107,7 @@ class Store:
         file = self.home / _SECRET
         with suppress(OSError):
             if not file.exists():
-                with self._lock():
+                with lock(self.home):
                     self._close_to_others()
                     if not file.exists():
                         write_private(file, secrets.token_hex(32).encode())
@@ -143,7 +141,7 @@ class Store:
         told = msgspec.structs.replace(
             code.provenance, source=source, submitted=code.provenance.submitted or now
         )
-        with self._lock():
+        with lock(self.home):
             versions = self._folder / file_name(name)
             record = _Record(
                 name=name,
@@ -181,7 +179,7 @@ class Store:
         for code in self.versions(name, withdrawn=True):
             if (code.provenance.author, code.provenance.author_id) != (author, author_id):
                 path = Path(code.root).with_name(_RECORD)
-                with self._lock():
+                with lock(self.home):
                     record = msgspec.json.decode(path.read_bytes(), type=_Record)
                     record.author, record.author_id = author, author_id
                     write_private(path, msgspec.json.format(msgspec.json.encode(record)))
@@ -189,7 +187,7 @@ class Store:
     def withdraw(self, label: str, purge: bool = False) -> list[Code]:
         """Hide `name@number`, or every version of `name`; with `purge`, delete them."""
         self.named(label, purge)  # so that a mistake creates no store
-        with self.staging() as trash, self._lock():
+        with self.staging() as trash, lock(self.home):
             gone = self.named(label, purge)
             places = [Path(code.root).parent for code in gone]
             if not purge:
@@ -207,7 +205,7 @@ class Store:
 
     def switch_to(self, label: str) -> None:
         """Make that version the latest of those not withdrawn, by withdrawing all after it."""
-        with self._lock():
+        with lock(self.home):
             wanted = self.version(label)
             Path(wanted.root).with_name(_WITHDRAWN).unlink(missing_ok=True)
             versions = self.versions(wanted.name)
@@ -217,7 +215,7 @@ class Store:
 
     def hold(self, label: str, staging: TemporaryFolder) -> Code:
         """Keep a version from being purged for as long as `staging` lasts."""
-        with self._lock(), (staging.path / _IN_USE).open("a", encoding="utf-8") as labels:
+        with lock(self.home), (staging.path / _IN_USE).open("a", encoding="utf-8") as labels:
             labels.write(f"{label}\n")
             return self.version(label)
 
@@ -270,15 +268,6 @@ class Store:
         private_folder(self._folder)
         with suppress(OSError):
             (self.home / "class.json").chmod(0o600)
-
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        fd = os.open(self.home, os.O_RDONLY)
-        try:
-            fcntl.flock(fd, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(fd)
 
 
 def _code(record: _Record, place: Path) -> Code:

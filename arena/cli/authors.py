@@ -109,8 +109,8 @@ def _debug(bot: dict[str, Any], where: str, **settings: Any) -> None:
     from arena.api.submissions import examiner_for
     from arena.config.reading import one_bot
     from arena.progress import Status
-    from arena.submissions import debugging
-    from arena.submissions.check_games import Decision
+    from arena.submissions.check import debugging
+    from arena.submissions.check.games import Decision
 
     examiner = examiner_for(**settings, context=None, status=Status(False))
     numbers = re.fullmatch(r"(\d{1,9}):(\d{1,9})", where)

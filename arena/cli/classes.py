@@ -112,7 +112,7 @@ def grades(
 ) -> None:
     """Write a CSV row for each student."""
     from arena import api
-    from arena.contest.grades import grades_csv
+    from arena.classroom.grades import grades_csv
     from arena.report.saving import Output
 
     text = grades_csv(api.grades(folder, roster=roster), _SEPARATORS[separator])

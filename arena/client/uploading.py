@@ -11,8 +11,8 @@ from arena.client.connection import NotSignedIn, Server, Unreachable
 from arena.client.packing import as_one_file
 from arena.client.tokens import token_for, token_in_environment
 from arena.errors import ArenaError
-from arena.submissions.checking import CheckStep
-from arena.submissions.examining import shown
+from arena.submissions.check.checking import CheckStep
+from arena.submissions.check.examining import shown
 from arena.submissions.submitting import SubmitResult
 from arena.text import megabytes
 

@@ -102,10 +102,6 @@ def require_plain(path: Path) -> Path:
     raise ArenaError(f"{path} {problem}, and then the run can go on.")
 
 
-def decode_text(data: bytes) -> str:
-    return data.decode(_wide_encoding(data) or "utf-8-sig").removeprefix("\ufeff")
-
-
 def _packing(start: bytes) -> str | None:
     if start[257:262] == b"ustar" and b"\0" in start[:257]:
         return "tar"

@@ -14,12 +14,12 @@ from arena.errors import ArenaError, UsageError
 from arena.log.files import GAMES_FILE as GAMES_FILE
 from arena.log.files import RESULTS as RESULTS
 from arena.log.files import RUN_FILE as RUN_FILE
-from arena.log.files import decode_text, log_file, open_log
 from arena.log.files import find_run as find_run
+from arena.log.files import log_file, open_log
 from arena.log.ids import IdSet
 from arena.log.index import nearest_place
 from arena.log.records import FORMAT, GameRecord, RunRecord
-from arena.text import shell_word, shorten
+from arena.text import decode, shell_word, shorten
 
 MAX_LINE_BYTES = 16 * 2**20
 
@@ -50,7 +50,7 @@ def read_run(folder: Path) -> RunRecord | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:
-        text = decode_text(data).encode()
+        text = decode(data).encode()
         refuse_newer_format(text, path)
         fields = msgspec.json.decode(text, type=dict[str, Any])
         return msgspec.convert(fields | {"seed": _seed(fields)}, RunRecord)

@@ -1,6 +1,5 @@
 """Writing a run's folder so that no stop, however sudden, loses a logged game."""
 
-import fcntl
 import itertools
 import logging
 import os
@@ -13,7 +12,7 @@ from typing import Self
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.files import private_folder, write_private
+from arena.files import lock, private_folder, write_private
 from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
 from arena.log.index import IndexWriter
 from arena.log.output import OUTPUT_BYTES as OUTPUT_BYTES
@@ -115,14 +114,10 @@ class RunWriter:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._path = require_plain(log_file(folder))
+        busy = f"Another process is writing the run in {folder}. Wait for it, or stop it first."
+        self._held = lock(self._path, busy)
         self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND)
-        try:
-            fcntl.flock(self._fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._fd)
-            raise ArenaError(
-                f"Another process is writing the run in {folder}. Wait for it, or stop it first."
-            ) from None
+        self._held.callback(os.close, self._fd)
         self._size = os.fstat(self._fd).st_size
         self._synced = time.monotonic()
         self.output = OutputWriter(folder)
@@ -174,7 +169,7 @@ class RunWriter:
 
     def close(self) -> None:
         self.flush()
-        os.close(self._fd)
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self

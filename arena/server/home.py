@@ -1,18 +1,15 @@
 """Where a server keeps what, under `$ARENA_HOME`."""
 
-import fcntl
 import hashlib
 import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arena.catalog.store import SERVER_DATABASE
-from arena.errors import ArenaError
-from arena.files import write_private
+from arena.files import lock, write_private
 
 
 class Home:
@@ -57,18 +54,15 @@ class Home:
         """On its own disk or the temp folder's, whichever has less."""
         return min(shutil.disk_usage(one).free for one in (self.path, tempfile.gettempdir()))
 
-    @contextmanager
-    def locked(self, name: str, wait: bool) -> Iterator[None]:
-        """The kernel frees the lock however its process ends."""
-        with (self.private / f"{name}.lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            except BlockingIOError:
-                raise ArenaError(
-                    f"Another server is using {self.path}. Stop it, or give this one a home of its "
-                    "own with ARENA_HOME."
-                ) from None
-            yield
+    def locked(self, name: str, wait: bool) -> ExitStack:
+        """Take the lock of that name, which one process of one server may hold at a time."""
+        file = self.private / f"{name}.lock"
+        file.touch()
+        busy = (
+            f"Another server is using {self.path}. Stop it, or give this one a home of its own "
+            "with ARENA_HOME."
+        )
+        return lock(file, None if wait else busy)
 
 
 class Served:

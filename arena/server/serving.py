@@ -14,7 +14,6 @@ from urllib.parse import urlencode
 from msgspec.structs import replace
 
 from arena.api.runs import checked_workers
-from arena.config.standing import StandingContest, read_standing_contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.files import write_private
@@ -22,6 +21,7 @@ from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden, strict_obstacle
 from arena.server import settings
 from arena.server.addresses import parse_address
+from arena.server.config import StandingContest, read_standing_contest
 from arena.server.home import Home
 from arena.server.setup import Setup
 

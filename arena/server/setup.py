@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from arena.config.contest import Contest
-from arena.config.standing import StandingContest
 from arena.context import Context
+from arena.server.config import StandingContest
 from arena.server.home import Home
 
 MB = 2**20

@@ -13,11 +13,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from arena.building import adapting
 from arena.building.commands import compile_in_place
 from arena.building.requirements import Dependency, RequirementsFile, declared, distribution_for
 from arena.building.wheels import build_wheel
 from arena.building.work_area import WorkArea, without_work_paths
-from arena.catalog import adapting, scripts
+from arena.catalog import scripts
 from arena.catalog.code import Code, Provenance
 from arena.catalog.folders import (
     BOTS_GROUP,
@@ -32,8 +33,9 @@ from arena.errors import ArenaError
 from arena.locating import locate
 from arena.sandbox.failures import SandboxFailure, shortage_behind
 from arena.sandbox.policy import library_folders
-from arena.submissions import dependencies, no_bot, sources
+from arena.submissions import dependencies, sources
 from arena.submissions.archives import Unpacker
+from arena.submissions.check import no_bot
 from arena.submissions.finding import Search, declares_a_package
 from arena.submissions.hand_in import HandIn
 from arena.submissions.reference_code import reference_import

@@ -18,8 +18,8 @@ from msgspec.structs import replace
 from arena.catalog.code import Code
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
-from arena.submissions.checking import REPEATS, CheckResult, CheckStep
-from arena.submissions.examining import Examiner, shown
+from arena.submissions.check.checking import REPEATS, CheckResult, CheckStep
+from arena.submissions.check.examining import Examiner, shown
 from arena.submissions.names import require_free_name
 from arena.submissions.sources import location_of, stem_of
 from arena.temporary import TemporaryFolder

@@ -9,8 +9,8 @@ from msgspec import Struct
 from arena.config.model import Config
 from arena.errors import ArenaError
 from arena.files import write_private
-from arena.log.files import decode_text
 from arena.log.reading import refuse_newer_format
+from arena.text import decode
 from arena.tuning.parameters import Parameter
 
 PLAN_FILE = "tuning.json"
@@ -39,7 +39,7 @@ def write_plan(folder: Path, plan: Plan) -> None:
 def read_plan(folder: Path) -> Plan:
     path = folder / PLAN_FILE
     try:
-        data = decode_text(path.read_bytes()).encode()
+        data = decode(path.read_bytes()).encode()
         refuse_newer_format(data, path)
         return msgspec.json.decode(data, type=Plan)
     except (msgspec.DecodeError, UnicodeError) as error:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from arena.catalog.adapting import imports_of
+from arena.building.adapting import imports_of
 from arena.catalog.entrants import BotSpec
 from arena.config.model import Config
 from arena.context import Context

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arena import BotSpec, Context, Rules, UsageError, load_config
 from arena.config.document import parse_document
-from arena.config.standing import read_standing_contest
+from arena.server.config import read_standing_contest
 from tests.support.docs import example
 from tests.support.strategies import json_values
 from tests.support.workspace import ROOT

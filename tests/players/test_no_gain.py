@@ -9,7 +9,7 @@ import pytest
 
 import arena as api
 from arena.sandbox import sleep_meter, usage
-from arena.submissions import checking
+from arena.submissions.check import checking
 from tests.support.users import hand_over
 from tests.support.workspace import SHORT, needs
 

@@ -3,7 +3,7 @@
 import pytest
 
 import arena as api
-from arena.submissions import checking
+from arena.submissions.check import checking
 from tests.support.classes import QUICK, canvas, nth_card, zipped
 from tests.support.workspace import SHORT, bot_source
 

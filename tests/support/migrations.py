@@ -6,9 +6,9 @@ from pathlib import Path
 
 from django.core.management import call_command
 
-from arena.config.standing import read_standing_contest
 from arena.context import Context
 from arena.server import settings
+from arena.server.config import read_standing_contest
 from arena.server.home import Home
 from arena.server.setup import Setup
 

@@ -10,9 +10,9 @@ from arena.catalog.snapshots import size_of
 from arena.server import uploads
 from arena.server.background.shared import Shared, Stopped
 from arena.server.models import WAITING, State, Upload
-from arena.submissions.check_games import Plan
-from arena.submissions.checking import CheckStep
-from arena.submissions.examining import Examiner
+from arena.submissions.check.checking import CheckStep
+from arena.submissions.check.examining import Examiner
+from arena.submissions.check.games import Plan
 from arena.submissions.submitting import Request, SubmitResult, Submitter
 from arena.temporary import remove_tree
 

@@ -3,14 +3,14 @@
 from time import monotonic
 from typing import NamedTuple
 
+from arena.ladder.ladder import Ladder
+from arena.ladder.run import LadderRun
 from arena.log.files import GAMES_FILE, JOURNAL_FILE
 from arena.server import field
 from arena.server.background.final import Final
 from arena.server.background.publishing import Publisher
 from arena.server.background.shared import Shared
 from arena.server.history import RatingRecorder
-from arena.tournament.ladder import Ladder
-from arena.tournament.ladder_run import LadderRun
 from arena.tournament.playing import RunOptions
 
 _FIELD_SECONDS = 20

@@ -13,8 +13,8 @@ from arena.ranking.following import FollowedRun
 from arena.ranking.standings import Leaderboard
 from arena.report.board_data import fault_counts, names_data, tables_data
 from arena.report.faults import everyone, start_failure_text
-from arena.report.game_list import GameListWriter
 from arena.report.tables import leaderboard_data
+from arena.server.game_list import GameListWriter
 from arena.server.history import rows_by_variant
 from arena.server.home import Served
 from arena.server.setup import current

@@ -10,12 +10,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 
 from arena.catalog.snapshots import size_of
-from arena.contest.similarity import SimilarPair
 from arena.server import accounts, final, jobs, responses, uploads
 from arena.server.models import UNFINISHED, WAITING, Account, Job, State, Upload
 from arena.server.refusal import Refusal
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
+from arena.similarity.pairs import SimilarPair
 
 _REFUSALS, _FILES = 30, 6
 _ENTRANT_CHANGES = {

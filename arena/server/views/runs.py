@@ -15,9 +15,9 @@ from markupsafe import Markup
 from arena.game.position_text import rule_words
 from arena.log.output import read_output
 from arena.log.records import GameRecord
-from arena.report.game_list import GameList, ListedGame, Outcome, Selection
 from arena.report.packing import pack_game
 from arena.server import jobs, responses
+from arena.server.game_list import GameList, ListedGame, Outcome, Selection
 from arena.server.history import chart_points
 from arena.server.home import Served
 from arena.server.models import UNFINISHED, Account, Job, State

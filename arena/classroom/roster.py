@@ -1,0 +1,197 @@
+"""The list of a class, from the CSV file of a course site or a spreadsheet."""
+
+import csv
+import io
+import logging
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from charset_normalizer import CharsetMatch, from_bytes
+from msgspec import Struct
+
+from arena.classroom.people import plain_id, spellings, words_of
+from arena.errors import UsageError
+from arena.text import decode, letters, printable
+
+logger = logging.getLogger(__name__)
+
+_MAX_BYTES, _HEADING_ROWS = 2**24, 50
+_OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+"""How a workbook, an older Excel file and a PDF begin."""
+_ENCODINGS = [
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("mac_roman", "gb18030", "big5", "cp932", "cp949"),
+]
+_HEADINGS = {
+    "name": "full name, student name, name, student, display name, sortable name, students, names, "
+    "vollständiger name, nom complet, nombre completo, фио, полное имя, 姓名, 氏名",
+    "first": "first name, given name, forename, first, vorname, prénom, nombre, имя",
+    "last": "last name, surname, family name, last, nachname, nom, nom de famille, apellidos, "
+    "apellido, фамилия",
+    "id": "id, student id, id number, student number, student no, user id, matrikelnummer, "
+    "numéro d'identification, número de id, 学号, sis user id, sis login id, login id, login, "
+    "username, user name, github username, email, email address, e-mail-adresse, identifier",
+    "alias": "alias, public alias, public name, nickname, pseudonym, bot name",
+    "status": "late, status",
+}
+"""For each kind of column, its headings from the most fitting."""
+_KINDS = {
+    letters(heading): (kind, rank)
+    for kind, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings.split(", "))
+}
+_NOT_A_STUDENT = re.compile(r"points possible|totals?\W*\d*|student, test|#.*", re.I)
+_PARTICIPANT = re.compile(r"[^\W\d][^\d]*\s(\d+)")
+
+_Rows = list[tuple[int, list[str]]]
+_Columns = dict[str, list[int]]
+
+
+class RosterRow(Struct, frozen=True):
+    name: str
+    id: str = ""
+    alias: str = ""
+    """A name for the student's bot, where their own is not to be published."""
+    other_ids: tuple[str, ...] = ()
+    """Such as a user name, an address, or Moodle's number for this assignment."""
+    late: bool | None = None
+    has_alias_column: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same in next week's roster."""
+        return plain_id(self.id) or letters(self.name)
+
+    @property
+    def ids(self) -> set[str]:
+        """In every form that a download may have."""
+        texts = [self.id, *self.other_ids]
+        texts += [text.partition("@")[0] for text in texts]
+        texts += [number[1] for number in map(_PARTICIPANT.fullmatch, texts) if number]
+        return set(map(plain_id, texts)) - {""}
+
+
+def read_roster(path: Path, expected: Collection[str] = ()) -> list[RosterRow]:
+    """The names that are `expected` in it settle its encoding, if that is in doubt."""
+    text = unicodedata.normalize("NFC", _text_of(path, expected))
+    tables = (_with_headings(_rows(text, separator)) for separator in ",;\t|:")
+    columns, rows = max(tables, key=lambda table: sum(map(len, table[0].values())))
+    if not columns.keys() & {"name", "first", "last", "id"}:
+        raise UsageError(
+            f"{path} has no column of names or ids. Put a row of headings above the students, "
+            "such as: name,id,alias"
+        )
+    found: dict[str, tuple[int, RosterRow]] = {}
+    for line, cells in rows:
+        if row := _row(cells, columns):
+            first_line, first = found.setdefault(row.key, (line, row))
+            if first_line != line and not (row.id and spellings(row.name) == spellings(first.name)):
+                what = f"the id '{row.id}'" if row.id else f"the name '{row.name}' and no id"
+                raise UsageError(
+                    f"{path}, lines {first_line} and {line}: both have {what}. Give each student "
+                    "one row, with an id of their own."
+                )
+    if not found:
+        raise UsageError(f"{path} has no students under its headings. Add a row for each.")
+    _require_distinct_aliases(path, found.values())
+    return [row for _, row in found.values()]
+
+
+def _text_of(path: Path, expected: Collection[str]) -> str:
+    if not path.exists() or path.is_dir():
+        raise UsageError(f"The roster {path} is no file. Check the path.")
+    with path.open("rb") as file:
+        data = file.read(_MAX_BYTES)
+    if not data.startswith(_OTHER_FORMATS) and len(data) < _MAX_BYTES:
+        with suppress(UnicodeError):
+            return decode(data).replace("\0", "")
+        if guesses := from_bytes(data, cp_isolation=_ENCODINGS):
+            # A few names are too little to tell encodings by, so the likeliest may well be wrong.
+            words = {word for name in expected for word in words_of(name)}
+            best = max(guesses, key=lambda guess: _fit(guess, words))
+            logger.warning(
+                "%s is not UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",
+                *(path, best.encoding),
+            )
+            return str(best)
+    raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
+
+
+def _fit(guess: CharsetMatch, words: set[str]) -> tuple[int, float, bool]:
+    """Of equals, Western Windows is the commonest."""
+    found = sum(map(letters(str(guess)).count, words))
+    return found, -guess.chaos, "cp1252" in guess.could_be_from_charset
+
+
+def _rows(text: str, separator: str) -> _Rows:
+    """Each with its line."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        return [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
+    except csv.Error:
+        return []
+
+
+def _with_headings(rows: _Rows) -> tuple[_Columns, _Rows]:
+    """By the row that is most like one of headings: its columns, and the rows below it."""
+    candidates = [_columns(cells) for _, cells in rows[:_HEADING_ROWS]] or [{}]
+    columns = max(candidates, key=lambda one: sum(map(len, one.values())))
+    below = rows[candidates.index(columns) + 1 :]
+    return columns, [(line, cells) for line, cells in below if _columns(cells) != columns]
+
+
+def _columns(cells: list[str]) -> _Columns:
+    known = ((_kind_of(cell), at) for at, cell in enumerate(cells))
+    columns: _Columns = {}
+    for (kind, _), at in sorted((found, at) for found, at in known if found):
+        columns.setdefault(kind, []).append(at)
+    return columns
+
+
+def _kind_of(heading: str) -> tuple[str, int] | None:
+    """A misspelt alias is taken too: to pass it over would publish students' names."""
+    key = letters(heading)
+    return _KINDS.get(key) or (
+        _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
+    )
+
+
+def _row(cells: list[str], columns: _Columns) -> RosterRow | None:
+    def values(kind: str) -> Iterator[str]:
+        own = (cells[at] for at in columns.get(kind, ()) if at < len(cells))
+        # A spreadsheet keeps an id's zeros by writing ="007" or '007.
+        return (
+            printable(re.sub(r'^="(.*)"$|^\'(?=\d)', r"\1", cell)) for cell in own if letters(cell)
+        )
+
+    name, first, last, alias = (
+        next(values(kind), "") for kind in ("name", "first", "last", "alias")
+    )
+    if first and first not in name:  # a column called Name may hold only the family name
+        name = f"{first} {last or name}".strip()
+    ids = list(values("id"))
+    name = name or last or next(iter(ids), "")
+    if not name or _NOT_A_STUDENT.fullmatch(name):
+        return None
+    late = _lateness(list(values("status")))
+    return RosterRow(name, next(iter(ids), ""), alias, tuple(ids[1:]), late, "alias" in columns)
+
+
+def _lateness(statuses: list[str]) -> bool | None:
+    """Moodle's grading worksheet says "Submitted for grading - 2 hours late"."""
+    text = " ".join(statuses).lower()
+    if re.search(r"\blate\b|^(yes|true)\b", text):
+        return True
+    return False if re.match(r"submitted\b|(no|false)$", text) else None
+
+
+def _require_distinct_aliases(path: Path, rows: Collection[tuple[int, RosterRow]]) -> None:
+    lines: dict[str, int] = {}
+    for line, row in rows:
+        if row.alias and (first := lines.setdefault(letters(row.alias), line)) != line:
+            raise UsageError(
+                f"{path}, lines {first} and {line}: both have the alias '{row.alias}'. Change one."
+            )

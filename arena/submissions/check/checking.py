@@ -1,0 +1,234 @@
+"""`arena check`: does a bot load, play by the rules, repeat itself and keep to the limits?"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.building.work_area import without_work_paths
+from arena.catalog.code import Code
+from arena.catalog.entrants import Entrant
+from arena.game import Rules
+from arena.limits import Limits
+from arena.players.clock import MS
+from arena.players.factory import lone_player
+from arena.players.player import BotPlayer
+from arena.players.referee import start_failure
+from arena.report.terminal import rules_text, view_text
+from arena.sandbox.limits import FOLDER_BYTES, MB, Level
+from arena.submissions.check.advice import reason_for
+from arena.submissions.check.games import Decision, Plan, RecordedGame
+from arena.submissions.hand_in import HandIn
+
+INSTALLS, REPEATS = "installs", "repeats itself"
+BUDGET_SECONDS = 60
+"""Of the bot's own time, CPU and sleep, over all its games: a slow bot's are cut short."""
+
+_DOUBTFUL_SHARE = 0.8
+"""A game whose pace would take this share of `game_ms` is played out, however long it takes."""
+_REPEATED = (3, 1, 0)
+_WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?")
+
+
+class CheckStep(Struct, frozen=True):
+    """One thing that a check tried."""
+
+    title: str
+    note: str = ""
+    failure: str = ""
+    """What went wrong, with the bot's traceback and the position. Empty if it passed."""
+    decision: str = ""
+    """Where it went wrong, as `arena check --debug` takes it."""
+    output: str = ""
+    """The end of what the bot printed before it failed."""
+
+    @property
+    def detail(self) -> str:
+        """The `failure`, and the `output` unless that quotes it."""
+        if not self.output or f"\n{self.output}\n" in f"{self.failure}\n":
+            return self.failure
+        return f"{self.failure}\n\nThe last that it printed:\n{self.output}"
+
+
+class CheckResult(Struct, frozen=True):
+    """The steps of a check, up to the first that failed."""
+
+    name: str
+    code: Code
+    steps: tuple[CheckStep, ...]
+    reason: str = ""
+    """Why it failed, in one line: the file, the line and what to do."""
+    file: str = ""
+    class_name: str = ""
+    """The file and class that were used, for a Python bot that loaded."""
+    notes: tuple[str, ...] = ()
+    """What else its author should know, such as another bot among its files."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.steps[-1].failure
+
+
+class Check:
+    def __init__(
+        self,
+        entrant: Entrant,
+        level: Level,
+        limits: Limits,
+        plan: Plan,
+        show: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        """`show` is told what the bot is doing."""
+        self._show, self._python_class = show, ""
+        self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
+        self._played_out: set[Rules] = set()
+        self._time_left_ns = BUDGET_SECONDS * 1e9
+        self._moves_left = sum(map(plan.usual_moves, [*range(plan.games), *_REPEATED]))
+
+    def run(self, hand_in: HandIn, on_step: Callable[[CheckStep], object]) -> CheckResult:
+        steps, reason = [], ""
+        for step in self._steps():
+            steps.append(step)
+            on_step(step)
+        if step.failure:
+            reason = self._reason(step, hand_in._replace(code=self.entrant.code))
+        file, _, class_name = self._python_class.rpartition(":")
+        name, code = self.entrant.name, self.entrant.code
+        return CheckResult(name, code, tuple(steps), reason, file, class_name, hand_in.notes)
+
+    def _reason(self, step: CheckStep, hand_in: HandIn) -> str:
+        if step.title == REPEATS:
+            return (
+                "It does not repeat itself under one seed. Draw randomness from the seed, and "
+                "count work in steps and not in time; or submit with --allow-unrepeatable."
+            )
+        reason = reason_for(
+            step.title, step.failure, hand_in, self._python_class.rpartition(":")[0]
+        )
+        if not self.plan.chosen and int(step.decision.partition(":")[0]) >= self.plan.games_each:
+            reason += " It plays the classic rules; for a contest on those, add --variant classic."
+        return reason
+
+    def _steps(self) -> Iterator[CheckStep]:
+        """Ends at the first failure."""
+        plan = self.plan
+        with self.player() as player:
+            self._show(f"{player.name}: loading")
+            if failure := start_failure(player):
+                yield self._failure("loads", failure, Decision(0, 0), player)
+                return
+            self._python_class = player.python_class
+            file, _, class_name = player.python_class.rpartition(":")
+            used = f"the class {class_name} in {file}, " if file else ""
+            yield CheckStep("loads", f"{used}under the {self._level} sandbox")
+            games: list[RecordedGame] = []
+            for number in range(plan.games):
+                title = f"plays {rules_text(plan.rules_of(number))}"
+                if game := self._play(player, number):
+                    games.append(game)
+                if game and game.fault:
+                    yield self._failed(title, game, player)
+                    return
+                if (number + 1) % plan.games_each == 0:
+                    played = games[number + 1 - plan.games_each :]
+                    yield CheckStep(title, _shortening(played, plan.games_each))
+        yield (repeats := self._repeat(games))
+        if not repeats.failure:
+            yield from _usage(player, games, plan)
+
+    def player(self) -> AbstractContextManager[BotPlayer]:
+        return lone_player(self._level, self.entrant, self.limits)
+
+    def _play(self, player: BotPlayer, number: int) -> RecordedGame | None:
+        """None once the time is spent. Each game has a share of it, by its usual length."""
+        if self._time_left_ns <= 0:
+            return None
+        share = min(1, 1.5 * self.plan.usual_moves(number) / self._moves_left)
+        rules, moves = self.plan.rules_of(number), self.plan.usual_moves(number)
+        before, on_moves = player.clock.total_ns, player.clock.all_moves_ns
+        doing = f"{player.name}: plays {rules_text(rules)}, move"
+
+        def play(time_ns: float) -> RecordedGame:
+            game = RecordedGame(player, number, time_ns, lambda move: self._show(f"{doing} {move}"))
+            return game.play(rules)
+
+        game = play(share * self._time_left_ns)
+        self._time_left_ns -= player.clock.total_ns - before
+        self._moves_left -= moves
+        is_cut = game.final is None and not game.fault
+        if is_cut and self.limits.game_ms and rules not in self._played_out:
+            # The pace alone would wrong a bot that thinks longest at the start.
+            pace_ms = (player.clock.all_moves_ns - on_moves) / MS / len(game.answers)
+            if pace_ms * moves > _DOUBTFUL_SHARE * self.limits.game_ms:
+                self._played_out.add(rules)
+                return play(math.inf)
+        return game
+
+    def _repeat(self, games: list[RecordedGame]) -> CheckStep:
+        """In a new interpreter and in another order, as another worker would play them."""
+        if self._time_left_ns <= 0:
+            return CheckStep(REPEATS, _shortening([], 1))
+        with self.player() as player:
+            for number in _REPEATED:
+                if (again := self._play(player, number)) is None:
+                    break
+                if again.fault:
+                    return self._failed("plays again", again, player)
+                answers = zip(games[number].answers, again.answers, strict=False)
+                for move, (first, second) in enumerate(answers):
+                    if first != second:
+                        failure = (
+                            f"chose {first} the first time and {second} the second. Draw every "
+                            "random choice from self.rng (a command: from the game's seed), "
+                            "count work in steps and not in time, and keep nothing between games."
+                            f"\n\n{view_text(again.views[move])}"
+                        )
+                        return self._failure(REPEATS, failure, Decision(number, move + 1), player)
+        return CheckStep(REPEATS, "the same moves from the same seed")
+
+    def _failed(self, title: str, game: RecordedGame, player: BotPlayer) -> CheckStep:
+        assert game.fault
+        position = f"\n\n{view_text(game.views[-1])}" if game.views else ""
+        failure = f"{game.fault.kind}: {game.fault.message}{position}"
+        return self._failure(title, failure, Decision(game.number, len(game.views)), player)
+
+    def _failure(self, title: str, text: str, decision: Decision, player: BotPlayer) -> CheckStep:
+        printed = self._plain(player.output.tail.decode(errors="replace")).strip()
+        return CheckStep(title, "", self._plain(text), str(decision), printed)
+
+    def _plain(self, text: str) -> str:
+        root = Path(self.entrant.code.root)
+        text = without_work_paths(text, root).replace(str(root.parent), "..")
+        return _WORKING_FOLDER.sub("", text)
+
+
+def _shortening(games: list[RecordedGame], planned: int) -> str:
+    if not games:
+        return f"not tried, since the check's {BUDGET_SECONDS} seconds were spent"
+    if len(games) < planned or any(game.final is None for game in games):
+        return f"only {sum(len(game.answers) for game in games)} moves, since the bot is slow"
+    return ""
+
+
+def _usage(player: BotPlayer, games: list[RecordedGame], plan: Plan) -> Iterator[CheckStep]:
+    clock, limits = player.clock, player.limits
+    mean_ms = clock.all_moves_ns / MS / sum(len(game.answers) for game in games)
+    yield CheckStep("start", _share(clock.slowest_start_ns / MS, limits.start_ms, "ms"))
+    slowest = _share(clock.slowest_move_ns / MS, limits.move_ms, "ms")
+    yield CheckStep("slowest move", f"{slowest}; mean {mean_ms:.3f} ms")
+    if limits.game_ms and games[0].final is None:
+        estimate = _share(mean_ms * plan.usual_moves(0), limits.game_ms, "ms")
+        yield CheckStep(f"a {'whole' if plan.chosen else 'classic'} game at that pace", estimate)
+    elif limits.game_ms:
+        yield CheckStep("longest game", _share(clock.longest_game_ns / MS, limits.game_ms, "ms"))
+    yield CheckStep("memory", _share(player.peak_memory / MB, limits.memory_mb, "MB"))
+    if player.peak_written:
+        used = _share(player.peak_written / MB, FOLDER_BYTES // MB, "MB")
+        yield CheckStep("working folder", f"{used}; its files stay for up to 250 games")
+
+
+def _share(used: float, limit: int, unit: str) -> str:
+    return f"{used:,.1f} of {limit:,} {unit} ({used / limit:.0%})"

@@ -1,0 +1,81 @@
+import pytest
+
+from arena import UsageError
+from arena.classroom.roster import read_roster
+
+ROWS = [["Full name", "ID", "Alias"], ["Élève Un", "007", "Heron"], ["Student Two", "8", ""]]
+
+
+def read(tmp_path, data, expected=()):
+    path = tmp_path / "roster.csv"
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return read_roster(path, expected)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", " | "])
+def test_as_a_spreadsheet_saves_it(tmp_path, separator, encoding):
+    rows = [
+        ["Autumn, week 1; all"],
+        [""] * 3,
+        [one.upper() for one in ROWS[0]],
+        [],
+        *ROWS[1:],
+        [""] * 3,
+    ]
+    text = "\r\n".join(map(separator.join, [*rows, ROWS[0], ROWS[2], ["Total"]]))
+    found = read(tmp_path, text.encode(encoding), ["Élève Un"])
+    assert [[row.name, row.id, row.alias] for row in found] == ROWS[1:]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Студент Пятый", "cp1251"), ("学生十七", "gb18030")]
+)
+def test_the_downloads_names_settle_the_encoding(tmp_path, name, encoding):
+    assert read(tmp_path, f"name;id\n{name};5".encode(encoding), [name])[0].name == name
+
+
+def test_without_a_download_western_windows_is_likeliest(tmp_path):
+    for name, encoding in {"Núñez": "cp1252", "Студент Пятый": "cp1251"}.items():
+        assert read(tmp_path, f"name;id\n{name};5".encode(encoding))[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "own_id", "ids", "late"),
+    [
+        (
+            'Student,ID,SIS Login ID,Section\n    Points Possible,,,\n"One, Student",12,s1,A\n'
+            '"Student, Test",99,x,A',
+            *("One, Student", "12", {"12", "s1"}, None),
+        ),
+        (
+            "Identifier,Full name,Email address,Status\n"
+            "Participant 9001,Student One,s1@example.org,Submitted for grading - 2 hours late",
+            *("Student One", "s1@example.org", {"9001", "s1"}, True),
+        ),
+        ('Surname,First name,ID number\nOne,Student,="012"', "Student One", "012", {"12"}, None),
+        ("Name;Vorname\nEins;Studentin", "Studentin Eins", "", set(), None),
+        ("name\rStudent One\r", "Student One", "", set(), None),
+    ],
+)
+def test_as_a_course_site_gives_it(tmp_path, text, name, own_id, ids, late):
+    (row,) = read(tmp_path, text)
+    assert (row.name, row.id, row.late) == (name, own_id, late)
+    assert ids <= row.ids
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        ("A,1\nB,2", "Put a row of headings"),
+        ("", "Put a row of headings"),
+        ("name,id\n", "no students"),
+        ("name,id\nA,1\n\nB,01", "lines 2 and 4: both have the id"),
+        ("name\nA\na", "both have the name 'a' and no id"),
+        ("name,alias\nA,x\nB,X", "both have the alias"),
+        (b"PK\x03\x04\0\0", "save it as CSV"),
+    ],
+)
+def test_mistakes(tmp_path, data, says):
+    with pytest.raises(UsageError, match=says):
+        read(tmp_path, data)
