@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.store import Store, default_home
-from arena.log.reading import RESULTS
+from arena.log.files import RESULTS
 from arena.plugins.manager import Plugins
 
 

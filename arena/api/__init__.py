@@ -9,8 +9,6 @@ from arena.api.classes import grades as grades
 from arena.api.classes import similar as similar
 from arena.api.classes import submit_class as submit_class
 from arena.api.reports import write_report as write_report
-from arena.api.runs import DEMONSTRATION as DEMONSTRATION
-from arena.api.runs import PathLike as PathLike
 from arena.api.runs import compare as compare
 from arena.api.runs import leaderboard as leaderboard
 from arena.api.runs import load_config as load_config
@@ -23,12 +21,3 @@ from arena.api.submissions import submit as submit
 from arena.api.submissions import submit_all as submit_all
 from arena.api.submissions import withdraw as withdraw
 from arena.api.tuning import tune as tune
-from arena.config.model import MAX_WORKERS as MAX_WORKERS
-from arena.config.model import Config as Config
-from arena.errors import UsageError as UsageError
-from arena.log.reading import GameLog as GameLog
-from arena.log.reading import find_run as find_run
-from arena.log.reading import read_run as read_run
-from arena.ranking.comparison import Comparison as Comparison
-from arena.ranking.comparison import Judge as Judge
-from arena.ranking.comparison import Question as Question

@@ -7,19 +7,17 @@ from pathlib import Path
 from typing import IO, Any
 
 import arena
-from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike
 from arena.api.submissions import ProcessLevel, lone_bot
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.game import View, parse_position
 from arena.limits import Limits
-from arena.log.reading import find_run
+from arena.log.files import find_run
 from arena.log.records import GameRecord
 from arena.text import listed
 
 
-@checks_arguments
 def games(
     folder: PathLike | None = None, *, all_versions: bool = False, context: Context | None = None
 ) -> Iterator[GameRecord]:
@@ -42,7 +40,6 @@ def games(
     return iter(StoredGames(_run(folder, context), all_versions))
 
 
-@checks_arguments
 def export(
     folder: PathLike | None,
     out: "PathLike | IO[str]",
@@ -96,7 +93,6 @@ def export(
     return written
 
 
-@checks_arguments
 def differences(
     folder: PathLike | None = None,
     *,
@@ -125,7 +121,6 @@ def differences(
     return find_differences(_run(folder, context), bot, against, variant)
 
 
-@checks_arguments
 def ask(
     bot: PathLike | Mapping[str, Any],
     position: str | View,

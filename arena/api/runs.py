@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import arena
-from arena.api.arguments import checks_arguments
 from arena.config.model import MAX_WORKERS, Config
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
 from arena.errors import UsageError
-from arena.log.reading import GameLog, find_run, read_run
+from arena.log.files import find_run
+from arena.log.reading import GameLog, read_run
 from arena.ranking.comparison import Comparison, Judge, Question
 from arena.text import suggest
 
@@ -36,7 +36,6 @@ DEMONSTRATION = {
 _QUESTION_KEYS = Question.__struct_fields__[2:]
 
 
-@checks_arguments
 def load_config(source: PathLike | Mapping[str, Any], *, context: Context | None = None) -> Config:
     """Read and check a config, without playing it.
 
@@ -54,7 +53,6 @@ def load_config(source: PathLike | Mapping[str, Any], *, context: Context | None
     return read_config(source, context or Context())
 
 
-@checks_arguments
 def run(
     config: Config | PathLike | Mapping[str, Any] | None = None,
     *,
@@ -92,7 +90,6 @@ def run(
     return leaderboard(runs.start(config, _path(out), options, context), context=context)
 
 
-@checks_arguments
 def resume(
     folder: PathLike,
     *,
@@ -131,7 +128,6 @@ def resume(
     return _comparison(found) or leaderboard(found, context=context)
 
 
-@checks_arguments
 def update(
     folder: PathLike,
     config: Config | PathLike | Mapping[str, Any] | None = None,
@@ -180,7 +176,6 @@ def update(
     return leaderboard(found, context=used)
 
 
-@checks_arguments
 def leaderboard(
     *folders: PathLike,
     variant: str | None = None,
@@ -217,7 +212,6 @@ def leaderboard(
     return board
 
 
-@checks_arguments
 def compare(
     bot: PathLike | Mapping[str, Any],
     opponent: PathLike | Mapping[str, Any],

@@ -1,6 +1,5 @@
 """From a file's bytes to a YAML tree of bounded size."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -15,7 +14,7 @@ from arena.config.values import TAG, Value, located
 from arena.errors import UsageError
 from arena.game import Rules, Variant
 from arena.limits import Limits
-from arena.text import shorten
+from arena.text import decode, shorten
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 32
@@ -23,10 +22,6 @@ MAX_VALUES = 100_000
 MAX_EXPANDED_BYTES = 4 * MAX_BYTES
 
 _PLAIN_TAGS = ("!", "str", "int", "float", "bool", "map", "seq")
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 
 
 class _Loader(yaml.SafeLoader):
@@ -92,11 +87,8 @@ def read_document(path: Path) -> Value:
         ) from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES >> 20} MB. Put large data beside the bot.")
-    encoding = next((name for marks, name in _BYTE_ORDER_MARKS if data.startswith(marks)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        text = data.decode(encoding or "utf-8-sig")
+        text = decode(data)
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise located(str(path), line, "This is not Unicode text. Save it as UTF-8.") from None

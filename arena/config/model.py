@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from arena.catalog.entrants import BotSpec
 from arena.formats.base import CLASSIC, Cards, Stage
+from arena.formats.base import MAX_GAMES as MAX_GAMES
 from arena.game import Variant
 from arena.limits import Limits
 from arena.sandbox.limits import Level
 
-MAX_GAMES = 100_000_000
 MAX_WORKERS = 1024
 MAX_SEED = 2**256
 MAX_LIMIT = 10**8

@@ -8,7 +8,8 @@ from arena.config import model
 from arena.config.values import Value
 from arena.config.variants import read_variants
 from arena.errors import UsageError
-from arena.formats.base import CLASSIC, Cards, Stage
+from arena.formats.base import CLASSIC, MAX_GAMES, Cards, Stage
+from arena.formats.builtin import format_named
 from arena.formats.groups import split
 from arena.game import Variant
 from arena.plugins.manager import Plugins
@@ -38,8 +39,9 @@ def read_play(
             "{schedule: knockout}]"
         )
     if "stages" not in fields:
-        _check(Stage(**settings), document, own, names, plugins)
-        return settings
+        stage = _stage(settings, plugins)
+        _check(stage, document, own, names, plugins)
+        return settings | {"games": stage.games}
     for key in own.keys() - set(_INHERITED):
         raise own[key].error(f"With `stages`, `{key}` belongs to one of the stages. Move it there.")
     return settings | {"stages": _stages(fields["stages"], settings, names, plugins)}
@@ -66,13 +68,13 @@ def _settings(
 ) -> dict[str, Any]:
     readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
-        "schedule": lambda value: plugins.format(value.text())[0],
+        "schedule": lambda value: plugins.schedule(value.text())[0],
         "games": _games,
         "variants": lambda value: read_variants(value, plugins, defined),
         "cards": lambda value: value.keyword(get_args(Cards)),
         "challengers": lambda value: tuple(item.keyword(names) for item in value.items()),
         "rounds": lambda value: value.whole_number(1, _MOST_ROUNDS),
-        "budget": lambda value: value.whole_number(2, model.MAX_GAMES),
+        "budget": lambda value: value.whole_number(2, MAX_GAMES),
         "third_place": Value.flag,
         "schedule_options": _options,
         "groups": lambda value: value.whole_number(1, len(names)),
@@ -84,9 +86,12 @@ def _settings(
             settings[key] = readers[key](value)
     if "challengers" in settings:
         settings.setdefault("schedule", "gauntlet")
-    if kind := plugins.format(settings.get("schedule", "round-robin"))[1]:
-        settings.setdefault("games", kind.default_games)
     return settings
+
+
+def _stage(settings: dict[str, Any], plugins: Plugins) -> Stage:
+    kind = format_named(settings.get("schedule", "round-robin"), plugins)
+    return Stage(**settings | {"games": settings.get("games", kind.default_games)})
 
 
 def _stages(
@@ -99,10 +104,7 @@ def _stages(
     for number, item in enumerate(items, 1):
         fields = item.fields(Stage.__struct_fields__)
         own = _settings(fields, names, plugins, inherited.get("variants", ()))
-        if "games" not in fields and "games" in inherited:
-            own.pop("games", None)
-        own.setdefault("name", f"stage {number}")
-        stage = Stage(**inherited | own)
+        stage = _stage({"name": f"stage {number}"} | inherited | own, plugins)
         if "challengers" in fields and (stages or stage.groups > 1):
             raise fields["challengers"].error(
                 "Only a first stage without groups can name `challengers`. Remove them."
@@ -140,19 +142,15 @@ def _require_distinct(stage: Stage, earlier: Sequence[Stage], item: Value) -> No
 def _check(
     stage: Stage, whole: Value, fields: dict[str, Value], names: Sequence[str], plugins: Plugins
 ) -> None:
-    kind = plugins.format(stage.schedule)[1]
-    taken = kind.keys if kind else ("challengers",)
-    for key in fields.keys() & {*_FORMAT_KEYS, "challengers", "schedule_options"} - set(taken):
+    kind = format_named(stage.schedule, plugins)
+    for key in fields.keys() & {*_FORMAT_KEYS, "challengers", "schedule_options"} - set(kind.keys):
         other = _FORMAT_KEYS.get(key, "gauntlet" if key == "challengers" else "")
         raise fields[key].error(
             f"The schedule '{stage.schedule}' has no `{key}`. Remove it"
             + (f", or set `schedule: {other}`." if other else ".")
         )
-    blamed = [fields[key] for key in (*(taken if kind else ()), "schedule") if key in fields]
+    blamed = [fields[key] for key in (*kind.keys, "schedule") if key in fields]
     with next(iter(blamed), whole).blamed():
-        if kind is None:
-            plugins.pairings(stage.schedule, names, stage.challengers)
-            return
         try:
             kind(names, stage).check()
         except UsageError:
@@ -164,7 +162,7 @@ def _check(
 
 
 def _games(value: Value) -> int:
-    games = value.whole_number(1, model.MAX_GAMES)
+    games = value.whole_number(1, MAX_GAMES)
     if games % 2:
         raise value.error(f"`games` must be even, since games come in pairs. Use {games + 1}.")
     return games

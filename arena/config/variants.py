@@ -9,7 +9,6 @@ from arena.catalog.catalog import MAX_NAME_LENGTH
 from arena.config.values import Value
 from arena.game import Rules, Variant, rules
 from arena.plugins.manager import Plugins
-from arena.plugins.variants import YIELDING
 from arena.text import find, suggest
 
 
@@ -21,8 +20,7 @@ def read_variant(value: Value, plugins: Plugins) -> Variant:
     name = fields.pop("name").name(MAX_NAME_LENGTH) if "name" in fields else ""
     options = {key: _rule_option(key, option) for key, option in fields.items()}
     named = plugins.variants()
-    known = find(name, named)
-    if known and not ("target" in options and named[known] is YIELDING.get(known)):
+    if known := find(name, named):
         return Variant(known, replace(named[known], **options))
     if not options:
         raise value.error(f"The variant '{name}' sets no option. {suggest(name, named)}")

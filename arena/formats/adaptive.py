@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from arena.errors import UsageError
-from arena.formats.base import Format, MatchResult, Pairing, Rounds
+from arena.formats.base import Format, Pairing
+from arena.formats.results import MatchResult, Rounds
 
 GAMES_PER_BOT = 500
 """The default budget, for each bot in the field."""

@@ -1,16 +1,20 @@
 """What a format is given, and what it returns. Plugins use these types too."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain
+from numbers import Integral
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 
+from arena.formats.results import MatchResult, Rounds, record_text, results_by_bot
 from arena.game import Rules, Variant
+from arena.log.journal import MatchRecord
 from arena.log.placings import BracketMatch, Placing
 
 Cards = Literal["shared", "fresh"]
+MAX_GAMES = 100_000_000
 CLASSIC = (Variant("classic", Rules()),)
 
 
@@ -43,32 +47,16 @@ class Pairing(NamedTuple):
     """Under each of the stage's variants; by default the stage's `games`."""
 
 
-class MatchResult(NamedTuple):
-    """A match over all its variants, from the side of `first`."""
+class MatchPlan(NamedTuple):
+    """A match that is yet to get its ids and cards."""
 
-    first: str
-    second: str
-    wins: int
-    losses: int
-    draws: int = 0
-    lead: int = 0
-    """Its tricks less the other's. A forfeit counts as worse than any finished game."""
-    mirrored: bool = False
-    """Whether both games of every pair ended alike, as they do between copies of one program."""
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.losses + self.draws
-
-    def seen_by(self, name: str) -> "MatchResult":
-        """With `name` as `first`."""
-        first, second, wins, losses, draws, lead, mirrored = self
-        if name == first:
-            return self
-        return MatchResult(second, first, losses, wins, draws, -lead, mirrored)
-
-
-Rounds = Sequence[Sequence[MatchResult]]
+    players: tuple[str, str]
+    variant: Variant
+    games: int
+    own_cards: bool = False
+    """In place of those that the round's matches share."""
+    batch_pairs: int | None = None
+    stage: int = 0
 
 
 class Format(ABC):
@@ -94,6 +82,7 @@ class Format(ABC):
     keys: ClassVar[tuple[str, ...]] = ()
     default_games: ClassVar[int] = 200
     takes_updates: ClassVar[bool] = False
+    is_one_round: ClassVar[bool] = False
     tie_breaks: ClassVar[str] = (
         "Places go by games won, allowing for opponents; then by trick lead."
     )
@@ -118,26 +107,37 @@ class Format(ABC):
         """To be drawn in place of a table."""
         return ()
 
+    def plan_round(
+        self, rounds: Rounds, seeds: Sequence[str], planned: Sequence[MatchRecord]
+    ) -> Iterator[MatchPlan]:
+        """Turn `next_round` into matches, under each variant. The arena alone calls this.
 
-def results_by_bot(
-    names: Iterable[str], results: Iterable[MatchResult]
-) -> dict[str, list[MatchResult]]:
-    own: dict[str, list[MatchResult]] = {name: [] for name in names}
-    for result in results:
-        for name in own.keys() & result[:2]:
-            own[name].append(result.seen_by(name))
-    return own
+        `seeds` has the `names` and the bots that could not start. `planned` has the matches that
+        gave the `earlier` results.
+        """
+        names, stage = set(self.names), self.stage
+        for pairing in self.next_round(rounds) if len(names) > 1 else ():
+            first, second, games = checked_pairing(pairing, names)
+            games = stage.games if games is None else games
+            if not isinstance(games, Integral) or games % 2 or not 0 < int(games) <= MAX_GAMES:
+                raise ValueError(f"it asked for {games!r} games, and they come in pairs")
+            for variant in stage.variants:
+                yield MatchPlan((first, second), variant, int(games), own_cards=True)
 
 
-def record_text(results: Sequence[MatchResult]) -> str:
-    """Games won, lost and drawn."""
-    counts = [(result.wins, result.losses, result.draws) for result in results]
-    return "-".join(str(sum(column)) for column in zip((0, 0, 0), *counts, strict=True))
+def checked_pairing(given: Any, names: Set[str]) -> Pairing:
+    """Return what a plugin gave as a `Pairing`, or raise unless it is two of the `names`."""
+    if isinstance(given, str):
+        raise ValueError("it gave a name, where a list of pairs is wanted")
+    pairing = Pairing(*given)
+    if pairing.first == pairing.second or not {*pairing[:2]} <= names:
+        raise ValueError(f"it paired {pairing.first!r} with {pairing.second!r}")
+    return pairing
 
 
 def by_strength(names: Sequence[str], results: Sequence[MatchResult]) -> list[Placing]:
     """Where all have played all, that is the order of games won."""
-    from arena.formats.estimates import estimate
+    from arena.formats.estimates import estimate  # NumPy is slow to load
 
     own = results_by_bot(names, results)
     fitted = estimate(names, results)[0].round(5) if results else [0] * len(names)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.formats.base import MatchResult
 from arena.formats.estimates import estimate
+from arena.formats.results import MatchResult
 from arena.ranking.graph import Floats, components
 
 SETTLED_Z = 3.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.formats.base import MatchResult
+from arena.formats.results import MatchResult
 from arena.ranking.graph import Floats
 from arena.ranking.strength import fit
 

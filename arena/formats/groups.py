@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from arena.formats.base import MatchResult, results_by_bot
 from arena.formats.knockout import bracket_order
+from arena.formats.results import MatchResult, results_by_bot
 from arena.log.placings import GroupResult, Placing
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from arena.formats.base import Format, MatchResult, Pairing, Rounds
+from arena.formats.base import Format, Pairing
+from arena.formats.results import MatchResult, Rounds
 from arena.log.placings import BracketMatch, Placing
 
 EXTRA_PAIRS = 5

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby, zip_longest
 
 from arena.errors import UsageError
-from arena.formats.base import Format, MatchResult, Pairing, Rounds, record_text, results_by_bot
+from arena.formats.base import Format, Pairing
+from arena.formats.results import MatchResult, Rounds, record_text, results_by_bot
 from arena.log.placings import Placing
 
 

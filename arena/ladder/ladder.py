@@ -6,13 +6,14 @@ from time import monotonic, sleep
 
 from arena.catalog.entrants import BotSpec
 from arena.context import Context
+from arena.formats.base import MatchPlan
 from arena.ladder.matchmaking import Matchmaker
 from arena.ladder.run import LadderRun
 from arena.ladder.time_shares import TimeShares
 from arena.log.journal import SetAside
 from arena.sandbox import machine
 from arena.tournament.batches import Batches, OpenBatch
-from arena.tournament.matches import BatchPlan, MatchPlan, MatchTally, evening_out
+from arena.tournament.matches import BatchPlan, MatchTally, evening_out
 from arena.tournament.playing import Field, RunOptions, pool_for
 
 BATCH_SECONDS = 1

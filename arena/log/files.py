@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,13 +19,6 @@ INDEX_FILE = "index.sqlite"
 RESULTS = Path("results")
 
 _GZIP = b"\x1f\x8b"
-_OTHER_PACKINGS = {
-    b"PK\x03\x04": "zip",
-    b"BZh": "bzip2",
-    b"\xfd7zXZ": "xz",
-    b"\x28\xb5\x2f\xfd": "zstd",
-    b"7z\xbc\xaf": "7z",
-}
 
 
 def find_run(path: Path | None = None, results: Path = RESULTS) -> Path:
@@ -78,11 +72,8 @@ def open_log(path: Path) -> Iterator[IO[bytes]]:
     with io.BufferedReader(io.FileIO(path), 2**18) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
-            start = stream.peek(512)
-            if packing := _packing(start):
-                raise ArenaError(f"{path} is packed with {packing}. Unpack it first.")
-            encoding = _wide_encoding(start)
-            yield io.BufferedReader(_Utf8(stream, encoding)) if encoding else stream
+            encoding = _encoding(stream.peek(8))
+            yield stream if encoding == "utf-8" else io.BufferedReader(_Utf8(stream, encoding))
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ArenaError(f"{path} is a damaged gzip file: {error}. Restore it.") from None
 
@@ -90,11 +81,11 @@ def open_log(path: Path) -> Iterator[IO[bytes]]:
 def require_plain(path: Path) -> Path:
     """A log or journal that is to be added to, which only the form that the arena writes allows."""
     with path.open("rb") as file:
-        start = file.read(512)
-    if start.startswith(_GZIP) or _packing(start):
+        start = file.read(8)
+    if start.startswith(_GZIP):
         problem = "is compressed. Unpack it"
-    elif _wide_encoding(start):
-        problem = f"is not UTF-8 but {_wide_encoding(start)}. Save it as UTF-8"
+    elif _encoding(start) != "utf-8":
+        problem = f"is not UTF-8 but {_encoding(start).upper()}. Save it as UTF-8"
     elif path.name not in (GAMES_FILE, JOURNAL_FILE):
         problem = f"has been renamed. Call it {GAMES_FILE}"
     else:
@@ -102,17 +93,9 @@ def require_plain(path: Path) -> Path:
     raise ArenaError(f"{path} {problem}, and then the run can go on.")
 
 
-def _packing(start: bytes) -> str | None:
-    if start[257:262] == b"ustar" and b"\0" in start[:257]:
-        return "tar"
-    return next((name for mark, name in _OTHER_PACKINGS.items() if start.startswith(mark)), None)
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    for encoding in ("UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE"):
-        if start.startswith(tuple(first.encode(encoding) for first in ("\ufeff", '{"', "{\n"))):
-            return encoding
-    return None
+def _encoding(start: bytes) -> str:
+    # Zeros that a power cut has left are no sign of UTF-16.
+    return json.detect_encoding(start[:8].rstrip(b"\0")).removesuffix("-sig")
 
 
 class _Utf8(io.RawIOBase):

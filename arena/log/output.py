@@ -19,7 +19,7 @@ class OutputWriter:
         self._run = run
         self._room: dict[str, int] = {}
 
-    def add(self, bot: str, output: bytes, game_id: int | None) -> None:
+    def add(self, bot: str, output: bytes, game_id: int | None = None) -> None:
         if self._room.get(bot, 1) <= 0:
             return
         text = printable_lines(output.decode(errors="replace")).encode()

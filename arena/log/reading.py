@@ -24,6 +24,7 @@ from arena.text import decode, shell_word, shorten
 MAX_LINE_BYTES = 16 * 2**20
 
 decode_game = msgspec.json.Decoder(GameRecord).decode
+_FORM = "A log is plain or gzipped text, with one JSON object for each game on a line of its own"
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _RECORD_STARTS = [f'{{"{field}":'.encode() for field in GameRecord.__struct_fields__]
@@ -31,14 +32,11 @@ _TOKENS = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|[{}]', re.DOTALL)
 
 
 class DamagedLog(ArenaError):
-    def __init__(self, path: Path, line: int, problem: str, mend: str = "") -> None:
-        advice = (
-            "Without one, delete the line and play that game again with "
-            f"`arena resume {shell_word(path.parent)}`."
-        )
-        place = f"{path}, line {line}: {shorten(problem, 500)}."
+    def __init__(self, path: Path, line: int, problem: str) -> None:
         super().__init__(
-            f"{place} {mend or 'Restore the line from a backup.'}", "", "" if mend else advice
+            f"{path}, line {line}: {shorten(problem, 500)}. Restore the line from a backup.",
+            command_advice="Without one, if the line holds just one game, delete the line and "
+            f"play that game again with `arena resume {shell_word(path.parent)}`.",
         )
 
 
@@ -174,9 +172,7 @@ class GameLog:
 
     def _decode(self, text: bytes) -> GameRecord | None:
         if len(text) > MAX_LINE_BYTES:
-            raise self._misshapen(text) or self.damage(
-                f"the line is over {MAX_LINE_BYTES >> 20} MB long"
-            )
+            raise self.damage(f"the line is over {MAX_LINE_BYTES >> 20} MB long. {_FORM}")
         try:
             return decode_game(text)
         except _UNREADABLE as error:
@@ -188,24 +184,7 @@ class GameLog:
             self.torn = not text.endswith(b"\n") and _starts_one_record(text)
             if self.torn:
                 return None
-            raise self._misshapen(text) or self.damage(f"not a game record: {error}") from None
-
-    def _misshapen(self, text: bytes) -> DamagedLog | None:
-        """For a whole log that a tool has saved in another shape. Deleting lines would lose it."""
-        text, several = text.strip(), text.count(b'"format"') > 1
-        if self.line == 1 and text[:1] not in b"[{" and ".json" not in self.path.name.lower():
-            return DamagedLog(self.path, 1, "this is no log of games", "Name a run's folder.")
-        if text.startswith(b"[") and self.line == 1:
-            shape, mend = "is one JSON list", "`jq -c '.[]'` converts it"
-        elif text == b"{" and self.line == 1:
-            shape, mend = "spreads a record over many lines", "`jq -c .` converts it"
-        elif several and text.startswith(b"{"):
-            shape, mend = "has several records on one line", "Give each a line of its own"
-        else:
-            return None
-        return DamagedLog(
-            self.path, self.line, f"the log {shape}", f"It must have one game a line. {mend}."
-        )
+            raise self.damage(f"not a game record: {error}. {_FORM}") from None
 
 
 def _starts_one_record(text: bytes) -> bool:

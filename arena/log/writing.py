@@ -4,7 +4,7 @@ import itertools
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,6 @@ from arena.errors import ArenaError, UsageError
 from arena.files import lock, private_folder, write_private
 from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
 from arena.log.index import IndexWriter
-from arena.log.output import OUTPUT_BYTES as OUTPUT_BYTES
 from arena.log.output import OutputWriter
 from arena.log.reading import GameLog
 from arena.log.records import GameRecord, RunRecord
@@ -124,15 +123,6 @@ class RunWriter:
         self._lines = 0
         self._index = IndexWriter(folder) if self._size == 0 else None
 
-    def mend(self, each_game: Callable[[GameRecord], None] | None = None) -> set[int]:
-        """Drop a torn last line, and return the ids of the games logged."""
-        played = set()
-        for game in self.read_back():
-            played.add(game.id)
-            if each_game:
-                each_game(game)
-        return played
-
     def read_back(self) -> Iterator[GameRecord]:
         """The games logged. After the last, a torn line is dropped and more can be added."""
         log = GameLog(self._path)
@@ -155,10 +145,6 @@ class RunWriter:
             self._synced = time.monotonic()
             if self._index:
                 self._index.flush()
-
-    def keep_output(self, bot: str, output: bytes, game_id: int | None = None) -> None:
-        """Add to what a bot has printed."""
-        self.output.add(bot, output, game_id)
 
     def flush(self) -> None:
         """For a writer that may now rest for long."""

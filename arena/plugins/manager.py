@@ -1,18 +1,16 @@
 """Loading and calling the trusted plugins that extend the arena itself."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any, Self
 
 import pluggy
 
-import arena
 from arena.errors import ArenaError, UsageError
 from arena.game import Rules
 from arena.plugins.guarding import guard
-from arena.plugins.hooks import PROJECT, ArenaHooks, BotHooks, Schedule
-from arena.plugins.variants import YIELDING
+from arena.plugins.hooks import PROJECT, ArenaHooks, BotHooks
 from arena.text import find, suggest
 
 logger = logging.getLogger(__name__)
@@ -36,7 +34,7 @@ class Plugins:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(ArenaHooks)
-        self._offers: dict[str, dict[str, Any]] = {}
+        self._offers: dict[tuple[str, ...], dict[str, Any]] = {}
         self._owners: dict[tuple[str, str], dict[str, None]] = {}
         """By hook and name, the plugins that offer it."""
 
@@ -76,46 +74,15 @@ class Plugins:
         return self._offered("padan_variants")
 
     def variant(self, name: str) -> tuple[str, Rules]:
-        """The variant's own spelling of `name`, and its rules."""
-        return self._choose("padan_variants", name)
+        """Return the variant's own spelling of `name`, and its rules."""
+        return self._choose(name, "padan_variants")
 
-    def schedule(self, name: str) -> tuple[str, Schedule]:
-        return self._choose("padan_schedules", name)
-
-    def format(self, name: str) -> tuple[str, "type[arena.Format] | None"]:
-        """What a config's `schedule` names: a format, or None for a plain schedule."""
-        # A plugin's schedule keeps its name, even if a format has come to have it too.
-        offers = self._offered("padan_formats") | dict.fromkeys(self._offered("padan_schedules"))
-        if (found := find(name, offers)) is None:
-            raise UsageError(f"There is no schedule '{name}'. {suggest(name, offers)}")
-        return found, offers[found]
-
-    def is_format(self, name: str) -> bool:
-        return name in self._offered("padan_formats").keys() - self._offered("padan_schedules")
+    def schedule(self, name: str) -> tuple[str, Any]:
+        """Return the proper spelling of `name`, and the function or format that has it."""
+        return self._choose(name, "padan_schedules", "padan_formats")
 
     def rating_system(self, name: str) -> tuple[str, Any]:
-        return self._choose("padan_rating_systems", name)
-
-    def pairings(
-        self, schedule: str, names: Sequence[str], challengers: Sequence[str]
-    ) -> list[tuple[str, str]]:
-        """A schedule's pairings, each once: a second match would repeat the first's games."""
-        function = self.schedule(schedule)[1]
-        places = {name: place for place, name in enumerate(names)}
-        found: dict[frozenset[str], tuple[str, str]] = {}
-        try:
-            given = function(list(names), list(challengers))
-            for first, second in _in_fixed_order(given, places):
-                if first == second or not {first, second} <= places.keys():
-                    raise ValueError(f"it paired {first!r} with {second!r}")
-                found.setdefault(frozenset((first, second)), (first, second))
-        except UsageError:
-            raise
-        except Exception as error:
-            raise UsageError(
-                f"The schedule '{schedule}' failed: {error!r}. Choose another."
-            ) from None
-        return list(found.values())
+        return self._choose(name, "padan_rating_systems")
 
     def game_finished(self, game: object) -> None:
         self._manager.hook.padan_game_finished(game=game)
@@ -137,40 +104,24 @@ class Plugins:
 
         return accept
 
-    def _offered(self, hook: str) -> dict[str, Any]:
-        if (offers := self._offers.get(hook)) is not None:
+    def _offered(self, *hooks: str) -> dict[str, Any]:
+        """Return all that the plugins offer through these hooks, which share their names."""
+        if (offers := self._offers.get(hooks)) is not None:
             return offers
         offers = {}
-        for offered in reversed(getattr(self._manager.hook, hook)()):
+        for offered in (one for hook in hooks for one in getattr(self._manager.hook, hook)()[::-1]):
             for name in offers.keys() & offered.keys():
-                if YIELDING.get(name) is offered[name]:
-                    offered[name] = offers[name]
-                    continue
-                if YIELDING.get(name) is offers[name]:
-                    continue
-                owners = " and ".join(self._owners.get((hook, name), ()))
+                owners = [one for hook in hooks for one in self._owners.get((hook, name), ())]
                 raise ArenaError(
-                    f"The plugins {owners} both offer the {_OFFERS[hook][0]} '{name}'. "
-                    "Uninstall one of them."
+                    f"The plugins {' and '.join(owners)} both offer the {_OFFERS[hooks[0]][0]} "
+                    f"'{name}'. Uninstall one of them."
                 )
             offers |= offered
-        self._offers[hook] = offers
+        self._offers[hooks] = offers
         return offers
 
-    def _choose(self, hook: str, name: str) -> tuple[str, Any]:
-        offers = self._offered(hook)
+    def _choose(self, name: str, *hooks: str) -> tuple[str, Any]:
+        offers, noun = self._offered(*hooks), _OFFERS[hooks[0]][0]
         if (found := find(name, offers)) is None:
-            raise UsageError(f"There is no {_OFFERS[hook][0]} '{name}'. {suggest(name, offers)}")
+            raise UsageError(f"There is no {noun} '{name}'. {suggest(name, offers)}")
         return found, offers[found]
-
-
-def _in_fixed_order(pairings: Any, places: Mapping[str, int]) -> list[Any]:
-    """A set's order changes from one process to the next, so the config's order stands in."""
-
-    def place(name: str) -> int:
-        return places.get(name, -1)
-
-    fixed = [sorted(one, key=place) if isinstance(one, Set) else tuple(one) for one in pairings]
-    if isinstance(pairings, set | frozenset):
-        fixed.sort(key=lambda pairing: list(map(place, pairing)))
-    return fixed

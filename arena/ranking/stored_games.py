@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.log.files import RUN_FILE
 from arena.log.journal import SetAside, lost_journal, read_journal
-from arena.log.reading import RUN_FILE, GameLog, read_run
+from arena.log.reading import GameLog, read_run
 from arena.log.records import GameRecord
 from arena.log.season import Season, apart_by_version
 from arena.text import count

@@ -35,13 +35,6 @@ def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
     return {name: Rating(float(mus[at]), float(sigmas[at])) for name, at in index.items()}
 
 
-def separated(
-    first: Indices, second: Indices, points: Floats, cluster: Indices, order: Sequence[int]
-) -> list[bool]:
-    """For each bot in `order` but the last, whether it is stronger than the next, at 95%."""
-    return Strengths(first, second, points, cluster).separated(order)
-
-
 class Strengths:
     """The arrays are by game. Variances are sandwich estimates over clusters of the same cards."""
 

@@ -93,7 +93,7 @@ class Batches:
                     work.reported += 1
                     yield Played(decode_game(event.line), event.line, event.seconds, work.match)
                 case BotPrinted():
-                    self.log.keep_output(event.bot, event.output, event.game_id)
+                    self.log.output.add(event.bot, event.output, event.game_id)
                 case TaskLost() if work.reported < len(work.batch.games):
                     yield from self._retry(work, event.reason)
                 case TaskBlocked():

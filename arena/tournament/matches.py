@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.execution.kept_players import GAMES_PER_PROCESS
-from arena.formats.base import MatchResult
+from arena.formats.base import MatchPlan
+from arena.formats.results import MatchResult
 from arena.game import Variant
 from arena.log.ids import IdSet
 from arena.log.journal import MatchRecord
@@ -18,18 +19,6 @@ from arena.log.records import GameRecord
 
 # Long enough to pay for starting two processes, short enough to share out evenly.
 _FEWEST_PAIRS, _MOST_PAIRS = 25, GAMES_PER_PROCESS
-
-
-class MatchPlan(NamedTuple):
-    """A match that is yet to get its ids and cards."""
-
-    players: tuple[str, str]
-    variant: Variant
-    games: int
-    own_cards: bool = False
-    """In place of those that the round's matches share."""
-    batch_pairs: int | None = None
-    stage: int = 0
 
 
 @dataclass(slots=True)

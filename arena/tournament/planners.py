@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 
 from arena.config.model import Config
+from arena.formats.base import MatchPlan
 from arena.log.journal import MatchRecord
 from arena.log.placings import StageResult
 from arena.log.records import GameRecord
 from arena.ranking.comparison import Judge
-from arena.tournament.matches import Matches, MatchPlan
+from arena.tournament.matches import Matches
 
 
 class Planner(ABC):

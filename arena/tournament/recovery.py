@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from arena.formats.base import MatchPlan
 from arena.log.records import GameRecord
-from arena.tournament.matches import MatchPlan
 
 
 def in_logged_order(pairings: Sequence[MatchPlan], games: Iterable[GameRecord]) -> list[MatchPlan]:

@@ -72,7 +72,7 @@ def start(
             with create_run(out, replace(run, games=state.matches.games), context.results) as log:
                 seeds.remember(run, store)
                 for event in printed:
-                    log.keep_output(event.bot, event.output)
+                    log.output.add(event.bot, event.output)
                 play(state, field, pool, log, options, context)
                 return log.folder
 

@@ -17,7 +17,8 @@ from arena.config.model import Config
 from arena.errors import ArenaError
 from arena.files import private_folder, write_private
 from arena.game import derive_seed
-from arena.log.reading import RUN_FILE, read_run
+from arena.log.files import RUN_FILE
+from arena.log.reading import read_run
 from arena.log.records import RunRecord
 
 logger = logging.getLogger(__name__)

@@ -1,38 +1,29 @@
 """Taking a config through its stages: asking each one's format, and seeding the next."""
 
 import traceback
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from numbers import Integral
+from pathlib import Path
 
 import msgspec
 
-from arena.config.model import MAX_GAMES, Config
-from arena.errors import ArenaError
-from arena.formats.base import Format, Pairing, Rounds, Stage
+from arena.config.model import Config
+from arena.errors import ArenaError, UsageError
+from arena.formats.base import Format, MatchPlan, Stage
+from arena.formats.builtin import format_named
 from arena.formats.groups import group_name, merged, split
+from arena.formats.results import Rounds
 from arena.log.journal import Journal, MatchRecord
 from arena.log.placings import GroupResult, StageResult
 from arena.plugins.manager import Plugins
-from arena.tournament.matches import Matches, MatchPlan, MatchTally, evening_out, results_of
+from arena.tournament.matches import Matches, MatchTally, evening_out, results_of
 from arena.tournament.planners import Planner
-
-
-class _Unpaired(Format):
-    """Gives the placings of a plain schedule."""
-
-    def next_round(self, rounds: Rounds) -> Iterable[Pairing]:
-        return []
 
 
 def takes_updates(config: Config, plugins: Plugins) -> bool:
     """Whether its run ends in a leaderboard alone, and so can take another field."""
-    if config.stages:
-        return False
-    kind = plugins.format(config.schedule)[1]
-    return kind is None or kind.takes_updates
+    return not config.stages and format_named(config.schedule, plugins).takes_updates
 
 
 class StagePlanner(Planner):
@@ -46,7 +37,12 @@ class StagePlanner(Planner):
 
     @property
     def is_one_round(self) -> bool:
-        return not (self._config.stages or self._plugins.is_format(self._config.schedule))
+        if self._config.stages:
+            return False
+        try:
+            return format_named(self._config.schedule, self._plugins).is_one_round
+        except UsageError:  # a run of one round can be finished without its plugin
+            return True
 
     def title(self, matches: Matches) -> str:
         if self.is_one_round:
@@ -67,32 +63,29 @@ class StagePlanner(Planner):
         own = [one for one in matches.rounds if one[0].match.stage == number]
         rounds = [tallies for tallies in own if tallies[0].match.first_id >= since]
         if rounds and self.is_one_round:
-            return []  # a schedule is asked once, and need not even be installed after that
+            return []
         earlier = [
             tally
             for tally in chain(*own[: len(own) - len(rounds)])
             if tally.match.number not in matches.dropped
         ]
         stage, groups = stages[number], split(self._seeds(), stages[number].groups)
-        kind = self._plugins.format(stage.schedule)[1]
-        # A format sees results over all variants, so it cannot know that one has been added.
-        if kind and (lacking := evening_out(earlier, stage.variants)):
+        kind = format_named(stage.schedule, self._plugins)
+        # Results are over all variants, so a format that goes by them misses an added one.
+        if not kind.is_one_round and (lacking := evening_out(earlier, stage.variants)):
             if not rounds:
                 return lacking
             if _is_round_of(rounds[0], lacking):
                 earlier += rounds.pop(0)
         with _failures_of(stage):
-            formats = [
-                (kind or _Unpaired)(self._present(names), stage, results_of(earlier))
-                for names in groups
-            ]
+            formats = [kind(self._present(names), stage, results_of(earlier)) for names in groups]
             results = [_rounds_of(one.names, rounds) for one in formats]
-            if kind:
-                plans = [
-                    plan for pair in zip(formats, results, strict=True) for plan in _ask(*pair)
-                ]
-            else:
-                plans = [] if rounds else list(self._lacking(stage, groups, earlier))
+            planned = [tally.match for tally in earlier]
+            plans = [
+                plan
+                for format, seen, seeds in zip(formats, results, groups, strict=True)
+                for plan in format.plan_round(seen, seeds, planned)
+            ]
             if plans or takes_updates(self._config, self._plugins):
                 return [plan._replace(stage=number) for plan in plans]
             return _ending(formats, results, is_last=number == len(stages) - 1)
@@ -107,19 +100,6 @@ class StagePlanner(Planner):
     def _present(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name in self._playing]
 
-    def _lacking(
-        self, stage: Stage, groups: Sequence[Sequence[str]], earlier: Iterable[MatchTally]
-    ) -> Iterator[MatchPlan]:
-        planned: Counter[tuple[frozenset[str], str]] = Counter()
-        for match in (tally.match for tally in earlier):
-            planned[frozenset(match.players), match.variant] += match.games
-        # With the bots that were left out, so that none of the others becomes the challenger.
-        for names in groups:
-            for players in self._plugins.pairings(stage.schedule, names, stage.challengers):
-                for variant in stage.variants if self._playing.issuperset(players) else ():
-                    if (games := stage.games - planned[frozenset(players), variant.name]) > 0:
-                        yield MatchPlan(players, variant, games, own_cards=stage.cards == "fresh")
-
 
 @contextmanager
 def _failures_of(stage: Stage) -> Iterator[None]:
@@ -129,26 +109,12 @@ def _failures_of(stage: Stage) -> Iterator[None]:
         raise
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = "" if frame.filename == __file__ else f" at {frame.filename}, line {frame.lineno}"
+        is_own = Path(frame.filename).is_relative_to(Path(__file__).parents[1])
+        place = "" if is_own else f" at {frame.filename}, line {frame.lineno}"
         raise ArenaError(
             f"The schedule '{stage.schedule}' failed{place}: {error!r}. Mend its plugin.",
             command_advice="The games so far are kept, and `arena resume` goes on from them.",
         ) from None
-
-
-def _ask(format: Format, rounds: Rounds) -> Iterator[MatchPlan]:
-    names, stage = set(format.names), format.stage
-    for pairing in format.next_round(rounds) if len(names) > 1 else ():
-        if isinstance(pairing, str):
-            raise ValueError("it gave a name, where a list of pairs is wanted")
-        first, second, games = Pairing(*pairing)
-        if first == second or not {first, second} <= names:
-            raise ValueError(f"it paired {first!r} with {second!r}")
-        games = stage.games if games is None else games
-        if not isinstance(games, Integral) or games % 2 or not 0 < int(games) <= MAX_GAMES:
-            raise ValueError(f"it asked for {games!r} games, and they come in pairs")
-        for variant in stage.variants:
-            yield MatchPlan((first, second), variant, int(games), own_cards=True)
 
 
 def _is_round_of(tallies: Sequence[MatchTally], plans: Sequence[MatchPlan]) -> bool:

@@ -10,8 +10,9 @@ from arena.catalog.entrants import Entrant
 from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
 from arena.game import Variant
+from arena.log.files import RUN_FILE
 from arena.log.journal import Journal, lost_journal, read_journal
-from arena.log.reading import RUN_FILE, GameLog, read_run
+from arena.log.reading import GameLog, read_run
 from arena.log.records import DealRecord, GameRecord, RunRecord
 from arena.log.season import Season
 from arena.log.writing import RunWriter
@@ -109,7 +110,7 @@ class StoredRun:
         return (
             not state.journal.rounds
             and state.planner.is_one_round
-            and len(log.mend()) == state.run.games
+            and sum(1 for _ in log.read_back()) == state.run.games
         )
 
     def load(self, games: Iterable[GameRecord]) -> RunState:

@@ -90,7 +90,7 @@ def update(
                 for name in (*changes.new, *changes.changed):  # a name may be someone else's now
                     log.output.begin_version(name)
                 for event in printed:
-                    log.keep_output(event.bot, event.output)
+                    log.output.add(event.bot, event.output)
                 differs |= is_open and left_out.keys() != before.left_out.keys()
                 now = record_of(config, field, left_out, None) if differs else None
                 play(state, field, pool, log, options, context, now)

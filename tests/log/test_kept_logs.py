@@ -62,18 +62,19 @@ def test_blank_lines_are_no_games(run, caplog):
     assert "has 4 of its 6 games" in caplog.text
 
 
+ITS_FORM = "line 1: not a game record.* plain or gzipped text, with one JSON object for each game"
 UNREADABLE = {
-    "a list": (json.dumps(RECORDS), "one JSON list"),
-    "an indented list": (json.dumps(RECORDS, indent=2), "one JSON list"),
-    "a list that is cut short": (json.dumps(RECORDS)[:-50], "one JSON list"),
-    "an object": (json.dumps({"games": RECORDS}), "several records on one line"),
+    "a list": (json.dumps(RECORDS), ITS_FORM),
+    "an indented list": (json.dumps(RECORDS, indent=2), ITS_FORM),
+    "a list that is cut short": (json.dumps(RECORDS)[:-50], ITS_FORM),
+    "an object": (json.dumps({"games": RECORDS}), ITS_FORM),
     "an object that is cut short": (json.dumps({"games": RECORDS})[:500], "not a game record"),
-    "indented records": (json.dumps(RECORDS[0], indent=2), "over many lines"),
-    "spaced records run together": ("".join(map(json.dumps, RECORDS))[:-50], "several records"),
+    "indented records": (json.dumps(RECORDS[0], indent=2), ITS_FORM),
+    "spaced records run together": ("".join(map(json.dumps, RECORDS))[:-50], ITS_FORM),
     "a whole last line that is wrong": (json.dumps(RECORDS[0] | {"id": "x"}), "not a game record"),
     "a note at the end": (WHOLE + b"week one", "not a game record"),
-    "xz": (lzma.compress(WHOLE), "packed with xz"),
-    "zip": (zipped({"games.jsonl": WHOLE}), "packed with zip"),
+    "xz": (lzma.compress(WHOLE), ITS_FORM),
+    "zip": (zipped({"games.jsonl": WHOLE}), ITS_FORM),
     "half a gzip": (gzip.compress(WHOLE)[:300], "damaged gzip"),
 }
 
@@ -100,5 +101,5 @@ def test_every_start_of_a_record_is_dropped_and_kept_aside(tmp_path):
         assert (len(list(reader)), reader.torn) == (6, True), last[:length]
     log.write_bytes(WHOLE + (torn := last[:100] + bytes(50)))
     with RunWriter(tmp_path) as writer:
-        assert writer.mend() == set(range(6))
+        assert {game.id for game in writer.read_back()} == set(range(6))
     assert (log.read_bytes(), (tmp_path / "dropped.txt").read_bytes()) == (WHOLE, torn + b"\n")

@@ -122,15 +122,16 @@ def test_a_broken_plugin_warns_once_in_a_whole_run(arena):
     assert not (arena.folder / "heard").exists()
 
 
-def test_a_plugin_or_a_config_keeps_a_one_deal_of_its_own():
-    own = Rules(target=2)
-    hooks = [variants(lambda: {"one-deal": own}), {"padan_variants": padan_variants}]
+def test_one_deal_is_a_name_like_any_other():
+    hooks = [variants(lambda: {"one-deal": Rules(target=2)}), {"padan_variants": padan_variants}]
     for first, second in (hooks, hooks[::-1]):
-        assert plugins_of(a=first, b=second).variant("one-deal")[1] == own
+        with pytest.raises(ArenaError, match="b and a both offer the variant 'one-deal'"):
+            plugins_of(a=first, b=second).variant("one-deal")
     bots = ["greedy", "random"]
     for variant, rules in (
         ("one-deal", Rules(target=1, tie="draw")),
         ({"name": "one-deal", "trump_change": True}, Rules(1, True, tie="draw")),
-        ({"name": "one-deal", "target": 1}, Rules(target=1)),
+        ({"name": "one-deal", "target": 2}, Rules(target=2, tie="draw")),
+        ({"name": "one-deal", "tie": "extra_deal"}, Rules(target=1)),
     ):
         assert load_config({"bots": bots, "variants": [variant]}).variants[0].rules == rules

@@ -22,7 +22,7 @@ MODULES = [
     *("arena.api", "arena.cli", "arena.formats.builtin", "arena.ranking.skill"),
     *("arena.ranking.standings", "arena.report.tables", "arena.report.terminal"),
     *("arena.submissions.installing", "arena.tournament.runs", "jinja2", "numpy.ma"),
-    *("arena.plugins.schedules", "arena.plugins.variants", "arena.ranking.systems"),
+    *("filelock", "arena.plugins.variants", "arena.ranking.systems"),
     "arena.report.pages",
 ]
 READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_", "XDG_CACHE_")

@@ -4,10 +4,11 @@ import msgspec
 import pytest
 
 from arena import BotSpec, Config, GameRecord, Question, Rules, Variant
+from arena.formats.base import MatchPlan
 from arena.log.journal import Journal
 from arena.plugins.manager import Plugins
 from arena.ranking.comparison import Judge
-from arena.tournament.matches import Matches, MatchPlan
+from arena.tournament.matches import Matches
 from arena.tournament.planners import ComparisonPlanner
 from arena.tournament.recovery import in_logged_order
 from arena.tournament.stages import StagePlanner
