@@ -61,12 +61,12 @@ from .log.placings import Placing as Placing
 from .log.placings import StageResult as StageResult
 from .log.reading import Bookmark as Bookmark
 from .log.reading import GameLog as GameLog
-from .log.records import BotRecord as BotRecord
 from .log.records import DealRecord as DealRecord
 from .log.records import Fault as Fault
 from .log.records import GameRecord as GameRecord
 from .log.records import RoundRecord as RoundRecord
-from .log.records import RunRecord as RunRecord
+from .log.run_record import BotRecord as BotRecord
+from .log.run_record import RunRecord as RunRecord
 from .players.asking import Answer as Answer
 from .plugins.bot import Bot as Bot
 from .plugins.hooks import hookimpl as hookimpl

@@ -1,4 +1,4 @@
-"""Errors that are meant for the user: each message names the cause and the mend."""
+"""Errors that are meant for the user: each message names the cause and what to do."""
 
 
 class ArenaError(Exception):
@@ -7,7 +7,7 @@ class ArenaError(Exception):
     exit_status = 1
 
     def __init__(self, message: str, detail: str = "", command_advice: str = "") -> None:
-        """The message is one line. `detail` may have many, such as a bot's traceback.
+        """Make an error with a one-line message. `detail` may have many lines, such as a traceback.
 
         `command_advice` ends the message. A server leaves it out, since no command may change
         a server's runs.

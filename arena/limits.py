@@ -7,7 +7,7 @@ class Limits(Struct, frozen=True):
     """What a bot may use. See docs/sandbox.md."""
 
     move_ms: int = 1000
-    """CPU time of all the bot's threads, from the end of its last move to the end of this."""
+    """CPU time for a move: that of all the bot's threads since the end of its last move."""
     start_ms: int = 10_000
     """CPU time and sleep together: for loading, and again for building each game's bot."""
     memory_mb: int = 1024

@@ -1,4 +1,4 @@
-"""Progress on standard error, where someone has asked for it."""
+"""Shows progress on standard error, where someone has asked for it."""
 
 import logging
 import sys
@@ -26,7 +26,7 @@ class Progress:
         self._wanted, self._done, self._logged = wanted, done, monotonic()
 
     def expect(self, more: int | None, title: str = "") -> None:
-        """How many more games are known to come; with None, show a summary.
+        """Say how many more games are to come, or None to show a summary in place of a bar.
 
         With a `title`, the bar is for those games alone.
         """
@@ -85,7 +85,7 @@ class Status:
             self._line = tqdm(bar_format="{desc}", leave=False, dynamic_ncols=True)
 
     def show(self, text: str) -> None:
-        """Safe from any thread."""
+        """Show what is being done. Any thread may call it."""
         with self._lock:
             if self._line is not None:
                 self._line.set_description_str(printable(text))

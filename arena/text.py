@@ -13,7 +13,7 @@ _UNSAFE = re.compile(
 
 
 def printable(text: str) -> str:
-    r"""One line that a terminal shows and does not obey.
+    r"""Escape text into one line that a terminal shows and does not obey.
 
     >>> print(printable("\x1b[2Jcafé"))
     \x1b[2Jcafé
@@ -22,7 +22,7 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """As `printable`, but line breaks are kept."""
+    """Escape text as `printable` does, but keep its line breaks."""
     return "\n".join(printable(line.expandtabs(4)) for line in re.split("\r?\n", text))
 
 
@@ -35,7 +35,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def gist(detail: str) -> str:
-    """The line of a fault's detail that says most: a traceback's exception, or else the first."""
+    """Return the most telling line of a fault's detail: its exception, or else its first line."""
     if raised := re.findall(r"^  File .*\n(?:  .*\n)*+(\S.*)", detail, re.MULTILINE):
         return str(raised[-1])
     lines = [line for line in detail.split("\n") if line.strip()] or [""]
@@ -49,7 +49,8 @@ def decode(data: bytes, errors: str = "strict") -> str:
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
-    """
+    """Join names for a sentence, and cut a long list short.
+
     >>> listed("abc"), listed("abcdefg", 2)
     ('a, b and c', 'a, b and 5 more')
     """
@@ -60,12 +61,12 @@ def listed(names: Iterable[object], most: int = 5) -> str:
 
 
 def lower_ascii(text: str) -> str:
-    """Accents are stripped, and other scripts dropped."""
+    """Return the text in lower case, without accents and without other scripts."""
     return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
 
 
 def file_name(name: str) -> str:
-    """One path component for a name, distinct even on a file system that ignores case.
+    """Turn a name into one path component, distinct even on a file system that ignores case.
 
     >>> file_name("greedy"), file_name("../Greedy")
     ('greedy', 'greedy.0737631e')
@@ -77,12 +78,12 @@ def file_name(name: str) -> str:
 
 
 def fold(word: str) -> str:
-    """The form in which keywords are compared: `Round_Robin` is `round-robin`."""
+    """Return the form in which keywords are compared: `Round_Robin` is `round-robin`."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", word).strip().casefold())
 
 
 def letters(text: str) -> str:
-    """The form in which people's names are compared: no case, accents, spaces or punctuation.
+    """Return the form in which people's names are compared: only letters and digits, plain.
 
     >>> letters("O'Brien, Zoë")
     'obrienzoe'
@@ -91,7 +92,7 @@ def letters(text: str) -> str:
 
 
 def find(word: str, choices: Collection[str]) -> str | None:
-    """The choice that `word` means: itself, or the only one that folds to the same."""
+    """Return the choice that `word` means: itself, or the only one that folds to the same."""
     if word in choices:
         return word
     folded = fold(word)
@@ -100,7 +101,7 @@ def find(word: str, choices: Collection[str]) -> str | None:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The mend for an unknown word: the nearest choice, or else the choices."""
+    """Return advice on an unknown word: the nearest choice, or else all the choices."""
     import difflib
 
     folded = {fold(choice): choice for choice in choices}
@@ -116,7 +117,7 @@ def without_password(text: str) -> str:
 
 
 def shell_word(value: object) -> str:
-    """For a command that the user is told to run."""
+    """Quote a value for a command that the user is told to run."""
     import shlex
 
     return shlex.quote(str(value))
@@ -127,7 +128,8 @@ def count(number: int, noun: str) -> str:
 
 
 def megabytes(size: int) -> str:
-    """
+    """Write a number of bytes in MB, rounded up.
+
     >>> megabytes(0), megabytes(2000), megabytes(25 * 2**20), megabytes(2**31)
     ('0 MB', '0.1 MB', '25 MB', '2,048 MB')
     """

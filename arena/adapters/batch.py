@@ -16,28 +16,28 @@ _TRUMP = PILES * 2 * SUITS
 _FIRST_TRUMP, _ROUND = _TRUMP + SUITS, _TRUMP + 2 * SUITS
 _TRICK = _ROUND + PILES
 _LEADING = _TRICK + len(TRICKS_PER_PILE)
+# A set of cards fills three quarters of its number.
 _USED_QUARTERS = np.array([at for at in range(4 * _SETS + 4) if at % 4 < 3 or at > 4 * _SETS])
-"""A set of cards fills three quarters of its number."""
 
 
 class Step(NamedTuple):
-    """Each array has a row for each game, and is the caller's to keep."""
+    """What one step of all games gave. Each array has a row a game, and is the caller's to keep."""
 
     observation: NDArray[np.float32]
-    """As `encode` gives it, for the seat that is to move."""
+    """The view of the seat that is to move, as `encode` gives it."""
     action_mask: NDArray[np.int8]
     seat: NDArray[np.int64]
-    """The one that is to move."""
+    """The seat that is to move."""
     rewards: NDArray[np.float32]
-    """For the last move, with a column for each seat."""
+    """The last move's reward, with a column for each seat."""
     done: NDArray[np.bool_]
     """Whether that move ended a game. The first three are then of a new game."""
     scores: NDArray[np.int64]
-    """By seat, after that move: where `done`, the final ones."""
+    """Each seat's score after that move: where `done`, the final one."""
 
 
 class BatchEnv:
-    """`games` games of self-play. One that ends is replaced at once.
+    """An environment of that many `games` of self-play. One that ends is replaced at once.
 
     `reward` is "win" (±1 at a game's end) or "tricks" (±1 for each trick). The same `seed` and
     actions give the same games.
@@ -83,7 +83,7 @@ class BatchEnv:
         return self._observe(state, gain, done, scores)
 
     def deal(self, game: int) -> Deal:
-        """The cards of the deal that is under way in that game, secrets included."""
+        """Return the cards of the deal that is under way in that game, secrets included."""
         return self._begun.deal_of(range(self.games)[game])
 
     @property
@@ -121,7 +121,7 @@ class BatchEnv:
 
 
 def _sets(state: Games, own: Array) -> Array:
-    """In the order of `FEATURES`, with all the flags in the last."""
+    """Return each game's sets of cards in the order of `FEATURES`, with all the flags last."""
     sets, other = np.empty((state.count, _SETS + 1), "<i8"), own ^ 1
     sets[:, 0], sets[:, 1:5] = state.hand[own], state.piles.take(own, axis=0)
     sets[:, 5], sets[:, 6], sets[:, 7] = state.put_back[own], state.unplayed[other], BIT[state.led]

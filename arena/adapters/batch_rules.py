@@ -17,13 +17,13 @@ CARDS, SUITS = len(PACK), len(Suit)
 NO_CARD = -1
 
 BIT: Array = np.append(1 << np.arange(CARDS + PILES), 0)
-"""Of each action. `NO_CARD` has none."""
+"""The bit of each action. `NO_CARD` has none."""
 _SUIT = np.append(np.arange(CARDS) // len(RANKS), SUITS)
 _OF_ITS_SUIT = np.append(((1 << len(RANKS)) - 1) << len(RANKS) * _SUIT[:CARDS], 0)
 
 
 class Games:
-    """Each array has a row for each game, or for each game and seat: 2 * game + seat."""
+    """Many games in progress. An array has a row a game, or a row a seat at 2 * game + seat."""
 
     def __init__(self, count: int, rules: Rules, rng: np.random.Generator) -> None:
         self.count, self.rules, self._rng = count, rules, rng
@@ -34,15 +34,15 @@ class Games:
         self.dealer, self.leader, self.turn, self.led, self.trump, self.tricks = zeros(6, count)
         self.choosing, self.trumps = np.zeros(count, bool), zeros(count, 2)
         self.scores, self.hand, self.put_back, self.unplayed = zeros(4, 2 * count)
+        # `played` is by round, and holds only finished tricks.
         self._dealt, self.piles, self.played = zeros(3, 2 * count, PILES)
-        """`played` is by round, and holds only finished tricks."""
         self.voids = zeros(2 * count)
-        """Bit 8 * round + suit."""
+        """The suits that each seat failed to follow, at bit 8 * round + suit."""
         self.everyone = np.arange(count)
         self.restart(self.everyone)
 
     def legal(self) -> Array:
-        """The actions of the seat that is to move."""
+        """Return the actions that the seat to move may take."""
         own = 2 * self.everyone + self.turn
         hand = self.hand[own]
         following = hand & _OF_ITS_SUIT[self.led]
@@ -94,7 +94,7 @@ class Games:
         self.choosing[games] = True
 
     def _take_piles(self, games: Array, positions: Array) -> None:
-        """The leader chooses first, and so the turn passes on either way."""
+        # The leader chooses first, and so the turn passes on either way.
         seat = self.turn[games]
         own = 2 * games + seat
         self.hand[own] = self.piles[own, positions]

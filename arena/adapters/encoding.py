@@ -13,7 +13,7 @@ from arena.game.rules import PILE_LEADS, TRICKS_PER_PILE
 from arena.plugins.bot import Bot
 
 ACTIONS = len(PACK) + PILES
-"""An action is a card's index, or 48 plus a pile's position."""
+"""How many actions there are. An action is a card's index, or 48 plus a pile's position."""
 
 _CARDS, _SUITS = len(PACK), list(Suit)
 FEATURES = {
@@ -33,7 +33,10 @@ FEATURES = {
     "scores": (2,),
     "rules": (4 + len(PILE_LEADS) + len(TRICKS_PER_PILE),),
 }
-"""In order, with their shapes. Pairs are own side first; `played` and `voids` are by round."""
+"""An observation's parts in order, with their shapes.
+
+Pairs are own side first, and `played` and `voids` are by round.
+"""
 
 *_STARTS, OBSERVATION_SIZE = accumulate(map(prod, FEATURES.values()), initial=0)
 
@@ -44,7 +47,7 @@ class Observation(TypedDict):
 
 
 def features(vector: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
-    """The named parts of an observation, or of each in a batch. They share its memory."""
+    """Return the named parts of an observation, or of each in a batch. They share its memory."""
     batch = vector.shape[:-1]
     return {
         name: vector[..., start : start + prod(shape)].reshape(*batch, *shape)
@@ -53,7 +56,7 @@ def features(vector: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
 
 
 def encode(view: View) -> NDArray[np.float32]:
-    """Every value lies from 0 to 1."""
+    """Turn a view into a vector of numbers, each from 0 to 1."""
     vector = np.zeros(OBSERVATION_SIZE, np.float32)
     part, rules, sides = features(vector), view.rules, (view.seat, 1 - view.seat)
     for name in ("hand", "put_back", "unseen"):
@@ -88,7 +91,7 @@ def rule_features(rules: Rules) -> list[float]:
 
 
 def observe(view: View, moves: Iterable[Move]) -> Observation:
-    """What an environment shows, where `moves` are the legal ones: `view.legal or view.piles`."""
+    """Return what an environment shows. `moves` are the legal ones: `view.legal or view.piles`."""
     mask = np.zeros(ACTIONS, np.int8)
     mask[list(map(action_of, moves))] = 1
     return {"observation": encode(view), "action_mask": mask}
@@ -117,7 +120,7 @@ class PolicyBot(Bot):
     """Enters a trained agent in the arena: it sees exactly what the environment showed it."""
 
     def act(self, observation: Observation) -> int:
-        """One of the actions that `observation["action_mask"]` allows."""
+        """Return one of the actions that `observation["action_mask"]` allows."""
         raise NotImplementedError(f"{type(self).__name__} must define act(self, observation)")
 
     def choose_pile(self, view: View) -> int:

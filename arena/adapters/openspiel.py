@@ -29,8 +29,8 @@ except ImportError as error:
     raise ImportError("Install padan-arena with its `openspiel` extra.") from error
 
 _SUITS = list(Suit)
+# OpenSpiel needs a longest game. So many tied deals in a row (under 1 in 10^20) end it drawn.
 _EXTRA_DEALS = 50
-"""OpenSpiel needs a longest game. So many tied deals in a row (under 1 in 10^20) end it drawn."""
 _PARAMETERS = {**msgspec.structs.asdict(Rules()), "returns": "win"}
 
 GAME_TYPE = pyspiel.GameType(
@@ -52,7 +52,10 @@ GAME_TYPE = pyspiel.GameType(
 
 
 class PadanGame(pyspiel.Game):  # type: ignore[misc]
-    """The parameters are the options of `Rules`, and `returns`: "win" (±1) or "margin" (tricks)."""
+    """Padan for OpenSpiel.
+
+    Its parameters are the options of `Rules`, and `returns`: "win" (±1) or "margin" (tricks).
+    """
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         if params and not isinstance(params, dict):
@@ -76,7 +79,7 @@ class PadanGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(GAME_TYPE, facts, params or {})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """OpenSpiel's own would restore only the part that is in C++."""
+        # OpenSpiel's own would restore only the part that is in C++.
         returns = "margin" if self.by_margin else "win"
         return type(self), (msgspec.structs.asdict(self.rules) | {"returns": returns},)
 
@@ -95,7 +98,7 @@ class PadanGame(pyspiel.Game):  # type: ignore[misc]
         return _Observer(recall=bool(iig_obs_type and iig_obs_type.perfect_recall))
 
     def state_from_view(self, view: View, rng: random.Random) -> "PadanState":
-        """A state that `view` could have come from, with the current deal as the game's first.
+        """Draw a state that `view` could have come from, with the current deal as the first.
 
         It lets an OpenSpiel bot play in the arena. With `target=1` and `tie=draw`, the game that
         it searches is the rest of this deal.
@@ -110,7 +113,7 @@ class PadanGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class PadanState(pyspiel.State):  # type: ignore[misc]
-    """Chance draws the first dealer, and for each deal the 48 cards and then the trumps."""
+    """A game in progress. Chance draws the first dealer, then each deal's cards and trumps."""
 
     def __init__(self, game: PadanGame) -> None:
         super().__init__(game)
@@ -170,7 +173,7 @@ class PadanState(pyspiel.State):  # type: ignore[misc]
         )
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "PadanState":
-        """Redeals the hidden cards of the current deal. Those of earlier deals no longer matter."""
+        """Deal the current deal's hidden cards afresh. Those of earlier deals no longer matter."""
         if not self.padan.moves:
             raise ValueError("there are hidden cards to resample only while a move is due")
         *earlier, true = self.padan.history
@@ -217,15 +220,10 @@ def _actions(history: Sequence[PlayedDeal], rules: Rules) -> Iterator[int]:
     for played in history:
         yield from (card.index for own in played.deal.piles for pile in own for card in pile)
         yield from map(_SUITS.index, played.deal.trumps)
-        leader = played.deal.dealer
-        for index in range(max(map(len, played.picks))):
-            leader = rules.round_leader(index, played.deal.dealer, leader)
-            for seat in (leader, 1 - leader):
+        for index, one in enumerate(played.rounds(rules)):
+            for seat in (one.leader, 1 - one.leader):
                 yield from map(action_of, played.picks[seat][index : index + 1])
-            size = rules.tricks_per_pile
-            for trick in played.tricks[index * size : (index + 1) * size]:
-                yield from (trick.led.index, trick.followed.index)
-                leader = trick.winner
+            yield from (card.index for trick in one.tricks for card in (trick.led, trick.followed))
         if played.led:
             yield played.led.index
 

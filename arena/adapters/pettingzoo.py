@@ -26,12 +26,18 @@ except ImportError as error:
 
 
 def env(rules: Rules | None = None, **settings: Any) -> Any:
-    """The environment in PettingZoo's usual wrapper. An illegal action raises `IllegalMove`."""
+    """Return the environment in PettingZoo's usual wrapper.
+
+    An illegal action raises `IllegalMove`.
+    """
     return wrappers.OrderEnforcingWrapper(PadanEnv(rules, **settings))
 
 
 class PadanEnv(AECEnv):  # type: ignore[misc]
-    """An episode is a game. `reward` is "win" (±1 at the end) or "tricks" (±1 for each trick)."""
+    """Padan with a game for each episode.
+
+    `reward` is "win" (±1 at the end) or "tricks" (±1 each).
+    """
 
     metadata = {"name": "padan_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
 
@@ -111,10 +117,10 @@ class PadanEnv(AECEnv):  # type: ignore[misc]
         return None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
     def _standing(self) -> int:
-        """All that seat 0 has earned so far."""
+        """Return all the reward that seat 0 has earned so far."""
         if self._reward == "tricks":
             return self.game.scores[0] - self.game.scores[1]
         return {None: 0, 0: 1, 1: -1}[self.game.winner]

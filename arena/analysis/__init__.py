@@ -1,1 +1,1 @@
-"""Reading a run move by move: where two bots differ, and flat tables of its games."""
+"""Reads a run move by move, for where two bots differ and for flat tables of its games."""

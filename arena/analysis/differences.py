@@ -23,7 +23,7 @@ from arena.text import find, listed, shell_word, suggest
 _EXAMPLES = 3
 _Group = tuple[Kind, int | None]
 _ByCards = Counter[tuple[str, int]]
-"""By the variant and pair, whose cards several matches may share."""
+"""Counts by the variant and pair, whose cards several matches may share."""
 
 
 class Example(Struct, frozen=True):
@@ -31,7 +31,7 @@ class Example(Struct, frozen=True):
 
     game: int
     deal: int
-    """From 1."""
+    """The deal's number, from 1."""
     step: int
     """How many of the deal's moves came before, as in a replay's address."""
     seat: int
@@ -49,12 +49,12 @@ class Difference(Struct, frozen=True):
 
     decision: Kind
     round: int | None
-    """From 1. None for all rounds together."""
+    """The round's number, from 1. None for all rounds together."""
     deals: int
     share: Estimate
-    """Of all deals."""
+    """Their share of all deals."""
     margin: Estimate
-    """The bot's, in these deals."""
+    """The bot's margin in these deals."""
     contribution: Estimate
     """Their part of its whole margin: `share` times `margin`."""
     examples: tuple[Example, ...]
@@ -62,19 +62,19 @@ class Difference(Struct, frozen=True):
 
 
 class Differences(Struct, frozen=True):
-    """Figures are from the side of `bot`, in tricks a deal, with 95% intervals."""
+    """Where a bot and its opponents part. Figures are from the side of `bot`, in tricks a deal."""
 
     bot: str
     opponents: tuple[str, ...]
     deals: int
-    """Each was played twice, with the seats swapped."""
+    """How many deals were played twice, with the seats swapped."""
     alike: int
     """How many of them both bots played alike throughout."""
     forfeits: int
-    """Games whose last deal is left out."""
+    """How many games were forfeited. Their last deal is left out."""
     margin: Estimate
     decisions: tuple[Difference, ...]
-    """For each kind that occurred: all rounds together, and then each round."""
+    """A row for each kind that occurred: all rounds together, and then each round."""
     folder: str
 
 
@@ -124,7 +124,7 @@ def _known(name: str, names: list[str], noun: str) -> str:
 
 
 def _usual_bot(stored: StoredGames, names: list[str], against: str | None) -> str:
-    """Of two, the one that the run names first."""
+    """Choose the bot that a run of two names first."""
     if not names:
         raise UsageError(f"{stored.folder} has no games yet.")
     if len(names) > 2:
@@ -143,7 +143,7 @@ class _Tally:
         self._extremes = defaultdict[tuple[_Group, int], list[tuple[float, int, int, Parting]]](
             list
         )
-        """By group and sign, a heap of the deals that went furthest that way."""
+        """A heap of the deals that went furthest each way, by group and sign."""
 
     def add(self, pair: tuple[GameRecord, GameRecord]) -> None:
         cards = pair[0].variant, pair[0].pair
@@ -219,7 +219,7 @@ class _Tally:
 
 
 def _positions_in(game: GameRecord, deal: int) -> Iterator[str]:
-    """By step, those of the deal of that number from 1."""
+    """Yield the positions, step by step, of the deal of that number from 1."""
     for state, _ in replay(game):
         if state.deal_number + 1 == deal and state.moves:
             yield format_position(state.view(state.turn))

@@ -13,12 +13,12 @@ Kind = Literal["pile", "lead", "reply"]
 class Parting(NamedTuple):
     kind: Kind
     round: int
-    """From 1."""
+    """The round's number, from 1."""
     game: GameRecord
-    """The one in which the decision was the bot's."""
+    """The game in which the decision was the bot's."""
     mirror: int
     deal: int
-    """From 1."""
+    """The deal's number, from 1."""
     step: int
     """How many of the deal's moves came before it."""
     move: Move
@@ -38,7 +38,7 @@ class _Step(NamedTuple):
 
 
 def mirrored_deals(pair: tuple[GameRecord, GameRecord], bot: str) -> Iterator[MirroredDeal]:
-    """Those that both games reached, but for one that was forfeited. Raises `BadGame`."""
+    """Yield the deals that both games reached, but no forfeited one. Raises `BadGame`."""
     games = sorted(pair, key=lambda game: game.players.index(bot))  # by the bot's seat
     both = zip(*map(_deals, games), strict=False)
     for number, ((first, steps), (second, others)) in enumerate(both, 1):

@@ -1,5 +1,6 @@
 """A run as flat rows, by game, deal or trick. docs/analysis.md explains each column."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ _GAME = "game pair variant bot_0 bot_1 version_0 version_1"
 
 class Layout(NamedTuple):
     columns: list[str]
-    """After those that name the game."""
+    """The columns after those that name the game."""
     rows_of: Callable[[GameRecord], Iterable[Row]]
-    """It may raise `BadGame`."""
+    """A function that gives one game's rows. It may raise `BadGame`."""
 
     @property
     def heading(self) -> list[str]:
@@ -48,25 +49,23 @@ def _deals(game: GameRecord) -> Iterator[Row]:
 
 def _tricks(game: GameRecord) -> Iterator[Row]:
     *_, (state, _) = replay(game)
-    scores, rules = [0, 0], game.rules
+    scores = [0, 0]
     for number, played in enumerate(state.history, 1):
-        trump = played.deal.trumps[0]
-        for index, trick in enumerate(played.tricks):
-            round_index, in_round = divmod(index, rules.tricks_per_pile)
-            if not in_round:
-                trump = played.deal.trumps[1] if rules.changes_trump_before(round_index) else trump
-                piles = [picks[round_index] for picks in played.picks]
-                hands = [list(own[at]) for own, at in zip(played.deal.piles, piles, strict=True)]
-            scores[trick.winner] += 1
-            place = number, round_index + 1, index + 1, str(trump)
-            play = trick.leader, str(trick.led), str(trick.followed), trick.winner
-            yield *place, *piles, *map(format_cards, hands), *play, *scores
-            for seat, hand in enumerate(hands):
-                hand.remove(trick.card_of(seat))
+        trick_numbers = itertools.count(1)
+        rounds = zip(played.rounds(game.rules), *played.picks, strict=False)
+        for round_number, (one, *piles) in enumerate(rounds, 1):
+            hands = [list(own[at]) for own, at in zip(played.deal.piles, piles, strict=True)]
+            for trick in one.tricks:
+                scores[trick.winner] += 1
+                place = number, round_number, next(trick_numbers), str(one.trump)
+                play = trick.leader, str(trick.led), str(trick.followed), trick.winner
+                yield *place, *piles, *map(format_cards, hands), *play, *scores
+                for seat, hand in enumerate(hands):
+                    hand.remove(trick.card_of(seat))
 
 
 def _columns(text: str) -> list[str]:
-    """One that ends in _ stands for a column for each seat."""
+    """Split a list of columns, in which a name that ends in _ stands for one for each seat."""
     return [
         name + seat for name in text.split() for seat in (("0", "1") if name[-1] == "_" else [""])
     ]

@@ -1,4 +1,4 @@
-"""Looking into a run's games, and into what a bot does in one position."""
+"""Functions that look into a run's games, and into what a bot does in one position."""
 
 import os
 from collections.abc import Iterator, Mapping

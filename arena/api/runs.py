@@ -1,4 +1,4 @@
-"""Playing and ranking tournaments.
+"""Functions that play and rank tournaments.
 
 NumPy is slow to load, so `Leaderboard` is named through `arena`, which loads it on first use.
 """
@@ -268,7 +268,7 @@ def _argument_mend(unknown: str) -> str:
 
 
 def _plain_numbers(question: dict[str, Any]) -> dict[str, Any]:
-    """As run.json can hold them: NumPy's will do."""
+    """Turn a question's numbers, NumPy's too, into those that run.json can hold."""
     numbers: dict[str, Any] = {
         key: float(question[key]) for key in ("margin", "error_rate") if key in question
     }

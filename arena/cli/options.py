@@ -37,7 +37,7 @@ def pool(command: Command) -> Command:
 
 
 def limits(command: Command) -> Command:
-    """Gives the command an argument for each of `LIMITS`."""
+    """Give the command an argument for each of `LIMITS`."""
     return together(
         click.option("--move-ms", metavar="N", help="CPU time for a move. [default: 1000]"),
         click.option("--start-ms", metavar="N", help="Time to start. [default: 10000]"),
@@ -47,7 +47,7 @@ def limits(command: Command) -> Command:
 
 
 def contest_rules(command: Command) -> Command:
-    """For `check` and `submit`. Gives `variants`, `config` and `allow_reference_code`."""
+    """Give `check` or `submit` the arguments `variants`, `config` and `allow_reference_code`."""
     return together(
         click.option(
             "--variant",
@@ -113,6 +113,6 @@ def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:
 
 
 def described_bot(bot: str, command: str | None, settings: Iterable[str]) -> dict[str, Any]:
-    """A bot of the command line, as a config would describe it."""
+    """Describe a bot of the command line as a config would."""
     where = {"path": bot, "command": command} if command else {"bot": bot}
     return where | {"options": parse_options(settings)}

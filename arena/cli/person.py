@@ -22,7 +22,7 @@ class Quit(Exception):
 
 
 def parse_card(text: str) -> Card | None:
-    """A card as people type it.
+    """Read a card as people type it.
 
     >>> [str(parse_card(text)) for text in ("qh", "10h", "Q♥", "h 10", "?")]
     ['QH', 'TH', 'QH', 'TH', 'None']

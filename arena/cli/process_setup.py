@@ -60,7 +60,7 @@ def _set_up_warnings() -> None:
 
 
 def _stop(number: int, frame: FrameType | None) -> None:
-    """Cleaning up may wait on something that has hung. Workers end with this process anyway."""
+    """Interrupt the command, and end it outright if cleaning up hangs. Its workers end with it."""
     if not signal.getitimer(signal.ITIMER_REAL)[0]:
         signal.signal(signal.SIGALRM, lambda *_: os._exit(INTERRUPTED))
         signal.setitimer(signal.ITIMER_REAL, _CLEAN_UP_SECONDS)

@@ -1,1 +1,1 @@
-"""From YAML to checked settings. See docs/config.md."""
+"""Turns YAML into checked settings. See docs/config.md."""

@@ -1,4 +1,4 @@
-"""The `bots` of a config, and a bot named on the command line."""
+"""Reads the `bots` of a config, and a bot named on the command line."""
 
 import os
 from pathlib import Path
@@ -50,8 +50,11 @@ def read_bots(
 
 
 def read_bot(item: Value, folder: Path, catalog: Catalog, hand_in: bool = False) -> BotSpec:
-    """As a `hand_in`, a path may be anything that can be submitted. It is not looked into, so
-    the bot has a name only if one is given."""
+    """Read one entry of `bots`.
+
+    As a `hand_in`, a path may be anything that can be submitted. It is then not looked into, so the
+    bot has a name only if one is given.
+    """
     with item.blamed():
         if item.is_mapping:
             return _described(item, folder, catalog, hand_in)

@@ -16,7 +16,7 @@ MAX_INVITE_LENGTH = 100
 
 
 class Contest(Struct, frozen=True):
-    """docs/server.md explains each key."""
+    """The settings under a config's `contest` key. docs/server.md explains each."""
 
     deadline: datetime | None = None
     allow_reference_code: bool = False
@@ -28,7 +28,7 @@ class Contest(Struct, frozen=True):
     free_disk_mb: int = 500
     games_per_bot: int = 1000
     final: Value | None = None
-    """It is read for its field, once that is known."""
+    """The final's settings, kept unread until its field is known."""
 
 
 def read_contest(value: Value) -> Contest:
@@ -53,7 +53,7 @@ def _final(value: Value) -> Value:
 
 
 def _moment(value: Value) -> datetime:
-    """Without a zone it is in this machine's, and without a time at the end of the day."""
+    """Read a date and time. The zone is by default this machine's, and the time the day's end."""
     text = value.text().strip().upper()
     try:
         moment = datetime.fromisoformat(text)

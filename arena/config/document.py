@@ -1,4 +1,4 @@
-"""From a file's bytes to a YAML tree of bounded size."""
+"""Reads a config's file into a YAML tree of bounded size."""
 
 import re
 from collections.abc import Mapping
@@ -98,7 +98,7 @@ def read_document(path: Path) -> Value:
 
 
 def document_of(data: object) -> Value:
-    """A config that was given as Python values."""
+    """Turn a config that was given as Python values into a YAML tree."""
 
     class Dumper(yaml.SafeDumper):
         pass
@@ -118,14 +118,14 @@ def document_of(data: object) -> Value:
 
 
 def _represent_number(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
-    """NumPy's numbers will do."""
+    """Write any kind of number, NumPy's too, as a plain one."""
     if isinstance(value, Real):
         return dumper.represent_data(int(value) if isinstance(value, Integral) else float(value))
     return dumper.represent_undefined(value)
 
 
 def _plain(value: Struct) -> Mapping[str, object] | str:
-    """As a config would write it."""
+    """Return rules, a variant or limits as a config would write them."""
     if isinstance(value, Rules):
         return value.changes or "classic"
     if isinstance(value, Variant):

@@ -16,7 +16,7 @@ MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
 PLAY_KEYS = [key for key in Stage.__struct_fields__ if key not in ("name", "groups", "advance")]
-"""Those that a config and a stage both have."""
+"""The keys that a config and a stage both have."""
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -29,11 +29,11 @@ class Config(Struct, frozen=True, kw_only=True):
     challengers: tuple[str, ...] = ()
     games: int = 200
     seed: int | None = None
-    """None: each run draws its own."""
+    """The number that deals the cards. With None, each run draws its own."""
     limits: Limits = Limits()
     sandbox: Level = "strict"
     workers: int | None = None
-    """None: the cores available."""
+    """How many games are played at once. None stands for the cores available."""
     file: str | None = None
     """The file that it was read from, which no bot may see."""
     cards: Cards = "shared"
@@ -49,5 +49,5 @@ class Config(Struct, frozen=True, kw_only=True):
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:
-        """Without `stages`, the one that its own keys describe."""
+        """Its `stages`, or else the one stage that its own keys describe."""
         return self.stages or (Stage(**{key: getattr(self, key) for key in PLAY_KEYS}),)

@@ -1,4 +1,4 @@
-"""What a config's keys mean. Everything is checked here, before any game."""
+"""Reads a whole config. Everything is checked here, before any game."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -45,7 +45,7 @@ def read_config(
 def read_entry_rules(
     source: str | os.PathLike[str] | Mapping[str, Any], plugins: Plugins
 ) -> tuple[tuple[Variant, ...], Limits, Contest]:
-    """What a hand-in is held to. The config's bots are not looked at: they may be yet to come."""
+    """Read what a hand-in is held to. The config's bots are skipped: they may be yet to come."""
     if isinstance(source, Mapping):
         document = document_of(dict(source))
     else:
@@ -59,21 +59,21 @@ def read_entry_rules(
 def contest_variants(
     fields: dict[str, Value], contest: Contest, plugins: Plugins
 ) -> tuple[Variant, ...]:
-    """All that a config's bots may have to play, its final's among them."""
+    """Return every variant that a config's bots may have to play, its final's too."""
     own = variants_played(fields, plugins)
     final = variants_played(contest.final.fields(FINAL_KEYS), plugins, own) if contest.final else ()
     return (*own, *(variant for variant in final if variant not in own))
 
 
 def one_bot(bot: object, context: Context, hand_in: bool = False) -> BotSpec:
-    """A name, a path or a mapping, as under `bots` in a config."""
+    """Read a name, a path or a mapping, as under `bots` in a config."""
     return read_bot(document_of(_as_mapping(bot, context)), Path.cwd(), context.catalog, hand_in)
 
 
 def comparison_config(
     bot: object, opponent: object, settings: Mapping[str, Any], context: Context
 ) -> Config:
-    """One match. The two may be versions of one bot, and then get names that tell them apart."""
+    """Return the config of one match. Two versions of one bot get names that tell them apart."""
     given = [_as_mapping(bot, context), _as_mapping(opponent, context)]
     names = [one_bot(one, context).name for one in given]
     if names[0] == names[1]:
@@ -88,7 +88,7 @@ def comparison_config(
 
 
 def _as_mapping(bot: object, context: Context) -> dict[str, Any]:
-    """Part of a name will do here. In a config it might come to mean another bot."""
+    """Describe a bot as a config would. Part of a name is completed, which a config never does."""
     mapping = dict(bot) if isinstance(bot, Mapping) else {"bot": bot}
     name = mapping.get("bot")
     if isinstance(name, str) and not looks_like_path(name, Path.cwd()):
@@ -126,7 +126,7 @@ def _read(
 
 
 def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
-    """Those of a `Config` that say neither who plays nor whom."""
+    """Read the keys of a `Config` that say neither who plays nor whom."""
     readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
         "seed": lambda value: value.whole_number(0, model.MAX_SEED),
@@ -138,7 +138,7 @@ def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
 
 
 def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B008
-    """`others` stand for those that are not given."""
+    """Read the `limits`. Those that are not given are taken from `others`."""
     return replace(
         others,
         **{

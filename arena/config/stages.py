@@ -1,4 +1,4 @@
-"""The keys of a config that say who plays whom: its own, and those of each of its `stages`."""
+"""Reads the keys that say who plays whom: a config's own, and those of each of its `stages`."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
@@ -28,7 +28,7 @@ def read_play(
     plugins: Plugins,
     variants: tuple[Variant, ...] = (),
 ) -> dict[str, Any]:
-    """The settings of a `Config` among `fields`. They may name the `variants`, or inherit them."""
+    """Read the keys among `fields` that say who plays whom. They may name or inherit `variants`."""
     own = {key: value for key, value in fields.items() if key in model.PLAY_KEYS}
     settings = _settings(own, names, plugins, variants)
     if variants:
@@ -50,7 +50,7 @@ def read_play(
 def variants_played(
     fields: dict[str, Value], plugins: Plugins, inherited: tuple[Variant, ...] = ()
 ) -> tuple[Variant, ...]:
-    """In any stage."""
+    """Return the variants that any stage plays."""
     stages = fields["stages"].items() if "stages" in fields else []
     given = [stage.fields(Stage.__struct_fields__).get("variants") for stage in stages] or [None]
     own = inherited or CLASSIC
@@ -149,7 +149,9 @@ def _check(
             f"The schedule '{stage.schedule}' has no `{key}`. Remove it"
             + (f", or set `schedule: {other}`." if other else ".")
         )
-    blamed = [fields[key] for key in (*kind.keys, "schedule") if key in fields]
+    blamed = [
+        fields[key] for key in (*kind.keys, "schedule") if key in fields.keys() - {"challengers"}
+    ]
     with next(iter(blamed), whole).blamed():
         try:
             kind(names, stage).check()

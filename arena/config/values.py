@@ -99,7 +99,7 @@ class Value:
         return found
 
     def items(self) -> list["Value"]:
-        """A list's items. One value stands for a list of one, and `a, b` for a list of two."""
+        """Return a list's items. One value stands for a list of one, and `a, b` for two."""
         node = self._node
         nodes = node.value if self.is_list else [node]
         if isinstance(node, yaml.ScalarNode) and not node.style:
@@ -108,7 +108,7 @@ class Value:
         return [Value(item, self._file, f"an entry of {self.key}") for item in nodes]
 
     def fields(self, known: Collection[str]) -> dict[str, "Value"]:
-        """A mapping's values under their proper keys. Empty values and `x-` keys are left out."""
+        """Return a mapping's values by their proper keys, without empty ones and `x-` keys."""
         found = {}
         for key, value in self._entries(fold).values():
             given = shorten(key.text(), 40)
@@ -124,7 +124,7 @@ class Value:
         return found
 
     def data(self) -> Any:
-        """As JSON would hold it. Dates stay text, and 1e3 is a number."""
+        """Return the value as JSON would hold it. Dates stay text, and 1e3 is a number."""
         if self.is_mapping:
             return {name: value.data() for name, (_, value) in self._entries(str).items()}
         if self.is_list:

@@ -1,4 +1,4 @@
-"""The `variants` of a config, and a variant named on the command line."""
+"""Reads the `variants` of a config, and a variant named on the command line."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +31,7 @@ def read_variant(value: Value, plugins: Plugins) -> Variant:
 def read_variants(
     value: Value, plugins: Plugins, defined: Sequence[Variant] = ()
 ) -> tuple[Variant, ...]:
-    """Those that are already `defined` can be named too."""
+    """Read a list of variants, which may name those that are already `defined`."""
     known = {variant.name: variant for variant in defined}
     variants: dict[str, Variant] = {}
     for item in value.items():

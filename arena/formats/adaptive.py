@@ -1,4 +1,4 @@
-"""Spending a budget of games where the order is most in doubt."""
+"""Spends a budget of games where the order is most in doubt."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,8 +11,8 @@ from arena.formats.results import MatchResult, Rounds
 GAMES_PER_BOT = 500
 """The default budget, for each bot in the field."""
 MINIMUM_GAMES = 60
+# A round adds about this share to the games so far. Larger rounds keep more workers busy.
 _ROUND_SHARE = 0.1
-"""A round adds about this share to the games so far. Larger rounds keep more workers busy."""
 
 
 class Adaptive(Format):
@@ -57,7 +57,7 @@ class Adaptive(Format):
         return [Pairing(names[a], names[b], times * step) for (a, b), times in chosen.items()]
 
     def _allowance(self) -> int:
-        """An update may go past the budget, by an even share of it for each new version."""
+        """Return the games that may be played. Each new version may add its share of the budget."""
         shares = min(self._budget, 2 * self._budget * len(self._newcomers()) // len(self.names))
         return max(self._budget - sum(result.games for result in self.earlier), shares)
 
@@ -66,7 +66,7 @@ class Adaptive(Format):
         return {name for name in self.names if not games[name]}
 
     def _opening(self) -> list[Pairing]:
-        """One pair of games against a few opponents, for each bot that has had none."""
+        """Give each bot that has had no games one pair against a few opponents."""
         names, newcomers = self.names, self._newcomers()
         # Neighbours come first, so that a chain of games links everyone.
         pairings = {

@@ -24,7 +24,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     name: str = ""
     schedule: str = "round-robin"
     games: int = 200
-    """For each match and variant."""
+    """How many games each match has, under each variant."""
     variants: tuple[Variant, ...] = CLASSIC
     cards: Cards = "shared"
     challengers: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     budget: int | None = None
     third_place: bool = False
     schedule_options: dict[str, Any] = {}
-    """For a plugin's format."""
+    """The settings of a plugin's format."""
     groups: int = 1
     advance: int | None = None
     """How many of each group go on to the next stage. None for all."""
@@ -44,7 +44,7 @@ class Pairing(NamedTuple):
     first: str
     second: str
     games: int | None = None
-    """Under each of the stage's variants; by default the stage's `games`."""
+    """How many games it has under each variant; by default the stage's `games`."""
 
 
 class MatchPlan(NamedTuple):
@@ -54,13 +54,13 @@ class MatchPlan(NamedTuple):
     variant: Variant
     games: int
     own_cards: bool = False
-    """In place of those that the round's matches share."""
+    """Whether it gets cards of its own, and not those that the round's matches share."""
     batch_pairs: int | None = None
     stage: int = 0
 
 
 class Format(ABC):
-    """Extend this, and offer the class through the hook `padan_formats`.
+    """Decides who plays whom. Extend this, and offer the class through the hook `padan_formats`.
 
     A format is asked only between rounds, and a new one may be built at any time, as on `resume`.
     So its answers must follow from its arguments alone. Each of its matches gets new cards.
@@ -93,18 +93,18 @@ class Format(ABC):
         self.names, self.stage, self.earlier = list(names), stage, earlier
 
     def check(self) -> None:
-        """Called as the config is read. Raise `UsageError` for settings that cannot work."""
+        """Raise `UsageError` for settings that cannot work. It is called as the config is read."""
 
     @abstractmethod
     def next_round(self, rounds: Rounds) -> Iterable[Pairing | tuple[str, str]]:
-        """The matches to play after `rounds`. With none, the stage is over."""
+        """Return the matches to play after `rounds`. With none, the stage is over."""
 
     def placings(self, rounds: Rounds) -> Sequence[Placing]:
-        """Every bot, from the winner. By default by the strength that the games show."""
+        """Return every bot's place, from the winner; by default by the strength shown."""
         return by_strength(self.names, [*self.earlier, *chain(*rounds)])
 
     def bracket(self, rounds: Rounds) -> Sequence[BracketMatch]:
-        """To be drawn in place of a table."""
+        """Return the matches of a bracket, which is then drawn in place of a table."""
         return ()
 
     def plan_round(
@@ -136,7 +136,7 @@ def checked_pairing(given: Any, names: Set[str]) -> Pairing:
 
 
 def by_strength(names: Sequence[str], results: Sequence[MatchResult]) -> list[Placing]:
-    """Where all have played all, that is the order of games won."""
+    """Place the bots by fitted strength. Where all have played all, that is by games won."""
     from arena.formats.estimates import estimate  # NumPy is slow to load
 
     own = results_by_bot(names, results)

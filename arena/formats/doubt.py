@@ -1,4 +1,4 @@
-"""Which matches would most reduce doubt about the order. docs/formats.md gives the method."""
+"""Finds the matches that would most reduce doubt about the order. See docs/formats.md."""
 
 import random
 from collections.abc import Collection, Iterator, Sequence
@@ -13,16 +13,16 @@ from arena.ranking.graph import Floats, components
 SETTLED_Z = 3.0
 """A gap of this many standard errors is in no doubt."""
 CLOSE_ENOUGH = 0.04
-"""In logits. A gap that is known to this standard error, one point of win rate, is left alone."""
+"""A gap known to this standard error in logits, one point of win rate, is left alone."""
 RANDOM_SHARE = 0.2
-"""Of the matches. If only bots that look close ever met, all gaps would come out too wide."""
+"""The share of matches drawn by lot. If only close bots met, all gaps would look too wide."""
 _RANDOM_GAPS = 0.3, 3.0
 _LEAST_SHARE_LEFT = 0.2
 _TWIN_GAMES = 20
+# It gives a bot that is owed games a best opponent even where nothing is in doubt.
 _FAINT_DOUBT = 1e-9
-"""So that a bot that is owed games has a best opponent even where nothing is in doubt."""
 _PAIR_SHARE = 0.2
-"""Of the budget: all that any two bots get to settle their order, in a field of over three."""
+"""The most of the budget that any two bots get to settle their order, in a field of over three."""
 
 
 class Doubt:
@@ -57,7 +57,7 @@ class Doubt:
         self._games_per_unit = 2 + 2 * np.cosh(gaps)
 
     def gains(self, games: int) -> Floats:
-        """For each two bots, how much a match of that many games would reduce the doubt."""
+        """Return for each two bots how much a match of that many games would reduce the doubt."""
         information = games / self._games_per_unit
         shrinking = information / (1 + information * _of_gaps(self._covariance))
         gains: Floats = (self.open_pairs + _FAINT_DOUBT) * shrinking * _of_gaps(self._weighted)
@@ -78,7 +78,7 @@ class Doubt:
 def most_telling(
     doubt: Doubt, owed: Sequence[int], step: int, seed: int
 ) -> Iterator[tuple[int, int]]:
-    """Matches of `step` games, the best first, for as long as any is worth playing.
+    """Yield matches of `step` games, the best first, for as long as any is worth playing.
 
     `owed` is how many games each bot must still have, whatever they show. Those come first.
     """
@@ -97,7 +97,7 @@ def most_telling(
 
 
 def _of_gaps(matrix: Floats) -> Floats:
-    """For each two bots, the variance of their difference, if `matrix` is a covariance."""
+    """Turn a covariance into the variance of each two bots' difference."""
     own = np.diag(matrix)
     gaps: Floats = own[:, None] + own - 2 * matrix
     return gaps
@@ -106,7 +106,7 @@ def _of_gaps(matrix: Floats) -> Floats:
 def _worth_playing(
     names: Sequence[str], results: Sequence[MatchResult], budget: int
 ) -> NDArray[np.bool_]:
-    """False for a bot and itself, for twins, and for two that have had their share."""
+    """Tell which two bots may still meet: no twins, and none that have had their share."""
     index = {name: at for at, name in enumerate(names)}
     games, differing = np.zeros((2, len(names), len(names)), int)
     for result in results:

@@ -1,4 +1,4 @@
-"""Bots' strengths from a format's results."""
+"""Estimates bots' strengths from a format's results."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from arena.ranking.strength import fit
 
 
 def estimate(names: Sequence[str], results: Sequence[MatchResult]) -> tuple[Floats, Floats]:
-    """In logits and in the order of `names`, with their covariance."""
+    """Return the strengths, in logits and in the order of `names`, and their covariance."""
     index = {name: at for at, name in enumerate(names)}
     rows = [
         (index[one.first], index[one.second], 2 * one.wins + one.draws, one.games)

@@ -66,7 +66,7 @@ class FixedFormat(Format):
 
 
 def _in_fixed_order(pairings: Any, places: Mapping[str, int]) -> list[Any]:
-    """A set's order changes from one process to the next, so the config's order stands in."""
+    """List the pairings. A set's order varies by process, so the config's order stands in."""
 
     def place(name: str) -> int:
         return places.get(name, -1)

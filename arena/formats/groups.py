@@ -1,4 +1,4 @@
-"""Splitting a stage into groups, and seeding the next stage from them."""
+"""Splits a stage into groups, and seeds the next stage from them."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -9,7 +9,7 @@ from arena.log.placings import GroupResult, Placing
 
 
 def split(names: Sequence[str], groups: int) -> list[list[str]]:
-    """Seeds are dealt back and forth, so that the groups are about equally strong.
+    """Deal the seeds into groups, back and forth, so that those are about equally strong.
 
     >>> split("123456", 2)
     [['1', '4', '5'], ['2', '3', '6']]
@@ -30,7 +30,7 @@ def group_name(number: int, groups: int) -> str:
 def merged(
     groups: Sequence[GroupResult], results: Sequence[MatchResult], advancing: int
 ) -> tuple[Placing, ...]:
-    """The groups' winners, then their seconds, and so on; each by its record."""
+    """Place the groups' winners first, then their seconds, and so on, each by its record."""
     if len(groups) == 1:
         return tuple(Placing(one.place, one.name) for one in groups[0].placings)
     places = {one.name: at for group in groups for at, one in enumerate(group.placings)}

@@ -14,7 +14,7 @@ _ROUND_NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
 
 
 def bracket_order(bots: int) -> list[int]:
-    """Seeds from 0, in the order of the first round. Those past `bots` are byes.
+    """Return the seeds, from 0, in the order of the first round. Those past `bots` are byes.
 
     >>> bracket_order(6)
     [0, 7, 3, 4, 1, 6, 2, 5]
@@ -47,7 +47,7 @@ class Knockout(Format):
         return [Placing(places[name], name) for name in sorted(places, key=places.__getitem__)]
 
     def _follow(self, rounds: Rounds) -> tuple[list[BracketMatch], list[Pairing]]:
-        """The matches that are decided, and those that are due."""
+        """Return the matches that are decided, and those that are due."""
         played: defaultdict[frozenset[str], list[MatchResult]] = defaultdict(list)
         for result in chain(*rounds):
             played[frozenset(result[:2])].append(result)

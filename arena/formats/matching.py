@@ -9,8 +9,8 @@ import networkx
 Edge = tuple[int, int]
 """Two places in the order, the earlier first. With an odd number of bots, the last is the bye."""
 
+# Opponents are first looked for this near in the order, which is far faster in a large field.
 _NEIGHBOURS = 24
-"""Opponents are first looked for this near in the order, which is far faster in a large field."""
 _ATTEMPTS = 30
 
 
@@ -21,7 +21,10 @@ def best_pairs(
     may_rest: Collection[str],
     rounds_left: int,
 ) -> list[tuple[str, str]]:
-    """Scores as close as can be, and then neighbours in `order`. None if a rematch is needed."""
+    """Pair bots of close scores, then neighbours in `order`.
+
+    It is empty if that needs a rematch.
+    """
     bye, lowest = len(order), min(scores.values())
     size = bye + bye % 2
     gaps = {
@@ -38,7 +41,7 @@ def best_pairs(
 
 
 def _leaving_room(costs: dict[Edge, int], size: int, rounds_left: int) -> list[Edge]:
-    """Once over half of the pairings are used, a round can leave no way to pair a later one."""
+    """Return the cheapest pairs that still let the later rounds be paired without a rematch."""
     near = {(a, b): cost for (a, b), cost in costs.items() if b - a <= _NEIGHBOURS or b == size - 1}
     best = _cheapest(near, size) or _cheapest(costs, size)
     unmet = 2 * len(costs) // size
@@ -59,7 +62,7 @@ def _leaving_room(costs: dict[Edge, int], size: int, rounds_left: int) -> list[E
 
 
 def _further_rounds(edges: set[Edge], size: int, wanted: int) -> list[list[Edge]]:
-    """That many rounds with no rematch, if a short search finds them."""
+    """Return that many rounds with no rematch, if a short search finds them."""
     rng = random.Random(0)
     for _ in range(_ATTEMPTS):
         left, rounds = set(edges), []
@@ -72,7 +75,7 @@ def _further_rounds(edges: set[Edge], size: int, wanted: int) -> list[list[Edge]
 
 
 def _cheapest(costs: Mapping[Edge, int], size: int) -> list[Edge]:
-    """Empty unless it pairs everyone."""
+    """Return the pairs of least cost, or none if they cannot pair everyone."""
     graph = networkx.Graph()
     graph.add_weighted_edges_from((*edge, -cost) for edge, cost in costs.items())
     pairs = networkx.max_weight_matching(graph, maxcardinality=True)

@@ -13,7 +13,7 @@ class MatchResult(NamedTuple):
     losses: int
     draws: int = 0
     lead: int = 0
-    """Its tricks less the other's. A forfeit counts as worse than any finished game."""
+    """The first bot's tricks less the other's. A forfeit is worse than any finished game."""
     mirrored: bool = False
     """Whether both games of every pair ended alike, as they do between copies of one program."""
 
@@ -22,7 +22,7 @@ class MatchResult(NamedTuple):
         return self.wins + self.losses + self.draws
 
     def seen_by(self, name: str) -> "MatchResult":
-        """With `name` as `first`."""
+        """Return the same result with `name` as `first`."""
         first, second, wins, losses, draws, lead, mirrored = self
         if name == first:
             return self
@@ -43,6 +43,6 @@ def results_by_bot(
 
 
 def record_text(results: Sequence[MatchResult]) -> str:
-    """Games won, lost and drawn."""
+    """Write the games won, lost and drawn, as in 12-7-1."""
     counts = [(result.wins, result.losses, result.draws) for result in results]
     return "-".join(str(sum(column)) for column in zip((0, 0, 0), *counts, strict=True))

@@ -31,7 +31,7 @@ class Card(Enum):
     _ignore_ = ["text"]
 
     rank: int
-    """3 to 14; the ace is 14."""
+    """The card's number, from 3 to 14; the ace is 14."""
     suit: Suit
     index: int
     """Position in `PACK`, 0 to 47."""
@@ -55,7 +55,7 @@ class Card(Enum):
         return self.index < other.index if type(other) is Card else NotImplemented
 
     def __hash__(self) -> int:
-        """The same in every process, so that a bot that walks a set of cards repeats itself."""
+        # The same in every process, so that a bot that walks a set of cards repeats itself.
         return self.index
 
 
@@ -68,7 +68,7 @@ _BY_TEXT = dict(Card.__members__)  # several times faster than calling the enum
 
 
 def beats(card: Card, led: Card, trump: Suit) -> bool:
-    """Whether `card`, played second, takes the trick.
+    """Tell whether `card`, played second, takes the trick.
 
     >>> beats(Card("3H"), led=Card("AS"), trump=Suit.HEARTS)
     True

@@ -1,12 +1,13 @@
-"""From a few facts about a decision to a whole view that the rules can have produced."""
+"""Completes a few facts about a decision into a whole view that the rules can have produced."""
 
 import random
 from collections import Counter
 
 from msgspec import Struct
 
-from arena.game.cards import PACK, Card, Cards, Suit, beats, in_order
+from arena.game.cards import PACK, Card, Cards, Suit, in_order
 from arena.game.dealing import PILE_SIZE, PILES
+from arena.game.rounds import rounds_of
 from arena.game.rules import Rules
 from arena.game.sampling import sample_state
 from arena.game.state import IllegalMove
@@ -16,7 +17,7 @@ _ATTEMPTS = 400
 
 
 class Facts(Struct, frozen=True, kw_only=True):
-    """Under the keys of a position's text. None is for what is not stated."""
+    """What a position's text states, under its keys. None is for what it leaves out."""
 
     rules: Rules
     trump: tuple[Suit, ...] = ()
@@ -42,7 +43,7 @@ class Facts(Struct, frozen=True, kw_only=True):
 
 
 def complete(facts: Facts) -> View:
-    """Raises `ValueError` if no game can reach such a decision."""
+    """Return a view that fits the facts. Raises `ValueError` if no game can reach one."""
     for card, times in Counter(facts.cards).items():
         if times > 1:
             raise ValueError(f"{card} is named twice. Remove one.")
@@ -61,7 +62,7 @@ def complete(facts: Facts) -> View:
 
 
 def _tricks_played(facts: Facts) -> int:
-    """In this deal. The earliest that fits, among those that add the fewest cards to the hand."""
+    """Choose how many tricks this deal has had: the fewest that add least to the hand."""
     rules, hand, piles = facts.rules, facts.hand, facts.piles
     size, every = rules.tricks_per_pile, range(rules.tricks_per_deal)
     fitting = {
@@ -101,7 +102,7 @@ def _disagreement(fitting: dict[str, list[int]], per_deal: int) -> str:
 
 
 class _Impossible(Exception):
-    """With these random choices, at least."""
+    """The facts cannot be completed with these random choices."""
 
 
 class _Attempt:
@@ -153,7 +154,7 @@ class _Attempt:
         return view
 
     def _hand(self) -> Cards:
-        """A short one gets the cards that change least: low ones, of neither suit that counts."""
+        """Fill up the hand with the cards that change least: low ones, of no suit that counts."""
         facts = self._facts
         if facts.is_choosing:
             return ()
@@ -165,27 +166,17 @@ class _Attempt:
         return self._filled(facts.hand or (), PILE_SIZE - self._in_round, facts.hand and order)
 
     def _tricks(self) -> tuple[tuple[Trick, ...], int]:
-        """With the next one's leader."""
-        rules, given, tricks = self._rules, self._facts.tricks, []
-        winners = [] if given is not None else self._winners()
-        leader, trump = self._dealer, self._trumps[0]
-        for number in range(self._count + 1):
-            round_index, in_round = divmod(number, rules.tricks_per_pile)
-            if not in_round:
-                leader = rules.round_leader(round_index, self._dealer, leader)
-                trump = self._trumps[1] if rules.changes_trump_before(round_index) else trump
-            if number == self._count:
-                break
-            if given is None:
-                led, followed = sorted(self._two_of_a_suit(), reverse=winners[number] == leader)
-            else:
-                led, followed = given[2 * number : 2 * number + 2]
-            tricks.append(Trick(leader, led, followed, leader ^ beats(followed, led, trump)))
-            leader = tricks[-1].winner
-        return tuple(tricks), leader
+        """Return the deal's tricks, as given or made up, and the leader of the next."""
+        cards = list(self._facts.tricks or ())
+        deal = self._rules, self._dealer, self._trumps
+        for winner in self._winners() if self._facts.tricks is None else ():
+            *_, last = rounds_of(*deal, cards)
+            cards += sorted(self._two_of_a_suit(), reverse=winner == last.next_leader)
+        rounds = list(rounds_of(*deal, cards))
+        return tuple(trick for one in rounds for trick in one.tricks), rounds[-1].next_leader
 
     def _winners(self) -> list[int]:
-        """Of tricks that are made up: as even as the score allows."""
+        """Choose who took the tricks that are made up, as evenly as the score allows."""
         count, (first, second) = self._count, self._facts.score or (self._count, self._count)
         least = count - first
         if self._facts.score and self._rules.finish == "deal":  # or the game would have ended
@@ -195,7 +186,7 @@ class _Attempt:
         return self._rng.sample([1] * won + [0] * (count - won), count)
 
     def _two_of_a_suit(self) -> Cards:
-        """So that a made-up trick shows no void, if that can be."""
+        """Take two free cards, of one suit if possible, so that their trick shows no void."""
         for first in self._free:
             if others := [card for card in self._free if card.suit is first.suit][1:]:
                 return self._filled((), 2, [first, others[0]])
@@ -225,7 +216,7 @@ class _Attempt:
         return scores
 
     def _filled(self, cards: Cards, size: int, order: "list[Card] | Cards | None" = None) -> Cards:
-        """Made up to `size` with free cards, by default any."""
+        """Fill `cards` up to `size` with free cards, taken in that `order` if there is one."""
         more = (order or self._free)[: size - len(cards)]
         if len(cards) + len(more) != size:
             raise _Impossible("too many cards are named")
@@ -233,12 +224,12 @@ class _Attempt:
         return in_order([*cards, *more])
 
     def _require_sound(self, view: View) -> None:
-        """The rules themselves play the deal up to it."""
+        """Raise unless the rules themselves can play the deal up to the view."""
         try:
             if sample_state(view, self._rng).view(view.seat) == view:
                 return
         except IllegalMove as error:
-            raise _Impossible(f"a seat {str(error).partition(';')[0]}") from None
+            raise _Impossible(f"a seat {error.reason}") from None
         except (ValueError, IndexError):
             pass
         raise _Impossible("a seat has a suit that it failed to follow, or too many cards")

@@ -18,8 +18,8 @@ PILE_SIZE = 6
 
 _SUITS = tuple(Suit)
 _CUTS = [slice(top, top + PILE_SIZE) for top in range(0, len(PACK), PILE_SIZE)]
+# Cards are singletons, and `id` is many times faster than their hash.
 _PACK_IDS = frozenset(map(id, PACK))
-"""Cards are singletons, and `id` is many times faster than their hash."""
 _TRUMPS = {suits: suits for number in (1, 2) for suits in permutations(Suit, number)}
 _SORT_KEYS = struct.Struct(f"<{len(PACK) + len(_SUITS)}Q")
 
@@ -44,9 +44,9 @@ class Deal(Struct, frozen=True, gc=False):
 
     dealer: int
     trumps: tuple[Suit, ...]
-    """One suit, or two under `trump_change`."""
+    """The trump suit, or two under `trump_change`."""
     piles: tuple[tuple[Cards, ...], ...]
-    """By seat, then by position."""
+    """The cards of each pile, by seat and then by position."""
 
     def __post_init__(self) -> None:
         if self.dealer not in (0, 1):
@@ -69,11 +69,11 @@ class Deal(Struct, frozen=True, gc=False):
 
 
 Deals = Callable[[int], Deal]
-"""The deal of a given number, counted from 0."""
+"""A function that gives the deal of a number, counted from 0."""
 
 
 def derive_seed(*parts: object) -> int:
-    """A 128-bit one-way hash of `parts`."""
+    """Return a 128-bit one-way hash of `parts`."""
     text = "\0".join(map(str, parts))
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
 

@@ -13,7 +13,7 @@ from arena.game.rules import TARGETS, TRICKS_PER_PILE, Rules, rules_or_classic
 from arena.game.view import View
 
 DETAIL_MARK = "\nPosition: "
-"""It begins the last line of a fault's detail, if the bot was to move."""
+"""The start of the last line of a fault's detail, if the bot was to move."""
 
 _TAKEN = "-"
 _SPELLINGS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
@@ -21,7 +21,7 @@ _EXAMPLE = "trump=H hand=AS,KH,9H led=TH"
 
 
 def format_position(view: View) -> str:
-    """All of a view in which a move is due. `parse_position` gives it back.
+    """Write a view in which a move is due as one line. `parse_position` gives it back.
 
     >>> format_position(parse_position("trump=S piles=-/-/-/3C,4C,5C,6D,7D,8S"))[:33]
     'trump=S piles=-/-/-/3C,4C,5C,6D,7'
@@ -47,7 +47,7 @@ def rule_words(rules: Rules) -> list[str]:
 
 
 def parse_position(text: str, rules: Rules | None = None) -> View:
-    """The view of the bot that is to move. What `text` leaves out is filled in, always alike.
+    """Read a position into the view of the bot to move. Gaps are filled in, always alike.
 
     >>> view = parse_position("trump=H hand=AS,KH,9H led=TH")
     >>> view.legal

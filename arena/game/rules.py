@@ -60,7 +60,7 @@ class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
         return 4 * self.tricks_per_pile
 
     def round_leader(self, round_index: int, dealer: int, last_winner: int) -> int:
-        """The seat that leads a round (0 to 3), given who took the trick before it."""
+        """Return the seat that leads a round (0 to 3), given who took the trick before it."""
         if round_index and self.pile_lead == "last_trick":
             return last_winner
         if round_index % 2 and self.pile_lead == "alternate":

@@ -1,4 +1,4 @@
-"""From a view to a full state that agrees with it."""
+"""Draws a full state that agrees with a view."""
 
 import random
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class _SampledDeals(Struct, frozen=True):
 
 
 def sample_state(view: View, rng: random.Random) -> State:
-    """One of the states that `view` could have come from, each as likely as any other.
+    """Draw one of the states that `view` could have come from, each as likely as any other.
 
     It respects the cards played and the voids shown in every round of the deal. The second
     trump, if not yet turned, and all later deals are drawn afresh. Its history starts with the
@@ -97,7 +97,7 @@ def _played(view: View, seat: int, round_index: int) -> list[Card]:
 
 
 def _own_taken_piles(view: View) -> list[Cards]:
-    """Own piles in the order taken, each with leftovers that fit the suits not followed."""
+    """Rebuild the own piles in the order taken, with leftovers that fit the voids shown."""
     rounds = range(PILES - len(view.piles))
     played = [_played(view, view.seat, index) for index in rounds]
     finished = rounds[:-1] if view.hand or view.led else rounds
@@ -108,7 +108,7 @@ def _own_taken_piles(view: View) -> list[Cards]:
 
 
 def _other_piles(view: View, rng: random.Random) -> list[Cards]:
-    """The other side's piles in the order that they are taken."""
+    """Draw the other side's piles, in the order that they are taken."""
     played = [_played(view, 1 - view.seat, index) for index in range(PILES)]
     gaps = [(PILE_SIZE - len(cards), view.voids(index)) for index, cards in enumerate(played)]
     hidden = _fill(view.unseen, gaps, rng)
@@ -142,7 +142,7 @@ def _fill(cards: Cards, gaps: list[Gap], rng: random.Random) -> list[list[Card]]
 
 @lru_cache(maxsize=4096)
 def _shapes(left: BySuit, gaps: tuple[Gap, ...]) -> tuple[list[BySuit], list[int]]:
-    """The first gap's possible suit counts, each with its number of ways to fill all gaps."""
+    """List the first gap's possible suit counts, each with its number of ways to fill all gaps."""
     shapes = list(_suit_counts(left, gaps[0]))
     weights = []
     for shape in shapes:

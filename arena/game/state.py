@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from arena.game.cards import Card, Cards, Suit, beats, format_cards, in_order
 from arena.game.dealing import PILES, Deal, Deals, ShuffledDeals
+from arena.game.rounds import Round, rounds_of
 from arena.game.rules import Rules, rules_or_classic
 from arena.game.view import Piles, Trick, View
 
@@ -14,7 +15,11 @@ Move = int | Card
 
 
 class IllegalMove(ValueError):
-    """The message names the move, why it is not allowed, and the moves that are."""
+    """A move that the rules refuse. The message gives the `reason`, and the moves allowed."""
+
+    def __init__(self, reason: str = "", allowed: str = "") -> None:
+        super().__init__(f"{reason}; {allowed}" if allowed else reason)
+        self.reason = reason
 
 
 class PlayedDeal(Struct, frozen=True, gc=False):
@@ -22,19 +27,24 @@ class PlayedDeal(Struct, frozen=True, gc=False):
 
     deal: Deal
     picks: tuple[tuple[int, ...], ...]
-    """By seat, the positions of the piles taken."""
+    """The positions of the piles that each seat has taken."""
     tricks: tuple[Trick, ...]
     led: Card | None
 
     @property
     def cards(self) -> list[Card]:
-        """In order of play."""
+        """The cards played, in order."""
         cards = [card for trick in self.tricks for card in (trick.led, trick.followed)]
         return [*cards, self.led] if self.led else cards
 
+    def rounds(self, rules: Rules) -> list[Round]:
+        """Return the rounds for which a pile has been taken."""
+        rounds = rounds_of(rules, self.deal.dealer, self.deal.trumps, self.cards)
+        return list(rounds)[: max(map(len, self.picks))]
+
 
 class State:
-    """The rules, by which every logged game is played and checked.
+    """A game in progress. Every logged game is played and checked by it.
 
     The seat `turn` is to make one of `moves`. Piles are chosen at the same time; here the
     leader goes first, and no view shows the choice.
@@ -146,7 +156,7 @@ class State:
         elif type(move) is int and move in self.moves:
             self._take_pile(move)
             return
-        raise IllegalMove(self._objection(move))
+        raise self._objection(move)
 
     def _ask_for_pile(self, seat: int) -> None:
         self.turn = seat
@@ -230,21 +240,23 @@ class State:
         self.winner = winner
         self.moves = ()
 
-    def _objection(self, move: object) -> str:
+    def _objection(self, move: object) -> IllegalMove:
         if not self.moves:
-            return "the game is over" if self.over else "a deal is due"
+            return IllegalMove("the game is over" if self.over else "a deal is due")
         if self.choosing:
-            return f"chose pile {move!r}; the piles left are {' '.join(map(str, self.moves))}"
+            left = " ".join(map(str, self.moves))
+            return IllegalMove(f"chose pile {move!r}", f"the piles left are {left}")
         if not isinstance(move, Card):
             reason = f"played {move!r}, which is not a card"
         elif move in self._hands[self.turn]:
             reason = f"played {move}, but must follow suit to {self.led}"
         else:
             reason = f"played {move}, which is not in the hand"
-        return f"{reason}; the legal cards are {format_cards(self.view(self.turn).legal)}"
+        legal = format_cards(self.view(self.turn).legal)
+        return IllegalMove(reason, f"the legal cards are {legal}")
 
 
 def new_game(rules: Rules | None = None, seed: int | None = None) -> State:
-    """A game that deals for itself. The same seed gives the same cards."""
+    """Start a game that deals for itself. The same seed gives the same cards."""
     rules = rules_or_classic(rules)
     return State(rules, ShuffledDeals(rules, secrets.randbits(128) if seed is None else seed))

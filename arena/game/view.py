@@ -22,7 +22,7 @@ class Trick(Struct, frozen=True, gc=False):
 
 
 class Piles(dict[int, Cards]):
-    """Position to cards: a dict that cannot be changed."""
+    """Each pile's cards by position, in a dict that cannot be changed."""
 
     __slots__ = ()
 
@@ -45,12 +45,15 @@ class Piles(dict[int, Cards]):
 
 
 class View(Struct, frozen=True, gc=False):
-    """An immutable value with no secret in it. Groups of cards are sorted."""
+    """What one seat may know of a game.
+
+    It cannot be changed, and its groups of cards are sorted.
+    """
 
     seat: int
     dealer: int
     leader: int
-    """Leads the trick now under way or about to start."""
+    """The seat that leads the trick now under way or about to start."""
     rules: Rules
     scores: tuple[int, int]
     """Game points by seat, this deal's tricks included."""
@@ -72,7 +75,7 @@ class View(Struct, frozen=True, gc=False):
 
     @property
     def deal_number(self) -> int:
-        """Counted from 0."""
+        """The number of the current deal, counted from 0."""
         return (sum(self.scores) - len(self.tricks)) // self.rules.tricks_per_deal
 
     @property
@@ -81,13 +84,13 @@ class View(Struct, frozen=True, gc=False):
         return len(self.tricks) // self.rules.tricks_per_pile
 
     def round_tricks(self, round_index: int | None = None) -> tuple[Trick, ...]:
-        """The finished tricks of a round of this deal, by default the current one."""
+        """Return the finished tricks of a round of this deal, by default the current one."""
         size = self.rules.tricks_per_pile
         start = size * (self.round_index if round_index is None else round_index)
         return self.tricks[start : start + size]
 
     def voids(self, round_index: int | None = None, seat: int | None = None) -> frozenset[Suit]:
-        """The suits that a seat failed to follow: by default the other seat, in this round."""
+        """Return the suits that a seat failed to follow: by default the other's, this round."""
         leader = self.seat if seat is None else 1 - seat
         return frozenset(
             trick.led.suit

@@ -1,4 +1,4 @@
-"""Playing a ladder. It has no rounds: each free worker goes to whoever has had the least time."""
+"""Plays a ladder. It has no rounds: each free worker goes to whoever has had the least time."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -17,18 +17,18 @@ from arena.tournament.matches import BatchPlan, MatchTally, evening_out
 from arena.tournament.playing import Field, RunOptions, pool_for
 
 BATCH_SECONDS = 1
-"""What a batch should take. It has at least one game."""
+"""How long a batch should take. It has at least one game."""
 _SLOW_SECONDS = 2 * BATCH_SECONDS
 _OVERRUN_SECONDS = 5 * BATCH_SECONDS
 _UNKNOWN_PACE = 0.5
+# Until a version has had its minimum of games, it gets up to four shares of the time.
 _OWED_DISCOUNT = 0.25
-"""Until a version has had its minimum of games, it gets up to four shares of the time."""
 _IDLE_SECONDS = 3
 _PLANNING_SHARE = 0.1
 
 
 class Ladder:
-    """`cap` is the games after which no more are chosen for a version.
+    """Keeps a pool busy with a ladder's games, until each version has had at most `cap` chosen.
 
     A match is chosen for its first player. The pool has one worker more than was asked for. That
     one takes only quick games, and only while all the others are held by slow ones.
@@ -40,7 +40,7 @@ class Ladder:
         self._set_aside_before = set(self._set_aside)
         self._shares = TimeShares()
         self._slow_starters: set[str] = set()
-        """Those whose first game has run long. They count as slow until their pace is known."""
+        """The bots whose first game has run long. They count as slow until their pace is known."""
         self._counted: list[MatchTally] = []
         self._unfinished: list[MatchTally] = []
         self._batches: Batches | None = None
@@ -123,7 +123,7 @@ class Ladder:
         return list(self._batches.open.values()) if self._batches else []
 
     def _estimate(self) -> Matchmaker | None:
-        """Made anew as results come, as often as that is cheap, and always before a rest."""
+        """Return the matchmaker, made anew whenever that is cheap and always before a rest."""
         began, played = monotonic(), self._matches.games_played
         is_time = began > self._next_estimate or not self._unfinished
         is_stale = self._matchmaker is None or (played != self._games_known and is_time)
@@ -137,18 +137,18 @@ class Ladder:
         return self._matchmaker
 
     def _pace(self, *names: str) -> float:
-        """The seconds that a game of theirs is expected to take."""
+        """Return the seconds that a game between those bots is expected to take."""
         known, slow = self._shares.paces, self._slow_starters
         guesses = (2 * _SLOW_SECONDS if name in slow else _UNKNOWN_PACE for name in names)
         return sum(map(known.get, names, guesses)) + 1e-4
 
     def _note_slow_starters(self) -> None:
-        """One that has taken the spare worker loses it. That happens to a version only once."""
+        """Mark the bots whose first game runs long, and take the spare worker from them."""
         running, known = self._running(), self._shares.paces.keys() | self._slow_starters
         for work in running:
             unknown = set(work.match.players) - known
             if self._batches and unknown and monotonic() - work.started > _SLOW_SECONDS:
-                self._slow_starters |= unknown
+                self._slow_starters |= unknown  # so this happens to a version only once
                 if work is running[-1] and len(running) >= self._batches.pool.size > 1:
                     self._batches.cancel([work.batch.id])
 
@@ -169,7 +169,7 @@ class Ladder:
         return max(monotonic() - work.started, self._pace(*work.match.players)) > _SLOW_SECONDS
 
     def _turn(self, name: str) -> tuple[bool, float]:
-        """A version's first games come before all else."""
+        """Return a bot's key in the queue: new versions first, then whoever has had least time."""
         matchmaker, used = self._matchmaker, self._shares.used(name)
         for work in self._running():
             if name in work.match.players:
@@ -178,7 +178,7 @@ class Ladder:
         return not is_new, used * (_OWED_DISCOUNT if matchmaker and matchmaker.is_owed(name) else 1)
 
     def _left_over(self, name: str, slowest: float) -> BatchPlan | None:
-        """Of the matches that were chosen for it."""
+        """Return a batch from the unfinished matches that were chosen for that bot."""
         taken = {game_id for work in self._running() for game_id, _ in work.batch.games}
         for match in (one.match for one in self._unfinished if one.match.players[0] == name):
             ids = [one for one in match.ids if one not in self._matches.played and one not in taken]
@@ -218,7 +218,7 @@ class Ladder:
         self._unfinished += self._matches.rounds[-1]
 
     def _end_if_overrun(self, batches: Batches, game_id: int) -> None:
-        """Only just after one of its games, so that no bot can stall its way out of a loss."""
+        """Cancel a long batch. It ends only between games, so no bot can stall out of a loss."""
         for task, work in list(batches.open.items()):
             ids = [one for one, _ in work.batch.games]
             if game_id in ids[:-1] and monotonic() - work.started > _OVERRUN_SECONDS:

@@ -1,4 +1,4 @@
-"""Which of a ladder's bots are due games, and against whom. It is `adaptive`, a match at a time."""
+"""Says which of a ladder's bots are due games, and against whom, by the method of `adaptive`."""
 
 import random
 from collections import Counter
@@ -12,7 +12,7 @@ from arena.tournament.matches import MatchTally, results_of
 
 
 class Matchmaker:
-    """For one moment of a field of two or more. `tallies` are the matches that count.
+    """Chooses matches among two or more bots, from the `tallies` of the matches that count.
 
     A bot is due games until it has had the minimum, and then for as long as its place is in doubt
     and it has not had its `cap`. Two bots whose match was `set_aside` are not paired again.
@@ -29,7 +29,7 @@ class Matchmaker:
         self._places = places = {name: at for at, name in enumerate(names)}
         self._allowed = ~np.eye(len(names), dtype=bool)
         self.games: Counter[str] = Counter()
-        """By bot, with those that are planned."""
+        """Each bot's games, with those that are planned."""
         for tally in tallies:
             first, second = tally.match.players
             is_aside = tally.match.number in set_aside
@@ -49,14 +49,14 @@ class Matchmaker:
         return self.games[name] < min(MINIMUM_GAMES, self._cap)
 
     def games_due(self, name: str) -> int:
-        """The most that its next match may have."""
+        """Return the most games that the bot's next match may have."""
         at, games = self._places[name], self.games[name]
         if not (self._in_doubt[at] or (self.is_owed(name) and self._has_opponent[at])):
             return 0
         return max(0, min(self._cap - games, max(2, games)))  # short while little is known
 
     def opponent(self, name: str, games: int, seconds: Mapping[str, float]) -> str | None:
-        """The one that tells most for its time, of those whose `seconds` a game are given."""
+        """Choose the opponent whose games tell most for their time, among those in `seconds`."""
         at = self._places[name]
         speed = np.array([1 / seconds.get(one, np.inf) for one in self._names]) * self._allowed[at]
         if not speed.any():

@@ -30,7 +30,7 @@ class LadderRun:
         self.config, self._context = config, context
         self.entrants: dict[str, Entrant] = {}
         self.versions: dict[str, str | None] = {}
-        """What the log is to say of each."""
+        """The version that the log is to name for each entrant."""
         self.failures: dict[str, str] = {}
         """Why each bot that was asked for is not among the `entrants`."""
         self._prepared: dict[str, tuple[BotSpec, Preparer]] = {}
@@ -50,7 +50,7 @@ class LadderRun:
             self.state.matches.skip_cards(secrets.randbelow(_MOST_PAIRS_SKIPPED))
 
     def set_field(self, bots: Sequence[BotSpec]) -> set[str]:
-        """Returns the names of those that have come, changed or gone.
+        """Make `bots` the field, and return the names of those that have come, changed or gone.
 
         One whose files cannot be had is left out, and is in `failures`.
         """
@@ -87,7 +87,7 @@ class LadderRun:
             self.state.follow_journal()
 
     def _prepare(self, bot: BotSpec) -> None:
-        """Each has a preparer of its own, so that a version that has left can be deleted."""
+        """Copy one bot, with a preparer of its own so that it can be deleted when it leaves."""
         hidden = [Path(self.config.file)] if self.config.file else []
         preparer = Preparer(self._context.catalog, hidden, self.config.sandbox)
         self._prepared[bot.name] = bot, preparer

@@ -3,25 +3,25 @@
 from collections import defaultdict
 from time import monotonic
 
+# Used time fades, so an entrant neither saves up while it rests nor pays long for a slow game.
 HALF_LIFE_SECONDS = 120
-"""So that an entrant neither saves up time while it rests, nor pays for long for one slow game."""
 _NEW_PACE_WEIGHT = 0.3
 
 
 class TimeShares:
-    """Time belongs to the name, so a new version starts with what the last one has used."""
+    """The time that each name has used. A new version starts with what the last one used."""
 
     def __init__(self) -> None:
         self._used: defaultdict[str, float] = defaultdict(float)
         self._aged = monotonic()
         self.paces: dict[str, float] = {}
-        """By name, the seconds that the current version takes of a game, if it has played."""
+        """The seconds that each name's current version takes of a game, if it has played."""
 
     def used(self, name: str) -> float:
         return self._used[name]
 
     def charge(self, seconds: dict[str, float], sponsor: str) -> None:
-        """For one game. Each pays for its own time, and the one it was chosen for pays for both."""
+        """Charge each bot its own time in a game, and the one it was chosen for both bots' time."""
         if (age := monotonic() - self._aged) > 1:
             for name in self._used:
                 self._used[name] *= 0.5 ** (age / HALF_LIFE_SECONDS)

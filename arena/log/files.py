@@ -1,4 +1,4 @@
-"""Finding a run's log, and opening it however it has been kept."""
+"""Finds a run's log, and opens it however it has been kept."""
 
 import codecs
 import gzip
@@ -22,7 +22,7 @@ _GZIP = b"\x1f\x8b"
 
 
 def find_run(path: Path | None = None, results: Path = RESULTS) -> Path:
-    """The run at `path`, which may be a file in it; by default the latest under `results`.
+    """Find the run at `path`, which may be a file in it; by default the latest under `results`.
 
     That is its folder, or else the file itself for a log that is kept apart from any run.
     """
@@ -48,7 +48,7 @@ def _latest(folder: Path, pattern: str) -> Path | None:
 
 
 def _inner_run(folder: Path, pattern: str) -> str:
-    """A tuning, for one, keeps its runs a level down."""
+    """Suggest a run that lies further down, as those of a tuning do."""
     with suppress(OSError):
         if latest := _latest(folder, pattern):
             return f"Name one that is further down, such as {latest}."
@@ -56,7 +56,7 @@ def _inner_run(folder: Path, pattern: str) -> str:
 
 
 def log_file(run: Path) -> Path:
-    """The log of a run, which may have been compressed or renamed."""
+    """Return the path of a run's log, which may have been compressed or renamed."""
     if run.is_file():
         return run
     usual = [path for name in (GAMES_FILE, f"{GAMES_FILE}.gz") if (path := run / name).is_file()]
@@ -68,7 +68,7 @@ def log_file(run: Path) -> Path:
 
 @contextmanager
 def open_log(path: Path) -> Iterator[IO[bytes]]:
-    """Its text as UTF-8. Only a plain file is quick to seek in."""
+    """Open a log for reading as UTF-8. Only a plain file is quick to seek in."""
     with io.BufferedReader(io.FileIO(path), 2**18) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
@@ -79,7 +79,7 @@ def open_log(path: Path) -> Iterator[IO[bytes]]:
 
 
 def require_plain(path: Path) -> Path:
-    """A log or journal that is to be added to, which only the form that the arena writes allows."""
+    """Return the path of a log or journal. Raises unless its form lets it be added to."""
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(_GZIP):

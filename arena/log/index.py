@@ -10,7 +10,7 @@ _ROWS_AT_ONCE = 10_000
 
 
 class IndexWriter:
-    """Starts the index afresh. The log matters more, so a failure here is ignored."""
+    """Writes a log's index afresh. The log matters more, so a failure here is ignored."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / INDEX_FILE
@@ -38,7 +38,7 @@ class IndexWriter:
 
 
 def nearest_place(folder: Path, game_id: int) -> tuple[int, int, int] | None:
-    """The id, offset and line number of that game; or else of the last game indexed."""
+    """Return the id, offset and line number of that game, or else of the last game indexed."""
     address = f"{(folder / INDEX_FILE).absolute().as_uri()}?mode=ro"
     with (
         suppress(sqlite3.Error, OverflowError),

@@ -24,15 +24,18 @@ _Positive = Annotated[int, Meta(gt=0, lt=2**53)]
 
 
 class _Round(Struct, frozen=True, tag_field="type", tag="round"):
-    """Comes before its matches, so that a round that was not written whole can be told."""
+    """The heading of a round's matches, by which a round that was not written whole is told."""
 
     format: Literal[1]
     matches: _Positive
 
 
 class MatchRecord(Struct, frozen=True, gc=False, tag_field="type", tag="match"):
-    """Game `first_id + n` is on the cards of pair `first_pair + n // 2`, and `players[n % 2]`
-    has seat 0."""
+    """A match as the journal keeps it.
+
+    Game `first_id + n` is on the cards of pair `first_pair + n // 2`, and `players[n % 2]` has seat
+    0.
+    """
 
     number: Count
     players: tuple[str, str]
@@ -60,7 +63,7 @@ class MatchRecord(Struct, frozen=True, gc=False, tag_field="type", tag="match"):
 
 
 class Replay(Struct, frozen=True, tag_field="type", tag="replay"):
-    """The machine failed during a batch, which is played again from `game`."""
+    """A note that the machine failed during a batch, which is played again from `game`."""
 
     match: Count
     game: Count
@@ -78,23 +81,23 @@ class SetAside(Struct, frozen=True, tag_field="type", tag="set-aside"):
 
 
 class Reopened(Struct, frozen=True, tag_field="type", tag="reopened"):
-    """`resume` gives a match that was set aside another try."""
+    """A note that `resume` gave a match that was set aside another try."""
 
     match: Count
 
 
 class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
-    """`arena update` has read the config again. The other fields replace those of `run.json`."""
+    """The config and bots as `arena update` read them. They replace those of `run.json`."""
 
     first_id: Count
-    """Of the first game that is planned after it."""
+    """The id of the first game that is planned after it."""
     time: str
     sandbox: Literal["strict", "process", "none"]
     config: dict[str, Any]
     bots: dict[str, BotRecord]
     left_out: dict[str, str]
     salt: str = ""
-    """If there is one, the matches that follow are dealt from the run's seed mixed with it."""
+    """Text that is mixed with the run's seed to deal the matches that follow, if not empty."""
     keeps_games: bool = True
     """Whether games under the limits and sandbox before it go on counting, as in release 1.1."""
 
@@ -105,7 +108,7 @@ class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
 
 
 class EntrantRecord(Struct, frozen=True, tag_field="type", tag="entrant"):
-    """One entrant of a ladder has come, changed or gone. The rest of the field stays."""
+    """A note that one entrant of a ladder has come, changed or gone."""
 
     first_id: Count
     time: str
@@ -126,7 +129,7 @@ class Journal:
     rounds: list[list[MatchRecord]] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: dict[int, SetAside] = field(default_factory=dict)
-    """By the match's number."""
+    """The matches that are set aside, by number."""
     fields: list[FieldRecord | EntrantRecord] = field(default_factory=list)
     stages: list[StageResult] = field(default_factory=list)
     whole_bytes: int = 0
@@ -138,7 +141,7 @@ class Journal:
 
     @property
     def games(self) -> int:
-        """How many have been planned."""
+        """How many games have been planned."""
         return self.rounds[-1][-1].ids.stop if self.rounds else 0
 
     @property
@@ -163,7 +166,7 @@ class Journal:
 
 
 def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
-    """What has been added since `so_far` was read goes into that."""
+    """Read a run's journal. With `so_far`, read only what has been added, into that."""
     path, journal = folder / JOURNAL_FILE, so_far or Journal()
     begun: list[MatchRecord] = []
     expected, offset, next_id = 0, journal.whole_bytes, journal.games
@@ -204,7 +207,7 @@ def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
 
 
 def lost_journal(folder: Path) -> ArenaError:
-    """The error for a run whose journal does not reach as far as its log or its `run.json`."""
+    """Return the error for a journal that does not reach as far as the log or `run.json`."""
     return ArenaError(
         f"{folder / JOURNAL_FILE} is missing or cut short, so it is not known which games count. "
         "Restore it from a backup. To rank every game without it, each version on its own, "
@@ -213,10 +216,10 @@ def lost_journal(folder: Path) -> ArenaError:
 
 
 class JournalWriter:
-    """For the process that holds the run's `RunWriter`. Each entry is on disk before it returns."""
+    """Adds entries to a journal, each on disk before it returns. Hold the `RunWriter` first."""
 
     def __init__(self, folder: Path, journal: Journal) -> None:
-        """`journal` is what the file holds now. It is kept up to date."""
+        """Open the file, whose present content is `journal`. That is then kept up to date."""
         self.journal, self._path = journal, folder / JOURNAL_FILE
         self._path.touch(0o600)
         self._fd = os.open(require_plain(self._path), os.O_RDWR | os.O_APPEND)

@@ -13,7 +13,7 @@ _TEXT, _PLACES, _EARLIER = "output/{}.log", "output-index/{}.txt", "output-earli
 
 
 class OutputWriter:
-    """The log matters more, so a failure here is ignored."""
+    """Keeps what bots print. The log matters more, so a failure here is ignored."""
 
     def __init__(self, run: Path) -> None:
         self._run = run
@@ -37,7 +37,7 @@ class OutputWriter:
                     places.write(f"{game_id} {start} {size}\n")
 
     def begin_version(self, bot: str) -> None:
-        """Moves the earlier version's output aside, so that the new one has room for its own."""
+        """Move the earlier version's output aside, so that the new one has room for its own."""
         self._room.pop(bot, None)
         if not _file(self._run, bot, _TEXT).exists():
             return
@@ -49,7 +49,7 @@ class OutputWriter:
 
 
 def read_output(run: Path, bot: str, most_earlier: int | None = None) -> dict[int | None, str]:
-    """By game id. None has what the current version printed in no known game.
+    """Return what a bot printed by game id, and under None what it printed in no known game.
 
     `most_earlier` bounds how many earlier versions are read, from the latest.
     """

@@ -18,9 +18,9 @@ class BracketMatch(Struct, frozen=True):
     """One match of a knockout. Pairs of values are in the order of `players`."""
 
     round: str
-    """Such as `semi-final`."""
+    """The round's name, such as `semi-final`."""
     players: tuple[str, str | None]
-    """The second is None for a bye."""
+    """The two bots. The second is None for a bye."""
     seeds: tuple[int, int | None]
     wins: tuple[int, int]
     winner: str
@@ -29,7 +29,7 @@ class BracketMatch(Struct, frozen=True):
 
 
 class GroupResult(Struct, frozen=True):
-    """A stage without groups has one, with no name."""
+    """How one group of a stage ended. A stage without groups has one, with no name."""
 
     name: str
     placings: tuple[Placing, ...]
@@ -44,13 +44,13 @@ class StageResult(Struct, frozen=True, tag_field="type", tag="stage"):
     tie_breaks: str
     groups: tuple[GroupResult, ...]
     placings: tuple[Placing, ...]
-    """Over all its groups. It is also the order of the next stage's seeds."""
+    """The places over all its groups. It is also the order of the next stage's seeds."""
     advancing: int
     """How many of those go on. None do from the last stage."""
 
 
 def final_placings(stages: Sequence[StageResult]) -> list[Placing]:
-    """The last stage's, and after them those who went out at each stage before."""
+    """Place the last stage's bots, and after them those who went out at each stage before."""
     if not stages or stages[-1].advancing:
         return []
     placings: list[Placing] = []

@@ -1,4 +1,4 @@
-"""Reading a run's folder, which may be damaged or still being written."""
+"""Reads a run's folder, which may be damaged or still being written."""
 
 import json
 import operator
@@ -41,7 +41,7 @@ class DamagedLog(ArenaError):
 
 
 def read_run(folder: Path) -> RunRecord | None:
-    """None for a bare log: games can be ranked and replayed without `run.json`."""
+    """Read `run.json`, or return None if there is none: a bare log can be ranked without it."""
     path = folder / RUN_FILE
     try:
         data = path.read_bytes()
@@ -83,13 +83,13 @@ class GameLog:
     """
 
     def __init__(self, folder: Path, start: Bookmark | None = None) -> None:
-        """`folder` may also be the log's own file. `read_on` begins at `start`."""
+        """Name a run's folder, or the log's own file. `read_on` begins at `start`."""
         self.path = log_file(Path(folder))
         self._go_to(start or Bookmark())
 
     @property
     def bookmark(self) -> Bookmark:
-        """Just after the last whole line read."""
+        """The place just after the last whole line read."""
         return Bookmark(self.whole_bytes, self.line - self.torn)
 
     def __iter__(self) -> Iterator[GameRecord]:
@@ -97,7 +97,7 @@ class GameLog:
         yield from self.read_on()
 
     def read_on(self) -> Iterator[GameRecord]:
-        """The games after the last one read, up to the log's present end."""
+        """Yield the games after the last one read, up to the log's present end."""
         self.line, self.torn = self.bookmark.lines, False
         with open_log(self.path) as file:
             self._seek(file)
@@ -120,7 +120,7 @@ class GameLog:
                     return
 
     def game(self, game_id: int) -> GameRecord:
-        """By the run's index, if that has it; or else by reading the log."""
+        """Return one game, found by the run's index or else by reading the log."""
         game_id = operator.index(game_id)
         if found := self._indexed(game_id):
             return found
@@ -188,7 +188,7 @@ class GameLog:
 
 
 def _starts_one_record(text: bytes) -> bool:
-    """Whether a writer that was stopped can have left `text`. A power cut leaves zeros too."""
+    """Tell whether a stopped writer can have left `text`. A power cut leaves zeros too."""
     text = text.rstrip(b"\0")
     start = text[:40].replace(b" ", b"")
     if not any(known.startswith(start[: len(known)]) for known in _RECORD_STARTS):

@@ -1,13 +1,27 @@
-"""The shapes of `games.jsonl` and `run.json`. See docs/log.md."""
+"""A logged game, and replaying it through the rules. docs/log.md has the format."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
+from functools import lru_cache
 from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 
-from arena.game import Move, PlayedDeal, Rules, Suit, View, format_cards
+from arena.game import (
+    PACK,
+    PILE_SIZE,
+    Cards,
+    Deal,
+    IllegalMove,
+    Move,
+    PlayedDeal,
+    Rules,
+    State,
+    Suit,
+    View,
+    format_cards,
+    parse_cards,
+)
+from arena.game.cards import in_order
 from arena.game.position_text import DETAIL_MARK
 
 FORMAT: Final = 1
@@ -18,6 +32,10 @@ Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Points = Annotated[int, Meta(ge=0, lt=10**9)]
 Milliseconds = Annotated[float, Meta(ge=0, le=1e15)]
 FourPiles = tuple[str, str, str, str]
+
+
+class BadGame(ValueError):
+    """A record that the rules cannot have produced."""
 
 
 class Fault(Struct, frozen=True, gc=False):
@@ -38,7 +56,7 @@ class RoundRecord(Struct, frozen=True, gc=False):
     """The piles taken in one round, and the cards in order of play."""
 
     piles: tuple[int | None, int | None]
-    """By seat; None if the game was forfeited before that seat chose."""
+    """Each seat's pile, or None if the game was forfeited before that seat chose."""
     cards: str
 
 
@@ -78,15 +96,13 @@ class GameRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     fault: Fault | None
     cpu_ms: tuple[Milliseconds, Milliseconds]
     versions: tuple[str | None, str | None] | None = None
-    """Such as `mine@2`. None stands for the bot, or both, as `run.json` records it."""
+    """Each bot's version, such as `mine@2`. None stands for the one that `run.json` records."""
 
     def decisions(self, bot: str | None = None) -> Iterator[tuple[View, Move]]:
-        """Each move in order, with the view that its bot was shown; or only those of `bot`.
+        """Yield each move in order with the view that its bot was shown, or only those of `bot`.
 
         Raises `ValueError` if the rules cannot have produced the game.
         """
-        from arena.log.verifying import replay  # it imports this module
-
         if not isinstance(bot, str | None):
             raise TypeError(f"bot is a name, such as game.players[0], not {bot!r}")
         view = None
@@ -97,66 +113,88 @@ class GameRecord(Struct, frozen=True, gc=False, omit_defaults=True):
             view = state.view(state.turn) if is_wanted else None
 
 
-class BotRecord(Struct, frozen=True):
-    """What a run stores of an entrant, to know it again."""
-
-    digest: str
-    """A hash of the bot's files."""
-    identity: str
-    """A hash of the files, the entry point and the options: equal for the same program."""
-
-
-class StoreRecord(Struct, frozen=True):
-    """The store that a run's submissions and class are in."""
-
-    home: str
-    identity: str
-    """It stays the same when the store is moved."""
-
-
-class RunRecord(Struct, frozen=True, kw_only=True):
-    """`run.json`."""
-
-    format: Literal[1] = 1
-    name: str
-    created: str
-    seed: int | None
-    """None if the file has lost it, which only `resume` minds."""
-    seed_digits: str = ""
-    """The seed again, as text: many JSON tools round large numbers."""
-    sandbox: Literal["strict", "process", "none"]
-    """The level in force."""
-    versions: dict[str, str]
-    config: dict[str, Any]
-    bots: dict[str, BotRecord]
-    left_out: dict[str, str]
-    """Bots that could not start, each with the reason."""
-    games: int
-    """How many the first round holds; a comparison may stop sooner."""
-    comparison: dict[str, Any] | None = None
-    given_seed: str = ""
-    """The config's seed, as text, if an author could know its cards and `seed` is made from it."""
-    store: StoreRecord | None = None
-    folder: str = ""
-    """Where the run was when this was written, by which a copy is noticed."""
-    updates: int = 0
-    """The journal has at least so many `field` entries, unless it has been damaged."""
-
-    @property
-    def release(self) -> str:
-        """The release that began the run, such as "1.0"."""
-        return self.versions.get("padan-arena", "").rpartition(".")[0]
-
-    def has_moved(self, folder: Path) -> bool:
-        """Whether the run, which is in `folder` now, is known to have been somewhere else."""
-        return self.folder not in ("", os.path.realpath(folder))
-
-    def moved_along(self, path: str, folder: Path) -> Path:
-        """Return where `path` is now, if it was moved or copied with the run to `folder`."""
-        if not self.has_moved(folder):
-            return Path(path)
-        return (folder / os.path.relpath(os.path.realpath(path), self.folder)).resolve()
-
-
 def as_seat(seat: int) -> Seat:
     return 1 if seat else 0
+
+
+def replay(game: GameRecord) -> Iterator[tuple[State, Move | None]]:
+    """Yield the state after each deal (with no move) and each move. It is one changing object."""
+    state = State(game.rules)
+    for number, record in enumerate(game.deals, 1):
+        try:
+            if state.deal and state.deal.dealer == record.dealer:
+                raise BadGame("the deal did not alternate")
+            state.start_deal(_deal(record, game.rules))
+            yield state, None
+            for move in _moves(record, state):
+                state.play(move)
+                yield state, move
+        except (IllegalMove, BadGame) as error:
+            raise BadGame(f"in deal {number}, {error}") from None
+    _check_ending(game, state)
+
+
+def last_deal(game: GameRecord) -> State:
+    """Return the state where the game's moves stop, replaying only its last deal."""
+    state, record = State(game.rules), game.deals[-1]
+    try:
+        state.start_deal(_deal(record, game.rules))
+        for move in _moves(record, state):
+            state.play(move)
+    except (IllegalMove, BadGame) as error:
+        raise BadGame(f"in deal {len(game.deals)}, {error}") from None
+    return state
+
+
+def _cards(text: str) -> Cards:
+    try:
+        return parse_cards(text)
+    except ValueError as error:
+        raise BadGame(str(error)) from None
+
+
+def _deal(record: DealRecord, rules: Rules) -> Deal:
+    return _deal_of(record.dealer, record.trumps, record.piles, rules.trump_change)
+
+
+@lru_cache(maxsize=4096)  # a pair's games, and often every match, have the same deals
+def _deal_of(
+    dealer: int, trumps: tuple[Suit, ...], texts: tuple[FourPiles, FourPiles], trump_change: bool
+) -> Deal:
+    piles = [_cards(text) for own in texts for text in own]
+    if any(len(pile) != PILE_SIZE for pile in piles):
+        raise BadGame(f"a pile does not have {PILE_SIZE} cards")
+    pack = sum(piles, ())
+    if in_order(pack) != PACK:
+        raise BadGame("the piles hold a card twice")
+    if not len(trumps) == len(set(trumps)) == 1 + trump_change:
+        raise BadGame("the trumps do not fit the rules")
+    return Deal.from_pack(dealer, trumps, pack)
+
+
+def _moves(record: DealRecord, state: State) -> Iterator[Move]:
+    for round_record in record.rounds:
+        if not state.choosing:
+            raise BadGame("a round starts before the last has ended")
+        for seat in (state.leader, 1 - state.leader):
+            if (position := round_record.piles[seat]) is not None:
+                if state.turn != seat:
+                    raise BadGame("the leader took no pile")
+                yield position
+        yield from _cards(round_record.cards)
+
+
+def _check_ending(game: GameRecord, state: State) -> None:
+    if game.score != state.scores:
+        raise BadGame(f"the score is {list(game.score)}, but the moves give {list(state.scores)}")
+    if not game.fault and not state.over:
+        raise BadGame("the moves stop before the game is over")
+    winner = 1 - game.fault.seat if game.fault else state.winner
+    if game.winner != winner:
+        raise BadGame(f"the winner is given as {game.winner}, but should be {winner}")
+
+
+# TEMPORARY
+from arena.log.run_record import BotRecord as BotRecord  # noqa
+from arena.log.run_record import RunRecord as RunRecord
+from arena.log.run_record import StoreRecord as StoreRecord

@@ -79,7 +79,7 @@ class Season:
         self._changes = len(self._journal.fields)
         self.current = _with_entrants(self.current, entrants) if entrants else self.current
         self.labels = _labels(self.current.config.get("bots"))
-        """Such as `mine@2`, for each of its bots that is a submission."""
+        """The version of each current bot that is a submission, such as `mine@2`."""
         self.variants = _variant_names(self.current)
 
     def counts(self, match: MatchRecord) -> bool:
@@ -90,13 +90,13 @@ class Season:
         )
 
     def earlier_limits_at(self, game_id: int) -> int:
-        """0 for a game under the current limits and sandbox. Others are numbered from 1."""
+        """Number the limits and sandbox of a game: 0 for the current ones, others from 1."""
         if (own := self._period_at(game_id).conditions) == self._periods[-1].conditions:
             return 0
         return 1 + [period.conditions for period in self._periods].index(own)
 
     def under_earlier_limits(self) -> list[range]:
-        """The ids of the games that were played under other limits, or another sandbox."""
+        """Return the ids of the games played under other limits, or another sandbox."""
         return [
             range(period.first_id, following.first_id)
             for period, following in pairwise(self._periods)
@@ -104,19 +104,19 @@ class Season:
         ]
 
     def seed_at(self, seed: int, game_id: int) -> int:
-        """The seed that deals a game, given the run's."""
+        """Return the seed that deals a game, given the run's."""
         salt = self._period_at(game_id).salt
         return derive_seed("update", seed, salt) if salt else seed
 
     def bot_at(self, name: str, game_id: int) -> BotRecord | None:
-        """What played that game under that name."""
+        """Return the bot that played that game under that name."""
         return self._histories[name].bot_at(game_id)
 
     def is_current(self, name: str, bot: BotRecord | None) -> bool:
         return name not in self.current.left_out and self.current.bots.get(name) == bot
 
     def logged_version(self, name: str) -> str | None:
-        """What the log says of a bot of the current field."""
+        """Return the version that the log names for a bot of the current field."""
         first, bot = self._first, self.current.bots[name]
         # A log that 1.0 began keeps its form until the first update.
         if not self._changes and first.release == "1.0":
@@ -126,7 +126,7 @@ class Season:
         )
 
     def games(self, log: Iterable[GameRecord], all_versions: bool) -> Iterator[GameRecord]:
-        """The games that count; or all, with other versions and limits under names of their own."""
+        """Yield the games that count, or all, with other versions and limits named apart."""
         if not self._changes:
             yield from apart_by_version(log) if all_versions else log
             return
@@ -148,12 +148,12 @@ class Season:
                     yield replace(game, players=(first + mark, second + mark))
 
     def earlier_labels(self) -> dict[str, str]:
-        """By the names that `games` gives to other versions."""
+        """Return the versions that are no longer current, by the names that `games` gives them."""
         rows = [(row, version.label) for name, version, row in self._rows() if row != name]
         return {row: label for row, label in reversed(rows) if label}
 
     def planned_games(self) -> int:
-        """Those that count, less those set aside."""
+        """Count the planned games that count, less those set aside."""
         journal = self._journal
         if not journal.rounds:
             return self.current.games
@@ -162,7 +162,7 @@ class Season:
         return sum(match.games - aside.get(match.number, 0) for match in counted)
 
     def is_even_by_design(self) -> bool:
-        """Whether, once it is complete, all bots will have played each other equally often."""
+        """Tell whether all bots will have played each other equally often in the end."""
         if not self._journal.rounds:
             return self.current.config.get("schedule") == "round-robin"
         games: Counter[frozenset[str]] = Counter()
@@ -190,7 +190,7 @@ class Season:
             self._histories[name].add(first_id, version)
 
     def _rows(self) -> Iterator[tuple[str, _Version, str]]:
-        """Each name, each of its versions, and the name of that version's row."""
+        """Yield each name, each of its versions, and the name of that version's row."""
         taken = set(self._histories)
         for name, history in self._histories.items():
             rows: dict[str, str] = {}
@@ -205,7 +205,7 @@ class Season:
 
 
 def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
-    """For a log that has lost its journal. A name's first version keeps the name."""
+    """Give each version a name of its own, in a log without a journal. The first keeps its name."""
     firsts: dict[str, str | None] = {}
 
     def row(name: str, version: str | None) -> str:

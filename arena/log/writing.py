@@ -1,4 +1,4 @@
-"""Writing a run's folder so that no stop, however sudden, loses a logged game."""
+"""Writes a run's folder so that no stop, however sudden, loses a logged game."""
 
 import itertools
 import logging
@@ -36,7 +36,7 @@ def require_unused(folder: Path) -> None:
 
 
 def has_begun(folder: Path) -> bool:
-    """Whether `folder` holds a run. What is left of one that was killed at its start is removed."""
+    """Tell whether `folder` holds a run, and clear away one that was killed at its start."""
     log = folder / GAMES_FILE
     if (folder / RUN_FILE).exists() or (log.exists() and log.stat().st_size):
         return True
@@ -108,7 +108,7 @@ def drop_tail(fd: int, size: int, path: Path) -> None:
 
 
 class RunWriter:
-    """The one process that may add to a run. The kernel frees its lock however it ends."""
+    """Adds games to a run, which it keeps locked. The kernel frees the lock however it ends."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -124,7 +124,7 @@ class RunWriter:
         self._index = IndexWriter(folder) if self._size == 0 else None
 
     def read_back(self) -> Iterator[GameRecord]:
-        """The games logged. After the last, a torn line is dropped and more can be added."""
+        """Yield the logged games. After the last, a torn line is dropped and more can be added."""
         log = GameLog(self._path)
         index = self._index = self._index or IndexWriter(self.folder)
         for game in log:
@@ -134,7 +134,7 @@ class RunWriter:
         self._size, self._lines = os.fstat(self._fd).st_size, log.bookmark.lines
 
     def append(self, line: bytes, game_id: int | None = None) -> None:
-        """With `game_id`, the line goes into the index too."""
+        """Add a line to the log. With `game_id`, it goes into the index too."""
         sync = time.monotonic() - self._synced > _SYNC_SECONDS
         append_whole(self._fd, line, self._path, sync)
         self._lines += 1
@@ -147,7 +147,7 @@ class RunWriter:
                 self._index.flush()
 
     def flush(self) -> None:
-        """For a writer that may now rest for long."""
+        """Put the log and its index on disk, as is due before a long rest."""
         if self._index:
             self._index.flush()
         with suppress(OSError):

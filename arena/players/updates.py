@@ -20,13 +20,13 @@ class Update(Struct, array_like=True, omit_defaults=True, gc=False):
     leader: int
     hand: Cards
     legal: Cards | None
-    """None for the whole hand."""
+    """The cards that may be played. None stands for the whole hand."""
     led: Card | None
     trick: tuple[int, Card, Card, int] | None = None
     scores: tuple[int, int] | None = None
     between_rounds: tuple[Cards, tuple[Suit, ...]] | None = None
     deal: tuple[int, tuple[Cards, ...], Cards] | None = None
-    """If one has begun: the dealer, the own piles and the other side's cards."""
+    """The dealer, the own piles and the other side's cards, if a deal has begun."""
 
 
 decode_update = msgspec.json.Decoder(Update).decode
@@ -39,7 +39,7 @@ MOVES_BY_ANSWER: dict[bytes, Move] = {
 
 
 def update_for(request_id: int, view: View, last: View) -> Update:
-    """`last` is the view of that seat's previous move."""
+    """Return what is new in `view` since `last`, the view of that seat's previous move."""
     hand = view.hand
     legal = None if view.legal is hand else view.legal
     if len(view.piles) == PILES:

@@ -16,7 +16,7 @@ class Bot:
     """
 
     rng: random.Random
-    """Draw every random choice from this, and games repeat. It is ready before `__init__`."""
+    """The bot's random generator, ready before `__init__`. Use only this, and games repeat."""
 
     limits: Limits = Limits()
     """The limits that the bot plays under. They are ready before `__init__`."""
@@ -32,15 +32,15 @@ class Bot:
     _next_seed: int | None = None
 
     def __init__(self) -> None:
-        """Takes no options; a subclass that has some declares them as keyword arguments."""
+        """Take no options. A subclass that has some declares them as keyword arguments."""
 
     def choose_pile(self, view: View) -> int:
-        """The position of the pile to play next: a key of `view.piles`."""
+        """Return the position of the pile to play next: a key of `view.piles`."""
         return min(view.piles)
 
     def play_card(self, view: View) -> Card:
-        """One of `view.legal`."""
+        """Return the card to play: one of `view.legal`."""
         raise NotImplementedError(f"{type(self).__name__} must define play_card(self, view)")
 
     def game_over(self, view: View) -> None:
-        """Called with the final position, unless the game was forfeited."""
+        """Look at the final position. It is not called if the game was forfeited."""

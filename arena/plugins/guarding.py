@@ -1,4 +1,4 @@
-"""Keeping one plugin's failure from the others: pluggy would end the whole call."""
+"""Keeps one plugin's failure from the others, where pluggy would end the whole call."""
 
 import logging
 from collections.abc import Callable, Generator

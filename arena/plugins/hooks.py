@@ -14,38 +14,38 @@ hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 
 Schedule = Callable[[Sequence[str], Sequence[str]], Iterable[tuple[str, str]]]
-"""From the names of all entrants, and of the config's `challengers`, to the pairings."""
+"""A function from the names of all entrants, and of the `challengers`, to the pairings."""
 # By name, so that a bot's process, which loads this module, does not load these too.
 RatingSystem = Callable[[Sequence["arena.Tally"]], Mapping[str, "arena.Rating"]]
 
 
 class BotHooks:
-    """For the entry-point group `padan_arena.bots`. Called inside the sandbox."""
+    """The hook of the entry-point group `padan_arena.bots`. It is called inside the sandbox."""
 
     @hookspec(firstresult=True)
     def padan_create_bot(self, name: str, options: dict[str, Any]) -> Bot | None:
-        """A new bot for one game. `name` is the entry point's."""
+        """Return a new bot for one game. `name` is the entry point's."""
 
 
 class ArenaHooks:
-    """For the entry-point group `padan_arena`. Called in the runner, and trusted."""
+    """The hooks of the entry-point group `padan_arena`. They run in the runner, and are trusted."""
 
     @hookspec
     def padan_variants(self) -> Mapping[str, Rules] | None:
-        """Named variants."""
+        """Offer variants by name."""
 
     @hookspec
     def padan_schedules(self) -> Mapping[str, Schedule] | None:
-        """Named schedules."""
+        """Offer by name functions that list all of a run's pairings at once."""
 
     @hookspec
     def padan_formats(self) -> Mapping[str, "type[arena.Format]"] | None:
-        """Named formats: schedules that see the results."""
+        """Offer by name formats, which see the results of each round."""
 
     @hookspec
     def padan_rating_systems(self) -> Mapping[str, RatingSystem] | None:
-        """Named rating systems."""
+        """Offer rating systems by name."""
 
     @hookspec
     def padan_game_finished(self, game: "arena.GameRecord") -> None:
-        """Called once for each game, after it has been logged."""
+        """Hear of each game once, after it has been logged."""

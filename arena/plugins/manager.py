@@ -1,4 +1,4 @@
-"""Loading and calling the trusted plugins that extend the arena itself."""
+"""Loads and calls the trusted plugins that extend the arena itself."""
 
 import logging
 from collections.abc import Callable
@@ -29,14 +29,14 @@ _OFFERS: dict[str, tuple[str, Callable[[object], bool]]] = {
 
 
 class Plugins:
-    """Hooks are called by pluggy's rules. A plugin that fails is left out, with one warning."""
+    """The loaded plugins, called by pluggy's rules. One that fails is left out, with a warning."""
 
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(ArenaHooks)
         self._offers: dict[tuple[str, ...], dict[str, Any]] = {}
         self._owners: dict[tuple[str, str], dict[str, None]] = {}
-        """By hook and name, the plugins that offer it."""
+        """The plugins that offer each name, by hook and name."""
 
     @classmethod
     def installed(cls) -> Self:
@@ -88,7 +88,7 @@ class Plugins:
         self._manager.hook.padan_game_finished(game=game)
 
     def _acceptor(self, hook: str, plugin: str) -> Callable[[Any], Any]:
-        """Checks what one plugin returns from a hook, and notes whose offers they are."""
+        """Return a function that checks a plugin's result of a hook, and notes its offers."""
 
         def accept(result: Any) -> Any:
             if hook not in _OFFERS or result is None:

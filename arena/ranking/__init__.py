@@ -1,1 +1,1 @@
-"""From logged games to ratings, intervals and verdicts. See docs/ranking.md."""
+"""Works out ratings, intervals and verdicts from logged games. See docs/ranking.md."""

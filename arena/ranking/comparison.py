@@ -1,15 +1,16 @@
-"""Is one bot stronger than another? A test that may be looked at after every pair."""
+"""Tests whether one bot is stronger than another. The test may be looked at after every pair."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
 from arena.log.records import GameRecord, RunRecord
+from arena.ranking.forfeits import tested_deals, tested_margin
 from arena.ranking.likelihood import (
     BOLD_STAKES,
     STAKES,
@@ -26,8 +27,8 @@ Verdict = Literal["stronger", "weaker", "equal", "undecided"]
 
 _MULTIPLES = {1: 0.7, 2: 0.1, 4: 0.06, 8: 0.06, 16: 0.04, 32: 0.04}
 """Weights on true margins, as multiples of the one asked for: a large gap shows sooner."""
+# Release 1.1 asked `BoundedEvidence` of a difference only with a larger share of level pairs.
 _MOSTLY_LEVEL = 0.75
-"""Release 1.1 asked `BoundedEvidence` of a difference only with a larger share of level pairs."""
 
 
 class Question(Struct, frozen=True):
@@ -37,9 +38,9 @@ class Question(Struct, frozen=True):
     opponent: str
     metric: Metric = "margin"
     margin: float = 0.1
-    """Tricks a deal. Closer bots may be called equal."""
+    """The gap, in tricks a deal, below which two bots may be called equal."""
     bounds: tuple[float, float] = (0.0, 20.0)
-    """Elo, for `wins`: the difference that is none, and the one that must not be missed."""
+    """The Elo gaps for `wins`: the one that is none, and the one that must not be missed."""
     elo_model: EloModel = "logistic"
     error_rate: float = 0.05
 
@@ -50,10 +51,7 @@ class Question(Struct, frozen=True):
             raise UsageError("The error rate must lie between 0 and 0.5, such as 0.05.")
         if not 0 <= self.bounds[0] < self.bounds[1] <= 200:
             raise UsageError("The Elo bounds must rise and lie from 0 to 200, such as 0 20.")
-        if self.metric not in ("margin", "wins") or self.elo_model not in (
-            "logistic",
-            "normalized",
-        ):
+        if self.metric not in get_args(Metric) or self.elo_model not in get_args(EloModel):
             raise UsageError("The metric is margin or wins; the Elo model, logistic or normalized.")
 
 
@@ -67,7 +65,7 @@ class Comparison(Struct, frozen=True):
     draws: int
     faults: tuple[int, int]
     margin: float
-    """Tricks a deal, as on the leaderboard of the same games."""
+    """The bot's lead in tricks a deal, as on the leaderboard of the same games."""
     pairs: tuple[int, ...]
     """How many pairs ended in each way, from two losses to two wins."""
     llr: float
@@ -76,7 +74,7 @@ class Comparison(Struct, frozen=True):
     folder: str = ""
     margin_low: float | None = None
     margin_high: float | None = None
-    """Its 95% interval. None until there are two pairs."""
+    """The ends of the margin's 95% interval. None until there are two pairs."""
     tested_margin: float = 0.0
     """The margin that the verdict is about, in which a forfeit loses every trick of a game."""
     decided_by_forfeits: bool = False
@@ -87,11 +85,11 @@ class Outcome(NamedTuple):
     points: float
     margin: float
     fault: int | None = None
-    """0 for the bot, 1 for its opponent."""
+    """Who forfeited: 0 for the bot, 1 for its opponent."""
     deals: float = 1.0
-    """Those that `margin` is the mean of."""
+    """How many deals `margin` is the mean of."""
     most: float = 12.0
-    """No game's lead, which is `margin` times `deals`, is larger under these rules."""
+    """The largest lead, which is `margin` times `deals`, that these rules allow."""
 
 
 class Judge:
@@ -102,7 +100,7 @@ class Judge:
     """
 
     def __init__(self, question: Question, same_program: bool = False, release: str = "") -> None:
-        """With `same_program`, no rare pair can favour either side.
+        """Begin a test. With `same_program`, no rare pair can favour either side.
 
         A comparison that `release` 1.0 or 1.1 began is judged as it was, and so keeps its verdict.
         """
@@ -118,7 +116,7 @@ class Judge:
         self._faults = [0, 0]
         self._all, self._without_forfeits, self._level_pairs = _Pairs(), _Pairs(), 0
         self._for = {1: 0.0, -1: 0.0}
-        """By direction, the log evidence that the bot differs that way."""
+        """The log evidence that the bot differs, in each direction."""
         self._against = {1: 0.0, -1: 0.0}
         """The strongest log evidence so far that it does not."""
         stakes = STAKES if release else BOLD_STAKES
@@ -173,7 +171,7 @@ class Judge:
         self.verdict = next((way for way, share in self._progress().items() if share >= 1), None)
 
     def summary(self) -> str:
-        """The figures so far, and how far the evidence has come towards each verdict."""
+        """Describe the figures so far, and how far the evidence has come towards each verdict."""
         ways = self._progress().items()
         shares = ", ".join(f"{way} {min(max(share, 0), 1):.0%}" for way, share in ways)
         won, lost = self._points[1], self._points[0]
@@ -218,7 +216,7 @@ class Judge:
         return bool(losers_forfeits) and not differs[way]
 
     def _progress(self) -> dict[Verdict, float]:
-        """Each verdict's evidence, as a share of what it needs."""
+        """Return each verdict's evidence, as a share of what it needs."""
         differs, equal = dict(self._for), min(self._against.values())
         # The test by wins knows all five outcomes of a pair, seen or not.
         if self.question.metric == "margin" and not self._same_program:
@@ -234,7 +232,7 @@ class Judge:
         }
 
     def _evidence(self, pairs: "_Pairs", direction: int) -> tuple[float, float]:
-        """Log evidence against no difference: for any in `direction`, and for the one asked."""
+        """Return the log evidence for any difference in `direction`, and for the one asked."""
         question = self.question
         if question.metric == "wins":
             llr = pentanomial_llr(pairs.counts[::direction], *question.bounds, question.elo_model)
@@ -250,7 +248,7 @@ class _Pairs:
     """Running sums over some pairs of games."""
 
     counts: list[int] = field(default_factory=lambda: [0] * 5)
-    """From two losses to two wins."""
+    """How many pairs ended in each way, from two losses to two wins."""
     pairs: int = 0
     lead: float = 0.0
     deals: float = 0.0
@@ -280,10 +278,9 @@ class _Pairs:
 
 
 def outcomes_of_pair(first: GameRecord, second: GameRecord, bot: str) -> tuple[Outcome, Outcome]:
-    """Over the deals that both reached. A forfeit loses every trick of a whole game's deals."""
+    """Return the bot's outcome in each game of a pair, over the deals that both reached."""
     rules = first.rules
-    per_deal = rules.tricks_per_deal
-    usual_deals = math.ceil(2 * rules.target / per_deal)
+    per_deal, usual_deals = rules.tricks_per_deal, tested_deals(rules)
 
     def outcome(game: GameRecord, mirror: GameRecord) -> Outcome:
         whole = outcome_of(game, bot)._replace(deals=usual_deals, most=usual_deals * per_deal)
@@ -299,13 +296,8 @@ def outcomes_of_pair(first: GameRecord, second: GameRecord, bot: str) -> tuple[O
 
 
 def outcome_of(game: GameRecord, bot: str) -> Outcome:
-    """Of one game alone, with the weight of one deal."""
+    """Return the bot's outcome in one game alone, with the weight of one deal."""
     seat = int(game.players[1] == bot)
     points = 0.5 if game.winner is None else float(game.winner == seat)
-    per_deal = game.rules.tricks_per_deal
-    if game.fault:  # the worst margin there is, so that giving up a bad game never pays
-        return Outcome(
-            points, per_deal * (2 * points - 1), int(game.fault.seat != seat), 1, per_deal
-        )
-    lead = game.score[seat] - game.score[1 - seat]
-    return Outcome(points, per_deal * lead / max(sum(game.score), 1), None, 1, per_deal)
+    fault = int(game.fault.seat != seat) if game.fault else None
+    return Outcome(points, tested_margin(game, seat), fault, 1, game.rules.tricks_per_deal)

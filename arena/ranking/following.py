@@ -16,24 +16,24 @@ _GAMES_AT_ONCE = 5000
 
 
 class FollowedRun:
-    """It keeps a row for the games of every version, since an earlier one may come back."""
+    """Reads a growing log. It keeps every version's games, since an earlier one may come back."""
 
     def __init__(self, folder: Path) -> None:
         self._stored, self._collector = StoredGames(folder, all_versions=False), Collector()
         assert self._stored.season
         self._season, self.log = self._stored.season, self._stored.log
         self._versions: dict[tuple[str, BotRecord | None], str] = {}
-        """Each with the number, as text, that stands for it in the collector."""
+        """The number, as text, that stands for each version in the collector."""
 
     def read_on(self, each_game: Callable[[GameRecord], object]) -> bool:
-        """Take in some of what has been added. False once there is no more."""
+        """Take in some of what has been added, and return whether there may be more."""
         self._follow_journal()
         before = self.log.games
         self._collector.add(self._by_version(each_game), {})
         return self.log.games - before == _GAMES_AT_ONCE
 
     def results(self) -> Results:
-        """As `read_results` would give them, for the games taken in."""
+        """Return the results of the games taken in, as `read_results` would."""
         everything, season = self._collector.results(), self._season
         versions = list(self._versions)
         bots = [versions[int(number)] for number in everything.names]

@@ -18,7 +18,7 @@ def name_indices(tallies: Sequence[Tally]) -> dict[str, int]:
 
 
 def net(first: Indices, second: Indices, values: Floats, size: int) -> Floats:
-    """For each bot, the values of the edges that it starts, less those that it ends."""
+    """Sum for each bot the values of the edges that it starts, less those that it ends."""
     return np.subtract(np.bincount(first, values, size), np.bincount(second, values, size))
 
 
@@ -30,7 +30,7 @@ def laplacian(first: Indices, second: Indices, weights: Floats, size: int) -> Fl
 
 
 def components(first: Indices, second: Indices, size: int) -> Indices:
-    """A label for each bot, the same for bots that a chain of games connects."""
+    """Label the bots, so that those that a chain of games connects share a label."""
     labels = np.arange(size)
     while (labels[first] != labels[second]).any():
         lower = np.minimum(labels[first], labels[second])

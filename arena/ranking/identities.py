@@ -14,7 +14,7 @@ _Key = tuple[str, str]
 
 
 def row_names(runs: Sequence[RunRecord | None]) -> list[dict[str, str]]:
-    """For each run, the name of each entrant's row.
+    """Return, for each run, the name of each entrant's row.
 
     The same code with the same options is one bot, whatever a run called it. Two stay apart if
     a run has entered both, or if they were asked for as different bots, as two students' are.
@@ -65,7 +65,7 @@ def _keys(runs: Sequence[RunRecord | None]) -> list[dict[str, _Key]]:
 
 
 def _entrants(run: RunRecord) -> dict[str, tuple[str, str]]:
-    """By name: the identity, and the bot of the catalog that was asked for, if any."""
+    """Return each name's identity, and the bot of the catalog that was asked for, if any."""
     origins = {}
     with suppress(LookupError, TypeError, AttributeError):
         origins = {bot["name"]: bot.get("bot", "").partition("@")[0] for bot in run.config["bots"]}

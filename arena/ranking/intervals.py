@@ -14,7 +14,7 @@ _T_FEW = (12.706, 4.303, 3.182, 2.776)
 
 
 class Estimate(Struct, frozen=True):
-    """The bounds are None until there are two pairs of games."""
+    """A figure with its 95% interval. The bounds are None until there are two pairs of games."""
 
     value: float
     low: float | None
@@ -22,7 +22,7 @@ class Estimate(Struct, frozen=True):
 
     @classmethod
     def of(cls, value: float, *bounds: float) -> "Estimate":
-        """Rounded, since the last digits of a sum depend on the order of its terms."""
+        """Make a rounded estimate, since a sum's last digits depend on the order of its terms."""
         low, high = (round(bound, 6) + 0.0 for bound in bounds) if bounds else (None, None)
         return cls(round(value, 6) + 0.0, low, high)
 
@@ -33,7 +33,7 @@ class Ratio(NamedTuple):
     clusters: int
 
     def interval(self, share: float = 1) -> Estimate | None:
-        """Student's interval for a margin in tricks a deal, with room for what was not seen.
+        """Return Student's interval for a margin in tricks a deal, with room for what was not seen.
 
         A few observations may agree by chance. So it is never narrower than if the largest share
         that could have been missed lay `_UNSEEN_TRICKS` away. If only a `share` of the deals can
@@ -47,7 +47,7 @@ class Ratio(NamedTuple):
         return Estimate.of(self.value, self.value - half, self.value + half)
 
     def proportion(self) -> Estimate:
-        """Wilson's interval, at the number of independent games that would be as informative."""
+        """Return Wilson's interval, for as many independent games as would tell as much."""
         share = self.value
         if self.clusters < 2:
             return Estimate.of(share)
@@ -59,7 +59,7 @@ class Ratio(NamedTuple):
 
 
 def t_quantile(freedom: int) -> float:
-    """Student's 97.5% point, to three decimals, by the Cornish–Fisher expansion.
+    """Return Student's 97.5% point, to three decimals, by the Cornish–Fisher expansion.
 
     >>> round(t_quantile(5), 2), round(t_quantile(30), 3)
     (2.57, 2.042)
@@ -79,7 +79,7 @@ def t_quantile(freedom: int) -> float:
 def ratios(
     group: Indices, cluster: Indices, top: Floats, bottom: Floats, groups: int
 ) -> list[Ratio]:
-    """For each group of games, sum(top) / sum(bottom) with its cluster-robust variance."""
+    """Return sum(top) / sum(bottom) for each group of games, with its cluster-robust variance."""
     order = np.lexsort((cluster, group))
     starts = np.flatnonzero(_changes(group[order]) | _changes(cluster[order]))
     owner = group[order[starts]]

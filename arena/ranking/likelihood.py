@@ -8,13 +8,13 @@ EloModel = Literal["logistic", "normalized"]
 
 _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 _UNSEEN_COUNT = 1e-3
-"""Stands in for a count of zero: an outcome not yet seen is not impossible."""
+"""What stands in for a count of zero: an outcome not yet seen is not impossible."""
 _PRIOR_SQUARES = 2.0
 """A prior sum of squares, so that a few equal margins are not taken for a variance of zero."""
 STAKES = {0.99: 0.6, 0.5: 0.15, 0.2: 0.1, 0.08: 0.1, 0.03: 0.05}
 """Shares of the capital that the worst outcome would take, each with its weight."""
 BOLD_STAKES = {0.99: 0.85, 0.5: 0.06, 0.2: 0.04, 0.08: 0.03, 0.03: 0.02}
-"""These show a difference sooner, since without forfeits the boldest share does best."""
+"""Stakes that show a difference sooner, since without forfeits the boldest does best."""
 
 
 class BoundedEvidence:
@@ -30,7 +30,7 @@ class BoundedEvidence:
         """The logarithm of the most that it has been."""
 
     def add(self, gain: float) -> None:
-        """As a share of the worst possible loss, and so at least -1."""
+        """Bet on one gain, given as a share of the worst possible loss and so at least -1."""
         self._capitals = [
             capital + math.log1p(stake * max(gain, -1))
             for capital, stake in zip(self._capitals, self._stakes, strict=True)
@@ -44,7 +44,7 @@ def log_sum(logs: Sequence[float]) -> float:
 
 
 def margin_llr(pairs: int, mean: float, squares: float, other: float) -> float:
-    """For the true margin `other` against zero, with the variance integrated out.
+    """Return the LLR of the true margin `other` against zero, with the variance integrated out.
 
     `squares` is the sum of the pairs' squared deviations from their `mean`.
     """
@@ -56,7 +56,7 @@ def margin_llr(pairs: int, mean: float, squares: float, other: float) -> float:
 
 
 def pentanomial_llr(counts: Sequence[float], elo0: float, elo1: float, model: EloModel) -> float:
-    """The generalised SPRT's statistic, from counts of pairs from two losses to two wins.
+    """Return the generalised SPRT's statistic, from counts of pairs from two losses to two wins.
 
     >>> round(pentanomial_llr([365, 16618, 36229, 16974, 390], 0, 2, "normalized"), 2)
     2.25
@@ -70,7 +70,7 @@ def pentanomial_llr(counts: Sequence[float], elo0: float, elo1: float, model: El
 
 
 def _likeliest(seen: list[float], elo: float, model: EloModel) -> list[float]:
-    """The distribution with that Elo difference under which `seen` is most likely."""
+    """Find the distribution with that Elo difference under which `seen` is most likely."""
     if model == "logistic":
         expected = 1 / (1 + 10 ** (-elo / 400))
         return _tilt(seen, [score - expected for score in _PAIR_SCORES])
@@ -94,7 +94,7 @@ def _likeliest(seen: list[float], elo: float, model: EloModel) -> list[float]:
 
 
 def _tilt(seen: list[float], gaps: list[float]) -> list[float]:
-    """The likeliest distribution under which `gaps` average zero: Newton's method, bracketed."""
+    """Find the likeliest distribution under which `gaps` average zero, by Newton's method."""
     low, high, multiplier = -1 / max(gaps), -1 / min(gaps), 0.0
     for _ in range(100):
         terms = [gap / (1 + multiplier * gap) for gap in gaps]

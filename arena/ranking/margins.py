@@ -12,7 +12,7 @@ from arena.ranking.intervals import Estimate, ratios
 def margin_terms(
     games: NDArray[Any], seat: NDArray[Any], opponent: NDArray[Any]
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """For each of one bot's games, its lead in tricks and the deals. The margin is their ratio.
+    """Return a bot's lead in tricks and the deals, for each game. The margin is their ratio.
 
     Only the deals that both games of a pair reached count.
 
@@ -40,7 +40,7 @@ def margin_terms(
 
 
 def match_margin(games: NDArray[Any], bot: int) -> Estimate | None:
-    """As a leaderboard gives it, where all the games are that bot's against one other."""
+    """Return a bot's margin as a leaderboard would, where all the games are against one other."""
     if not len(games):
         return None
     opponent = np.zeros(len(games), np.int32)

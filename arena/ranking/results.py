@@ -15,6 +15,7 @@ from arena.game import Rules
 from arena.log.journal import Replay, SetAside
 from arena.log.placings import StageResult
 from arena.log.records import DealRecord, FaultKind, GameRecord, RunRecord
+from arena.ranking.forfeits import conceded_tricks
 from arena.ranking.identities import row_names
 from arena.ranking.matched_deals import unmatched_tricks
 from arena.ranking.stored_games import StoredGames
@@ -54,16 +55,16 @@ class Results:
     replays: list[Replay] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
-    """By name, such as `mine@2`."""
+    """The version of each bot that is a submission, such as `mine@2`."""
     stages: list[StageResult] = field(default_factory=list)
     hidden_games: int = 0
-    """Those of other versions and variants than the current ones."""
+    """How many games are of other versions and variants than the current ones."""
     planned_games: int = 0
-    """How many will count, once the matches that are planned have been played."""
+    """How many games will count, once the planned matches have been played."""
     even_by_design: bool = False
     is_of_a_ladder: bool = False
     rules: list[Rules] = field(default_factory=list)
-    """Of each of the `variants`."""
+    """The rules of each of the `variants`."""
 
 
 class Collector:
@@ -74,8 +75,11 @@ class Collector:
         self._earlier: set[tuple[int, ...]] = set()
         self._runs = self.repeats = 0
         self._unpaired: dict[tuple[int, int, int], tuple[int, int, bool, bytes]] = {}
-        """Of a game whose mirror is yet to come: where its row ends, how many deals it has,
-        whether it was cut short, and the deals, packed since there may be many."""
+        """The games whose mirror is yet to come.
+
+        Each has where its row ends, its number of deals, whether it was cut short, and the deals,
+        packed since there may be many.
+        """
 
     def add(self, games: Iterable[GameRecord], aliases: dict[str, str], last: bool = True) -> None:
         """Add one run's games, but not those that an earlier run has played.
@@ -103,7 +107,7 @@ class Collector:
                 winner,
                 fault,
                 rules.tricks_per_pile,
-                _conceded(game),
+                conceded_tricks(game),
                 rules.target,
             )
             kind = FAULT_KINDS.index(game.fault.kind) if game.fault else NOBODY
@@ -120,11 +124,12 @@ class Collector:
         return Results(list(self._bots), variants, games, rules=rules)
 
     def _match_deals(self, game: GameRecord, cluster: int, bot0: int, bot1: int) -> None:
-        """Whether a deal counts depends on the other game alone, so no bot can pick its deals.
+        """Note the tricks of the deals that only one game of a pair reached, which do not count.
 
-        A game that was cut short drops none of its mirror's, or giving up would undo them.
+        That depends on the other game alone, so no bot can pick its deals. A game that was cut
+        short drops none of its mirror's, or giving up would undo them.
         """
-        end, own, is_cut = len(self._rows), len(game.deals), _conceded(game) > 0
+        end, own, is_cut = len(self._rows), len(game.deals), conceded_tricks(game) > 0
         if not (mirror := self._unpaired.pop((cluster, bot1, bot0), None)):
             self._unpaired[cluster, bot0, bot1] = end, own, is_cut, _encode_deals(game.deals)
             return
@@ -138,19 +143,8 @@ class Collector:
         _UNMATCHED.pack_into(self._rows, end - _UNMATCHED.size, *tricks)
 
 
-def _conceded(game: GameRecord) -> int:
-    if game.fault is None:
-        return 0
-    rules, (first, second) = game.rules, game.score
-    played = (first + second) % rules.tricks_per_deal
-    at_an_end = rules.finish == "trick" or (
-        played == 0 and (first != second or rules.tie == "draw")
-    )
-    return 0 if at_an_end and max(first, second) >= rules.target else rules.tricks_per_deal - played
-
-
 def read_results(folders: Sequence[Path], all_versions: bool = False) -> Results:
-    """Of each run, the games among its current field, unless `all_versions` are wanted."""
+    """Read the runs' games among their current fields, or those of `all_versions`."""
     stored = [StoredGames(folder, all_versions) for folder in folders]
     runs = [one.season.current if one.season else None for one in stored]
     collector, aliases = Collector(), row_names(runs)
@@ -167,7 +161,7 @@ def read_results(folders: Sequence[Path], all_versions: bool = False) -> Results
 def described(
     results: Results, stored: Sequence[StoredGames], aliases: Sequence[dict[str, str]]
 ) -> Results:
-    """With what the runs say beside their games, once those have been read."""
+    """Add to `results` what the runs say beside their games, once those have been read."""
     runs = [one.season.current for one in stored if one.season]
     labels: dict[str, str] = {}
     for one, names in zip(stored, aliases, strict=True):

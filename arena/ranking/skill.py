@@ -24,8 +24,8 @@ _MODEL = trueskill.TrueSkill(
         _NORMAL.inv_cdf,
     ),
 )
+# In standard deviations. Past about 37 the library's functions underflow and raise.
 _WIDEST_GAP = 25.0
-"""In standard deviations. Past about 37 the library's functions underflow and raise."""
 _TOLERANCE, _MOST_STEPS = 1e-6, 500
 
 

@@ -26,8 +26,8 @@ logger = logging.getLogger(__name__)
 
 PROVISIONAL_GAMES = 50
 _SAME_RATING = 1e-5
+# A whole draw for each bot would credit a group that always loses with several wins.
 _LIGHT_ANCHOR = 0.3
-"""A whole draw for each bot would credit a group that always loses with several wins."""
 
 
 class Standing(Struct, frozen=True):
@@ -44,14 +44,14 @@ class Standing(Struct, frozen=True):
     draws: int
     faults: int
     win_rate: Estimate
-    """A draw counts half."""
+    """The share of its games that it won. A draw counts half."""
     margin: Estimate | None
     """Own tricks less the other's, per deal. The rest of a forfeited deal is the opponent's."""
     cpu_ms_per_move: float | None
     separated: bool | None
     """Whether the games show it to be stronger than the next bot. None for the last."""
     version: str | None = None
-    """Such as `mine@2`, for a submission."""
+    """The version of a submission, such as `mine@2`."""
     provisional: bool = False
     """Whether it has too few games to be ranked beside bots that have more."""
     field_score: Estimate | None = None
@@ -97,7 +97,7 @@ class Table:
         cells = (self._first * size + self._second) * 3 + games["winner"] % 3
         by_seats = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
         self._counts = by_seats + by_seats.transpose(1, 0, 2)[:, :, [1, 0, 2]]
-        """By bot and opponent: wins, losses and draws."""
+        """The wins, losses and draws of each bot against each opponent."""
         self._is_balanced = len(np.unique(self._counts.sum(axis=2)[np.triu_indices(size, 1)])) <= 1
         self.even = even_by_design or self._is_balanced
         """Whether all play each other equally often, so that win rates and margins compare."""
@@ -126,7 +126,10 @@ class Table:
         ]
 
     def _ranks(self, ratings: list[Rating]) -> dict[int, int]:
-        """By bot, from the best. On uneven games `rating` would reward having played more."""
+        """Rank the bots, from the best.
+
+        On uneven games it goes by mu, which does not reward more play.
+        """
         keys = [_cautious(rating) if self.even else rating.mu for rating in ratings]
         records = list(map(tuple, self._counts.sum(axis=1).tolist()))
         equals: dict[tuple[int, ...], list[int]] = {}
@@ -226,7 +229,7 @@ class _Side(NamedTuple):
     opponent: NDArray[Any]
 
     def estimates(self, group: NDArray[Any], groups: int) -> tuple[list[Ratio], list[Ratio]]:
-        """For each group of games, the score and the margin."""
+        """Return the score and the margin in each group of games."""
         games, cluster = self.games, self.games["cluster"]
         points = _points(games["winner"], self.seat)
         lead, deals = margin_terms(games, self.seat, self.opponent)
@@ -269,13 +272,13 @@ class Leaderboard:
     """The tables and brackets of a Swiss, a knockout or stages, as far as they have ended."""
     all_versions: bool = False
     hidden_games: int = 0
-    """Those of earlier versions, which do not count unless `all_versions` are asked for."""
+    """How many games are of earlier versions, which count only with `all_versions`."""
     results: Results | None = field(default=None, repr=False, compare=False)
     """The games that it was worked out from, for pages that list them."""
 
     @property
     def placings(self) -> list[Placing]:
-        """Empty until the last of the `stages` has ended."""
+        """The final places. It is empty until the last of the `stages` has ended."""
         return final_placings(self.stages)
 
     @property
@@ -292,7 +295,7 @@ class Leaderboard:
 
     @property
     def tables(self) -> list[tuple[str, Table]]:
-        """With their titles. The overall table comes first, unless it is the one variant's."""
+        """Each table with its title. The overall one comes first, if there are several variants."""
         overall = [] if len(self.variants) == 1 else [("All variants", self.overall)]
         return [*overall, *self.variants.items()]
 

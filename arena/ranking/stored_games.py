@@ -1,4 +1,4 @@
-"""Reading one run for a leaderboard or a report."""
+"""Reads one run's games for a leaderboard or a report."""
 
 import logging
 import sys
@@ -67,7 +67,7 @@ class StoredGames:
         return [aside[match.number] for match in matches if not season or season.counts(match)]
 
     def _planned_games(self, season: Season) -> Iterator[GameRecord]:
-        """The log's games, without those that a runner has planned since the journal was read."""
+        """Yield the log's games, but not those planned since the journal was read."""
         planned = journalled = self.journal.games or season.current.games
         for game in self.log:
             if game.id >= journalled and game.id >= (journalled := read_journal(self.folder).games):
@@ -79,7 +79,7 @@ class StoredGames:
                 self._later += 1
 
     def _of_one_field(self) -> Iterator[GameRecord]:
-        """The games of a log that has no `run.json`. Raises if a name has several versions."""
+        """Yield the games of a log without `run.json`. Raises if a name has several versions."""
         known: dict[str, str | None] = {}
         for game in self.log:
             for name, version in zip(game.players, game.versions or (None, None), strict=True):
@@ -95,7 +95,7 @@ class StoredGames:
             raise lost_journal(self.folder)
 
     def warn_of_gaps(self) -> None:
-        """Once the games have been read."""
+        """Warn of a torn line or of missing games. Call it once the games have been read."""
         log = self.log
         if log.torn:
             logger.warning("%s, line %d, is cut short and was skipped.", log.path, log.line)

@@ -17,7 +17,7 @@ _MODEL_WEIGHT = 2
 
 
 def elo_difference(score: float | None) -> float | None:
-    """None for a clean sweep, which no finite difference explains."""
+    """Turn a share of points into an Elo gap, or None for a sweep, which has no finite one."""
     return ELO_PER_LOGIT * math.log(score / (1 - score)) if score and score < 1 else None
 
 
@@ -36,7 +36,10 @@ def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
 
 
 class Strengths:
-    """The arrays are by game. Variances are sandwich estimates over clusters of the same cards."""
+    """Bots' fitted strengths, from arrays by game.
+
+    Variances are sandwich estimates over clusters of the same cards.
+    """
 
     def __init__(
         self, first: Indices, second: Indices, points: Floats, cluster: Indices, draws: float = 1
@@ -77,7 +80,7 @@ class Strengths:
         return answers
 
     def field_score(self, bot: int) -> Estimate:
-        """The share of games that it would win if it played every other bot equally often."""
+        """Estimate the share of games that it would win against all others equally often."""
         others = np.arange(len(self._values)) != bot
         chances = _chance(self._values[bot] - self._values) * others
         share = float(chances.sum() / others.sum())
@@ -90,7 +93,7 @@ class Strengths:
         return Ratio(share, variance, clusters).proportion()
 
     def _variance(self, contrast: Floats, clusters: int) -> float:
-        """Of that combination of the strengths."""
+        """Return the variance of that combination of the strengths."""
         leverage = self._covariance @ contrast
         by_game = self._surprise * (leverage[self._first] - leverage[self._second])
         influence = np.bincount(self._cluster, by_game)
@@ -100,7 +103,7 @@ class Strengths:
 
 
 def _is_sweep(games: Indices, won: Indices, size: int) -> Indices:
-    """By first and second seat, as the arguments are: whether one of the two won every game."""
+    """Tell, by first and second seat, whether one of the two bots won every game."""
     lost = (games - won).reshape(size, size)
     points = won.reshape(size, size) + lost.T
     sweeps: Indices = ((points == 0) | (points.T == 0)).ravel()
@@ -115,7 +118,7 @@ def _chance(gap: Floats) -> Floats:
 def fit(
     first: Indices, second: Indices, points: Floats, games: Indices, size: int, draws: float = 1
 ) -> tuple[Floats, Floats]:
-    """Strengths and their covariance. `draws` each with an average bot keep them finite."""
+    """Fit the strengths and their covariance. `draws` each with an average bot keep them finite."""
     strengths = np.zeros(size)
     for _ in range(200):
         chance, anchor = _chance(strengths[first] - strengths[second]), _chance(strengths)

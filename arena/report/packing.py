@@ -12,7 +12,7 @@ from arena.log.records import GameRecord
 from arena.log.verifying import replay
 
 _DIGITS = [chr(code) for code in range(ord("#"), ord("~") + 1) if chr(code) not in "<\\"]
-"""Those that neither JSON nor a script element needs escaped."""
+"""The characters that neither JSON nor a script element needs escaped."""
 _LAST, _MORE = 70, len(_DIGITS) - 70
 _SUITS = list(Suit)
 _FIRST_CARD = 2 * PILES
@@ -33,7 +33,7 @@ def _number(value: int) -> str:
 
 
 def pack_numbers(values: Iterable[int]) -> str:
-    """None may be negative. One under 70 takes one character.
+    """Write numbers from 0 up as text. One under 70 takes one character.
 
     >>> pack_numbers([0, 69, 70, 1399])
     '#jl#~j'
@@ -43,13 +43,13 @@ def pack_numbers(values: Iterable[int]) -> str:
 
 class PackedGame(NamedTuple):
     cards: str
-    """`DEAL_BYTES` for each deal. Games on the same cards begin alike."""
+    """The cards, in `DEAL_BYTES` for each deal. Games on the same cards begin alike."""
     steps: str
     """A character for each deal, move and change of trump."""
 
 
 def pack_game(game: GameRecord) -> PackedGame:
-    """Raises `BadGame`."""
+    """Write a game's cards and moves as short text. Raises `BadGame`."""
     cards: list[int] = []
     steps: list[int] = []
     places = [0] * len(PACK)
@@ -74,7 +74,7 @@ def pack_game(game: GameRecord) -> PackedGame:
 
 
 def _deal_numbers(deal: Deal, places: list[int]) -> list[int]:
-    """The dealer with the trumps; then the pile of each card, two cards to a number.
+    """Encode a deal: the dealer with the trumps, then each card's pile, two to a number.
 
     Fills `places` with each card's place in its pile.
     """

@@ -33,7 +33,7 @@ def suit_text(suit: Suit) -> str:
 
 
 def rules_text(rules: Rules) -> str:
-    """The options that differ from the classic game."""
+    """List the options that differ from the classic game."""
     changed = [f"{name}: {value}".lower() for name, value in rules.changes.items()]
     return ", ".join(changed) or "classic rules"
 
@@ -44,7 +44,7 @@ def variant_text(name: str, rules: Rules) -> str:
 
 
 def view_text(view: View) -> str:
-    """A view for a bot's author, with cards as the bot's code spells them."""
+    """Describe a view for a bot's author, with cards as the bot's code spells them."""
     tricks = ", ".join(f"{trick.led} {trick.followed}" for trick in view.tricks)
     rows = {
         "rules": rules_text(view.rules),
@@ -68,7 +68,7 @@ def game_text(game: GameRecord, audience: Audience = organiser) -> str:
     scores = [0, 0]
     for number, played in enumerate(state.history, 1):
         lines += ["", f"Deal {number}: {names[played.deal.dealer]} deals"]
-        lines += _rounds(played, game.rules, names, scores, state.leader)
+        lines += _rounds(played, game.rules, names, scores)
     lines.append("")
     if fault := game.fault:
         detail = fault.detail if audience(game.players[fault.seat]) else MEANINGS[fault.kind]
@@ -79,7 +79,7 @@ def game_text(game: GameRecord, audience: Audience = organiser) -> str:
 
 
 def decision_text(game: GameRecord, deal: int, step: int) -> str:
-    """The position after that many moves of a deal, counted from 1, and what was done in it."""
+    """Describe the position after `step` moves of a deal, counted from 1, and the move made."""
     decisions = [one for one in game.decisions() if one[0].deal_number + 1 == deal]
     if step >= len(decisions):
         held = f"steps 0 to {len(decisions) - 1}" if decisions else "no moves"
@@ -91,7 +91,7 @@ def decision_text(game: GameRecord, deal: int, step: int) -> str:
 
 
 def pile_text(position: int) -> str:
-    """A replay counts the piles from 1, and a bot from 0."""
+    """Name a pile both ways: a replay counts the piles from 1, and a bot from 0."""
     return f"pile {position + 1} (position {position})"
 
 
@@ -101,24 +101,20 @@ def move_text(name: str, move: Move) -> str:
 
 
 def _rounds(
-    played: PlayedDeal, rules: Rules, names: Sequence[str], scores: list[int], last_leader: int
+    played: PlayedDeal, rules: Rules, names: Sequence[str], scores: list[int]
 ) -> Iterator[str]:
-    size, pad = rules.tricks_per_pile, max(map(len, names))
-    rounds = max(map(len, played.picks))
-    trump = played.deal.trumps[0]
-    for index in range(rounds):
-        if rules.changes_trump_before(index):
-            trump = played.deal.trumps[1]
-        yield f"  Round {index + 1}, trump {suit_text(trump)}"
+    pad = max(map(len, names))
+    for index, one in enumerate(rounds := played.rounds(rules)):
+        yield f"  Round {index + 1}, trump {suit_text(one.trump)}"
         for seat, picks in enumerate(played.picks):
             if index < len(picks):
                 hand = cards_text(played.deal.piles[seat][picks[index]])
                 yield f"    {names[seat]:<{pad}}  takes pile {picks[index] + 1}: {hand}"
-        for trick in played.tricks[index * size : (index + 1) * size]:
+        for trick in one.tricks:
             scores[trick.winner] += 1
             yield f"      {_trick(trick, names, pad)}  {scores[0]}–{scores[1]}"
     if played.led:
-        yield f"      {names[last_leader]:<{pad}} {cards_text([played.led])}"
+        yield f"      {names[rounds[-1].next_leader]:<{pad}} {cards_text([played.led])}"
 
 
 def _trick(trick: Trick, names: Sequence[str], pad: int) -> str:

@@ -1,1 +1,1 @@
-"""From a config to a log: formats name matches, and the runner journals and plays them."""
+"""Plays a config into a log: formats name matches, and the runner journals and plays them."""

@@ -1,4 +1,4 @@
-"""The batches that a pool is playing for a run, and what becomes of those whose worker is lost."""
+"""Tracks the batches that a pool is playing, and retries those whose worker is lost."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -31,7 +31,7 @@ class OpenBatch:
     batch: Batch
     match: MatchRecord
     attempt: int = 1
-    """At its first game."""
+    """How many times its first game has been started."""
     reported: int = 0
     started: float = field(default_factory=monotonic)
 
@@ -47,12 +47,13 @@ class Played(NamedTuple):
 
 @dataclass(kw_only=True)
 class Batches:
-    """`matches` holds what the journal and the log hold so far."""
+    """Hands a run's batches to a pool, and logs the games that come back."""
 
     matches: Matches
+    """What the journal and the log hold so far."""
     entrants: Mapping[str, Entrant]
     versions: Mapping[str, str | None]
-    """What the log is to say of each entrant."""
+    """The version that the log is to name for each entrant."""
     seed_at: Callable[[int], int]
     """Gives the seed that deals the game of an id."""
     limits: Limits
@@ -60,7 +61,7 @@ class Batches:
     log: RunWriter
     journal: JournalWriter
     open: dict[int, OpenBatch] = field(default_factory=dict)
-    """By the task's id."""
+    """The batches under way, by their task's id."""
 
     def start(self, plan: BatchPlan) -> None:
         match, ids = plan
@@ -82,7 +83,7 @@ class Batches:
             self.pool.cancel(task)
 
     def outcomes(self, timeout: float = 0.5) -> Iterator[Played | SetAside]:
-        """Those since the last call. Raises `ArenaError` if the machine lacks something."""
+        """Yield what has ended since the last call. Raises `ArenaError` on a shortage."""
         for event in self.pool.events(timeout):
             if (work := self.open.get(event.task)) is None:
                 continue

@@ -1,4 +1,4 @@
-"""A run's matches: giving each its ids and cards, and cutting what is unplayed into batches.
+"""Gives each match its ids and cards, and cuts its unplayed games into batches.
 
 Nothing here depends on the number of workers.
 """
@@ -16,6 +16,7 @@ from arena.game import Variant
 from arena.log.ids import IdSet
 from arena.log.journal import MatchRecord
 from arena.log.records import GameRecord
+from arena.ranking.forfeits import tie_break_lead
 
 # Long enough to pay for starting two processes, short enough to share out evenly.
 _FEWEST_PAIRS, _MOST_PAIRS = 25, GAMES_PER_PROCESS
@@ -48,11 +49,7 @@ class MatchTally:
         self.played += 1
         self.wins += game.winner == seat
         self.losses += game.winner == 1 - seat
-        lead = game.score[seat] - game.score[1 - seat]
-        if game.fault:  # worse than a game can end, so that giving up never wins a tie-break
-            worst = game.rules.target + game.rules.tricks_per_deal
-            lead = -worst if game.fault.seat == seat else worst
-        self.lead += lead
+        self.lead += tie_break_lead(game, seat)
         self.asymmetry += (1 - 2 * seat) * hash((game.pair, *game.score, bool(game.fault)))
 
     def include(self, other: "MatchTally") -> None:
@@ -64,7 +61,7 @@ class MatchTally:
 
 
 def results_of(tallies: Iterable[MatchTally]) -> list[MatchResult]:
-    """One for each two bots in that order, over all variants."""
+    """Add up the tallies of each two bots, in that order, over all variants."""
     totals: dict[tuple[str, str], MatchTally] = {}
     for tally in tallies:
         totals.setdefault(tally.match.players, MatchTally(tally.match)).include(tally)
@@ -97,7 +94,7 @@ class Matches:
     def __init__(self, rounds: Iterable[Sequence[MatchRecord]] = ()) -> None:
         self.rounds: list[list[MatchTally]] = []
         self.tallies: list[MatchTally] = []
-        """By the match's number."""
+        """Every match's tally, at the match's number."""
         self.dropped: set[int] = set()
         """The numbers of the matches of versions and variants that no longer play."""
         self.played = IdSet()
@@ -106,7 +103,7 @@ class Matches:
             self.add_round(matches)
 
     def plan_round(self, plans: Sequence[MatchPlan]) -> list[MatchRecord]:
-        """The records of the next round, whose cards no round before it has been given."""
+        """Return the next round's records, with cards that no round before it has had."""
         shared = max((plan.games // 2 for plan in plans if not plan.own_cards), default=0)
         next_id, next_pair = self.games, self._next_pair + shared
         matches: list[MatchRecord] = []
@@ -142,7 +139,7 @@ class Matches:
             self._next_pair = max(self._next_pair, match.first_pair + match.games // 2)
 
     def add_game(self, game: GameRecord) -> None:
-        """Raises `ValueError` for a game that no match holds."""
+        """Count a game towards its match. Raises `ValueError` if no match holds it."""
         if game.id >= self.games:
             raise ValueError(f"the run's matches have no game {game.id}")
         number = bisect_right(self.tallies, game.id, key=lambda tally: tally.match.first_id) - 1
@@ -163,7 +160,7 @@ class Matches:
         ]
 
     def batches(self, set_aside: Container[int] = ()) -> Iterator[BatchPlan]:
-        """The games not yet played. Matches advance together, so a part is a fair sample."""
+        """Yield the unplayed games. Matches advance together, so a part is a fair sample."""
         matches = [tally.match for tally in self.unfinished(set_aside)]
         step = 0
         while matches := [one for one in matches if 2 * step * one.batch_pairs < one.games]:

@@ -1,4 +1,4 @@
-"""Finding the store that a run was played from, whatever `$ARENA_HOME` says now."""
+"""Finds the store that a run was played from, whatever `$ARENA_HOME` says now."""
 
 import logging
 from pathlib import Path
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def store_record(store: Store) -> StoreRecord | None:
-    """What a run keeps of its store. None if there is none yet."""
+    """Return what a run keeps of its store, or None if there is no store yet."""
     return StoreRecord(str(store.home), store.identity()) if store.secret() else None
 
 
@@ -34,7 +34,7 @@ def with_own_store(folder: Path, context: Context) -> Context:
 
 
 def context_of(folder: Path, given: Context) -> Context:
-    """As `with_own_store`, but raise unless that store has the run's submissions."""
+    """Return the context with the run's own store. Raises if that lacks the run's bots."""
     if (run := read_run(folder)) is None:
         return given
     season, context = Season(run, read_journal(folder)), with_own_store(folder, given)
@@ -56,7 +56,7 @@ def context_of(folder: Path, given: Context) -> Context:
 
 
 def _has_held(store: Store, label: str, digest: str) -> bool:
-    """A version that was purged counts. Another store's version of the same label does not."""
+    """Tell whether the store issued that version, even if it has since been purged."""
     versions = store.versions(label.partition("@")[0], withdrawn=True)
     digests = {code.digest for code in versions if code.label == label}
     return store.was_issued(label) and digests <= {"", digest}

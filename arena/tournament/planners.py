@@ -13,30 +13,33 @@ from arena.tournament.matches import Matches
 
 
 class Planner(ABC):
-    """It is asked only between rounds, so its choices cannot depend on which worker was faster."""
+    """Decides what a run plays next.
+
+    It is asked only between rounds, so its choices cannot depend on which worker was faster.
+    """
 
     may_stop_early = False
-    """If so, games are logged and heard in the order of their ids, until it is `decided`."""
+    """Whether games are logged and heard in the order of their ids, until it is `decided`."""
 
     @abstractmethod
     def next_step(self, matches: Matches) -> list[MatchPlan] | StageResult:
-        """What follows on `matches`. With an empty list, the run is over."""
+        """Return the next round's matches or a stage's result. An empty list ends the run."""
 
     @property
     def is_one_round(self) -> bool:
-        """For each field, as a plain schedule is."""
+        """Whether all of a field's matches are planned at once."""
         return True
 
     def title(self, matches: Matches) -> str:
-        """Of the latest round, if there may be several."""
+        """Return the latest round's name, or nothing if there is only one round."""
         return ""
 
     def may_reopen(self, match: MatchRecord, matches: Matches) -> bool:
-        """False for a match that was set aside, if something has been decided without it."""
+        """Tell whether a match that was set aside can still affect what comes next."""
         return True
 
     def hear(self, game: GameRecord) -> None:
-        """Called with each logged game; on resuming, first with those logged before."""
+        """Take note of a logged game. On resuming, the games logged before come first."""
 
     @property
     def decided(self) -> bool:
@@ -49,11 +52,11 @@ class Planner(ABC):
 
 
 class ComparisonPlanner(Planner):
-    """One match, which ends as soon as its question is answered."""
+    """Plans one match, which ends as soon as its question is answered."""
 
     may_stop_early = True
+    # Small, since what is played past the verdict is wasted.
     _BATCH_PAIRS = 16
-    """Few, since what is played past the verdict is wasted."""
 
     def __init__(self, config: Config, playing: Collection[str], judge: Judge) -> None:
         self._config, self._playing, self._judge = config, set(playing), judge

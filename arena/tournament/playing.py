@@ -57,7 +57,10 @@ class RunOptions:
     keep_going: bool = False
     """Whether a bot that no longer starts forfeits, and does not stop the run."""
     watch: Callable[[int, int], object] = lambda played, planned: None
-    """Is told the games so far, at least twice a second. It may raise, to stop the run."""
+    """A function that is told the progress at least twice a second.
+
+    It may raise, to stop the run.
+    """
     part_of: Path | None = None
     """The folder of a tuning that has this run as a round. That is what is hidden and resumed."""
     is_on_a_server: bool = False
@@ -111,7 +114,7 @@ def warn_of_left_out(left_out: dict[str, str]) -> None:
 
 
 def require_starting(failures: dict[str, str], options: RunOptions) -> None:
-    """Of bots that have started before."""
+    """Raise if a bot that started before no longer does, unless the run is to keep going."""
     for name, reason in failures.items():
         if not options.keep_going:
             raise ArenaError(

@@ -1,4 +1,4 @@
-"""The matches of a run that has no journal, as those made by padan-arena 1.0 have none."""
+"""Works out the matches of a run without a journal, such as one made by release 1.0."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ from arena.log.records import GameRecord
 
 
 def in_logged_order(pairings: Sequence[MatchPlan], games: Iterable[GameRecord]) -> list[MatchPlan]:
-    """The pairings, placed so that each logged game keeps its id.
+    """Order the pairings so that each logged game keeps its id.
 
     A schedule need not give the same order twice, so the log decides wherever it can.
     Raises `ValueError` if the games do not fit.

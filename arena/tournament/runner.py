@@ -19,7 +19,6 @@ class Runner:
     progress: Progress
     listener: Callable[[GameRecord], None]
     watch: Callable[[int, int], object]
-    """As in `RunOptions`."""
 
     def __post_init__(self) -> None:
         self._matches, self._journal = self.batches.matches, self.batches.journal
@@ -29,7 +28,7 @@ class Runner:
         self._next_id = 0
 
     def play(self) -> None:
-        """Until the planner names no more matches, or is decided."""
+        """Play rounds until the planner names no more matches, or is decided."""
         if self._matches.rounds:
             self._play_round()
         while not self.planner.decided and (step := self.planner.next_step(self._matches)):
@@ -76,7 +75,7 @@ class Runner:
             self._log_in_order()
 
     def _log_in_order(self) -> None:
-        """So the log ends exactly where the planner is decided, on any number of workers."""
+        """Log waiting games by id, so the log ends at the same game on any number of workers."""
         while not self.planner.decided:
             if self._next_id in self._early:
                 self._log(self._early.pop(self._next_id))

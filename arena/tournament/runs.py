@@ -1,4 +1,4 @@
-"""Starting and resuming a run."""
+"""Starts and resumes runs."""
 
 import logging
 from collections.abc import Callable
@@ -80,7 +80,7 @@ def start(
 def start_or_resume(
     config: Callable[[], Config], folder: Path, options: RunOptions, context: Context
 ) -> None:
-    """For a run that may have been stopped at any point, even before it had a folder."""
+    """Finish the run in `folder`, or start it if it was stopped before it began."""
     if has_begun(folder):
         resume(folder, options, context)
     else:
@@ -110,7 +110,7 @@ def resume(folder: Path, options: RunOptions, context: Context) -> None:
 
 
 def is_unfinished(folder: Path, context: Context) -> bool:
-    """Whether the run still has games to play. A ladder has no end, and is taken as it stands."""
+    """Tell whether the run has games left to play. A ladder has no end, so it never has."""
     if read_run(folder) is None:
         return False
     stored = StoredRun(folder, context.plugins)

@@ -1,4 +1,4 @@
-"""Choosing the seed that deals a run, so that no submission meets cards its author could know."""
+"""Chooses the seed that deals a run, so that no submission meets cards its author could know."""
 
 import hashlib
 import logging
@@ -80,7 +80,7 @@ def salt(field: Sequence[Entrant], store: Store) -> str:
 
 
 def warn_if_guessable(seed: int, field: Sequence[Entrant]) -> None:
-    """Bots that are files or packages keep the seed, so that their author can repeat a game."""
+    """Warn of a small seed. Bots given as files keep it, so their author can repeat a game."""
     if seed < _GUESSABLE_SEEDS and strangers(field):
         logger.warning(
             "The seed %d could be guessed. That is fine for bots of your own. Enter other "

@@ -1,4 +1,4 @@
-"""Taking a config through its stages: asking each one's format, and seeding the next."""
+"""Takes a config through its stages: it asks each one's format, and seeds the next."""
 
 import traceback
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -22,12 +22,12 @@ from arena.tournament.planners import Planner
 
 
 def takes_updates(config: Config, plugins: Plugins) -> bool:
-    """Whether its run ends in a leaderboard alone, and so can take another field."""
+    """Tell whether the run ends in a leaderboard alone, and so can take another field."""
     return not config.stages and format_named(config.schedule, plugins).takes_updates
 
 
 class StagePlanner(Planner):
-    """It keeps nothing: `journal`, which the runner adds to, says how far the run has come."""
+    """Plans a config's rounds and stages. It keeps no state: the journal has the progress."""
 
     def __init__(
         self, config: Config, playing: Collection[str], journal: Journal, plugins: Plugins
@@ -118,13 +118,13 @@ def _failures_of(stage: Stage) -> Iterator[None]:
 
 
 def _is_round_of(tallies: Sequence[MatchTally], plans: Sequence[MatchPlan]) -> bool:
-    """False where release 1.1, which evened out nothing, has planned the round."""
+    """Tell whether a round is those plans. Release 1.1 planned no evening-out round."""
     held = [(one.match.players, one.match.variant, one.match.games) for one in tallies]
     return held == [(plan.players, plan.variant.name, plan.games) for plan in plans]
 
 
 def _rounds_of(names: Collection[str], rounds: Sequence[Sequence[MatchTally]]) -> Rounds:
-    """As one group has seen them."""
+    """Return the results of one group's matches, round by round."""
     members = set(names)
     own = ([one for one in tallies if one.match.players[0] in members] for tallies in rounds)
     return [results_of(tallies) for tallies in own if tallies]

@@ -1,4 +1,4 @@
-"""A run's folder, read back into the state that its runner had."""
+"""Reads a run's folder back into the state that its runner had."""
 
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
@@ -54,7 +54,7 @@ class RunState:
             self.planner = ComparisonPlanner(self.config, self.playing, Judge.of(current, ()))
 
     def require_same_rules(self, config: Config) -> None:
-        """Earlier games would otherwise come to mean something else."""
+        """Raise if the config gives a variant other rules than the run's games had."""
         rules = {tally.match.variant: tally.match.rules for tally in self.matches.tallies}
         if clash := [
             one.name for one in config.variants if rules.get(one.name, one.rules) != one.rules
@@ -65,7 +65,7 @@ class RunState:
             )
 
     def to_reopen(self) -> set[int]:
-        """The matches that were set aside, and can still be given another try."""
+        """Return the matches that were set aside and can still be given another try."""
         matches = self.matches
         return {
             number
@@ -78,13 +78,13 @@ class RunState:
         return not self.has_games_due(self.journal.set_aside.keys() - self.to_reopen())
 
     def has_games_due(self, set_aside: Container[int]) -> bool:
-        """Whether anything is left to play or decide, other than those matches."""
+        """Tell whether anything is left to play or decide, other than the matches `set_aside`."""
         if self.planner.decided:
             return False
         return bool(self.matches.unfinished(set_aside) or self.planner.next_step(self.matches))
 
     def seed_at(self, game_id: int) -> int:
-        """The seed that deals that game."""
+        """Return the seed that deals that game."""
         assert self.config.seed is not None
         return self.season.seed_at(self.config.seed, game_id)
 
@@ -105,7 +105,7 @@ class StoredRun:
         self._last_game: GameRecord | None = None
 
     def is_complete_without_journal(self, log: RunWriter) -> bool:
-        """That can be told even if its schedule is no longer installed."""
+        """Tell whether a run with no journal has all its games. It needs no plugin for that."""
         state = self.state
         return (
             not state.journal.rounds
@@ -128,7 +128,7 @@ class StoredRun:
         return self.state
 
     def require_seed(self) -> int:
-        """Raises unless it is the one that dealt the logged games."""
+        """Return the run's seed. Raises unless it is the one that dealt the logged games."""
         seed, game = self.state.config.seed, self._last_game
         if seed is not None and game:
             variant = Variant(game.variant, game.rules)

@@ -1,4 +1,4 @@
-"""Updating a run: what has changed, whether the run can take that, and playing what it lacks."""
+"""Updates a run: finds what has changed, checks that the run can take it, and plays what is new."""
 
 import logging
 import os
@@ -41,12 +41,12 @@ class Changes(Struct, frozen=True):
 
     new: tuple[str, ...]
     changed: tuple[str, ...]
-    """Bots with other code or options."""
+    """The bots with other code or options."""
     gone: tuple[str, ...]
     settings: tuple[str, ...]
-    """Keys of the config, such as `games`."""
+    """The keys of the config that have changed, such as `games`."""
     versions: Mapping[str, str]
-    """Such as `mine@2`, for each bot that is a submission."""
+    """The version of each bot that is a submission, such as `mine@2`."""
 
     def __bool__(self) -> bool:
         return any((self.new, self.changed, self.gone, self.settings))
@@ -59,7 +59,7 @@ def update(
     options: RunOptions,
     context: Context,
 ) -> None:
-    """`read` gives the config, from the one that was last played."""
+    """Play what the run's new field lacks. `read` gives the new config, from the last one."""
     require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
         stored = StoredRun(folder, context.plugins)
@@ -121,7 +121,7 @@ def _require_possible(changes: Changes, is_open: bool) -> None:
 
 
 def _changes(state: RunState, config: Config, entrants: Sequence[Entrant]) -> Changes:
-    """Raises for a change that would make earlier games mean something else."""
+    """Compare the config with the run. Raises if earlier games would lose their meaning."""
     before, now = state.season.current.bots, {one.name: one.record() for one in entrants}
     if config.seed not in (None, state.config.seed) and str(config.seed) != state.run.given_seed:
         raise UsageError(

@@ -10,6 +10,7 @@ import pytest
 
 from arena import PACK, Deal, Rules, State, Suit, new_game
 from arena.game import ShuffledDeals
+from arena.game.rounds import rounds_of
 from tests.support.games import EVERY_COMBINATION, random_walk
 
 
@@ -25,6 +26,18 @@ def check_position(state):
         suited = [card for card in view.hand if view.led and card.suit == view.led.suit]
         assert list(view.legal) == (suited or list(view.hand))
     assert not views[1 - state.turn].legal
+
+
+def test_the_quick_walk_through_a_deals_rounds_agrees_with_the_state():
+    for seed, rules in enumerate(EVERY_COMBINATION):
+        for state in random_walk(rules, seed):
+            deal, cards = state.deal, state.history[-1].cards
+            rounds = list(rounds_of(rules, deal.dealer, deal.trumps, cards))
+            assert [trick for one in rounds for trick in one.tricks] == list(state.tricks)
+            if state.moves:
+                assert (rounds[-1].trump, rounds[-1].next_leader) == (state.trump, state.leader)
+            if state.deal_number:
+                break
 
 
 def test_every_combination_of_options():
