@@ -9,13 +9,13 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language=r"\w+"):
-    """Each fenced block's language and text."""
+    """Return each fenced block's language and text."""
     text = (ROOT / "docs" / page).read_text("utf-8")
     return re.findall(rf"^```({language})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def file_of(block):
-    """A block that opens with a comment such as `# my_bot.py` is that file."""
+    """Return the file that a block names in an opening comment, such as `# my_bot.py`."""
     named = re.match(r"# ([\w/.-]+\.(py|yaml|toml))\n", block)
     return named and named[1]
 
@@ -26,13 +26,13 @@ def example(page, file):
 
 
 def follow(page, arena):
-    """Save a guide's files and run its commands, in order. What they printed."""
+    """Save a guide's files and run its `sh` blocks, in order. Return what they printed."""
     printed = ""
     for language, text in blocks(page):
         if language == "sh":
             printed += subprocess.check_output(
                 ["sh", "-ec", text], cwd=arena.folder, env=arena.env, text=True
             )
-        else:
-            arena.write(file_of(text), text)
+        elif file := file_of(text):
+            arena.write(file, text)
     return printed
