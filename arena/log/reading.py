@@ -184,6 +184,9 @@ class GameLog:
             self.torn = not text.endswith(b"\n") and _starts_one_record(text)
             if self.torn:
                 return None
+            if self.line == 1 and text[:1] != b"{" and ".json" not in self.path.name.lower():
+                advice = "Name a run's folder."
+                raise ArenaError(f"{self.path}: this is no log of games. {advice}") from None
             raise self.damage(f"not a game record: {error}. {_FORM}") from None
 
 
