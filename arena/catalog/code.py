@@ -49,7 +49,8 @@ class Code(Struct, frozen=True):
     build: tuple[str, ...] = ()
     """The command that compiles it, unless that has been done."""
     source_digest: str = ""
-    """A hash of its files before a run built it. Two builds of one source may differ."""
+    """What runs know it by in place of `digest`: a hash of its files before a run built it, since
+    two builds of one source may differ; or the hash that stands for a reference bot's version."""
     hides_reference_bots: bool = False
     """Whether `strict` keeps it from reading them, as in a contest that forbids their use."""
     provenance: Provenance = Provenance()

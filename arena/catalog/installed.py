@@ -1,14 +1,21 @@
 """Bots that are installed beside the arena, found from their packages' metadata."""
 
+import hashlib
 from importlib import metadata
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arena.catalog.code import REFERENCE, Code
-from arena.catalog.folders import BOTS_GROUP, choose_entry, entry_docstring, top_module
+from arena.catalog.folders import BOTS_GROUP, choose_entry, entry_docstring, read_toml, top_module
 from arena.locating import locate
 from arena.text import fold
 
 DISTRIBUTION = "padan-arena"
+
+_VERSIONS = "versions.toml"
+_VERSION_1_DIGEST = "c81ae7099cc54a3312c25c48ddffedc1d3b66e54efc08d6a7a48d86656655c8e"
+"""The hash of the reference bots' files in releases 1.0 to 1.2, which their runs have stored."""
 
 
 def installed_bots() -> dict[Code, metadata.Distribution]:
@@ -50,7 +57,7 @@ def _code(point: metadata.EntryPoint, package: metadata.Distribution) -> Code:
     description = next(iter(fields.get_all("Summary") or ()), "")
     if module and not (description and len(package.entry_points.select(group=BOTS_GROUP)) == 1):
         description = entry_docstring(module.parent, entry) or description
-    return Code(
+    code = Code(
         name,
         entry,
         version=fields["Version"],
@@ -59,3 +66,18 @@ def _code(point: metadata.EntryPoint, package: metadata.Distribution) -> Code:
         origin=origin,
         root=str(module or ""),
     )
+    return _with_declared_version(code) if code.is_reference else code
+
+
+def _with_declared_version(code: Code) -> Code:
+    """Have runs know a reference bot by its version, so that editing it keeps its games.
+
+    A copy that comes earlier on the import path stays known by its files.
+    """
+    top, folder = Path(__file__).parents[2], Path(code.root).resolve()
+    own = [(place / "padan_bots").resolve() for place in (top, top / "bots")]  # wheel, checkout
+    if folder not in own or not (version := read_toml(folder / _VERSIONS).get(code.name)):
+        return code
+    later = hashlib.sha256(f"reference {code.name} {version}".encode()).hexdigest()
+    digest = _VERSION_1_DIGEST if version == 1 else later
+    return replace(code, version=str(version), source_digest=digest)

@@ -20,7 +20,8 @@ from arena.sandbox.limits import Level
 
 _POLL_SECONDS = 0.5
 
-TrialKey = tuple[str, Limits]
+TrialKey = tuple[str, str, Limits]
+"""A bot's identity, the hash of its files, and its limits. Other files may share an identity."""
 
 
 class Unwanted(Exception):
@@ -28,7 +29,7 @@ class Unwanted(Exception):
 
 
 def trial_keys(task: Task) -> dict[TrialKey, Entrant]:
-    return {(entrant.identity, task.limits): entrant for entrant in task.entrants}
+    return {(one.identity, one.code.digest, task.limits): one for one in task.entrants}
 
 
 class Member:
@@ -70,11 +71,12 @@ class Member:
 
     def run(self, task: Task, wanted: Callable[[], bool]) -> list[Event] | None:
         """None if one of its bots does not start here, which may be this machine's fault."""
+        is_trial = isinstance(task, Trial)
         for key, entrant in trial_keys(task).items():
-            if key in self.started and not isinstance(task, Trial):
+            if key in self.started and not is_trial:
                 continue
             self._store(entrant)
-            trial = task if isinstance(task, Trial) else Trial(entrants=(entrant,), limits=key[1])
+            trial = task if is_trial else Trial(entrants=(entrant,), limits=task.limits)
             events = self._submit(trial, wanted)
             if any(isinstance(event, StartFailed) for event in events):
                 self.bot_names[key], self.failed_trials[key] = entrant.name, events
@@ -82,7 +84,7 @@ class Member:
             if not isinstance(events[-1], TaskFinished):
                 return [for_task(events[-1], task)]
             self.started.add(key)
-            if trial is task:
+            if is_trial:
                 return events
         return self._submit(task, wanted)
 

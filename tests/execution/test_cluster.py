@@ -5,6 +5,8 @@ import signal
 
 import pytest
 
+from arena import BotSpec, Context
+from arena.building.preparing import Preparer
 from tests.support.cluster import Cluster
 from tests.support.tuning import PARAMS, PLANTED
 from tests.support.workspace import (
@@ -41,8 +43,11 @@ def test_workers_die_and_join_and_the_games_equal_a_local_runs(arena, cluster):
     assert without_times(arena.games()) == without_times(local)
     assert not alive(family)
     shipped = {path.name for path in (arena.base / "steady").rglob("padan-code/*")}
-    recorded = json.loads((arena.folder / "run/run.json").read_text())["bots"].values()
-    assert shipped == {bot["digest"] for bot in recorded}
+    recorded = json.loads((arena.folder / "run/run.json").read_text())["bots"]
+    with Preparer(Context().catalog, (), "strict") as preparer:
+        reference = preparer.entrant(BotSpec("random", "random")).code
+    assert recorded.pop("random")["digest"] == reference.source_digest
+    assert shipped == {reference.digest, *(bot["digest"] for bot in recorded.values())}
 
 
 def test_every_format_and_an_update_give_the_same_games_as_here(arena, cluster):

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from arena import Context
 from arena.building.preparing import Preparer
@@ -72,3 +73,13 @@ def test_a_lost_worker_is_reported_and_replaced(arena, pool):
     assert events_until_ended(pool, stuck) == [TaskLost(stuck.id, "it died")]
     pool.add(quick := batch(pool.preparer, ["random", "greedy"], 1))
     assert list(map(type, events_until_ended(pool, quick))) == [GamePlayed, TaskFinished]
+
+
+def test_bots_of_one_identity_each_run_their_own_files(arena, pool):
+    """As a reference bot has before and after an edit, or two builds of one source."""
+    for word in ("before", "after"):
+        task = batch(pool.preparer, [arena.bot(f"{word}/bot", top=f"print({word!r})"), "greedy"], 1)
+        bot, greedy = task.entrants
+        bot = replace(bot, code=replace(bot.code, source_digest="alike"))
+        pool.add(task := replace(task, entrants=(bot, greedy)))
+        assert events_until_ended(pool, task)[0].output == f"{word}\n".encode()
