@@ -13,7 +13,7 @@ class Counter(Greedy):
         held = len(view.hand)
 
         def safe_hands(card: Card) -> int:
-            """How many of the hands that the other side may hold cannot beat `card`."""
+            """Count the hands that the other side may hold and that cannot beat `card`."""
             suited = [other for other in possible if other.suit == card.suit]
             higher = sum(other.rank > card.rank for other in suited)
             trumps = sum(other.suit == view.trump != card.suit for other in possible)

@@ -16,7 +16,7 @@ class Champion(Bot):
     """Plans its piles around the lead, and reads the other hand."""
 
     def __init__(self, effort: float = 1) -> None:
-        """`effort` scales the number of hands that it imagines for each decision."""
+        """Set `effort`, which scales the number of hands that it imagines for each decision."""
         if isinstance(effort, bool) or not isinstance(effort, int | float) or not 0 < effort <= 100:
             raise ValueError(f"effort must be a number above 0 and up to 100, not {effort!r}")
         self._effort = effort
@@ -54,7 +54,7 @@ class Champion(Bot):
         return next(card for card in view.legal if card.index == best)
 
     def _planner(self, view: View) -> Planner:
-        """One a round."""
+        """Return this round's planner, which is made on first use."""
         when = view.deal_number, view.round_index
         if self._planned is None or self._planned[0] != when:
             self._planned = when, Planner(view, lambda trump: self._prospects(view, trump))
@@ -84,7 +84,7 @@ class Champion(Bot):
         return self._beliefs.hands(view, round_index, count, self._generator)
 
     def _rollouts(self, view: View, trump: Suit, held: int) -> Rollouts:
-        """Each side judges its leads against the cards that the other may hold."""
+        """Return rollouts in which each side judges its leads by the cards the other may hold."""
         own, unseen = own_unplayed(view), indices(view.unseen)
 
         def possible(cards: Array, seat: int) -> Array:

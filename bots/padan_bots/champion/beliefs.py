@@ -20,12 +20,12 @@ _IMPOSSIBLE = 1e-9
 
 
 class Beliefs:
-    """For one deal."""
+    """An estimate of which cards lie in each of the other side's piles, for one deal."""
 
     def __init__(self, view: View) -> None:
         self.deal_number = view.deal_number
         self._fit = np.ones((_ROUNDS, len(PACK)))
-        """By round and card: how well that hand's play fits with its holding the card."""
+        """How well each round's play fits with that hand's holding each card."""
         self._played = [0] * _ROUNDS
 
     def update(self, view: View) -> None:
@@ -40,7 +40,7 @@ class Beliefs:
             self._played[round_index] += 1
 
     def hands(self, view: View, round_index: int, count: int, rng: np.random.Generator) -> Array:
-        """Likely hands of the other side in a round: a row of card indices each."""
+        """Draw likely hands of the other side in a round, each as a row of card indices."""
         unseen = indices(view.unseen)
         hidden = _HAND - np.array(self._played)
         # Each card lies in one pile and each pile has so many cards: scale until both hold.
@@ -57,13 +57,13 @@ class Beliefs:
 
 
 def own_unplayed(view: View, since: int | None = None) -> Array:
-    """The own cards that the other side had not seen before a trick of this deal, or by now."""
+    """Return the own cards that the other side has not seen, or had not before trick `since`."""
     later = [] if since is None else [trick.card_of(view.seat) for trick in view.tricks[since:]]
     return indices([*sum(view.piles.values(), ()), *view.hand, *view.put_back, *later])
 
 
 def _stratified(rows: int, columns: int, rng: np.random.Generator) -> Array:
-    """Uniform draws, spread evenly in each column: fewer hands give the same accuracy."""
+    """Return uniform draws, spread evenly in each column, so that fewer hands are needed."""
     steps = np.broadcast_to((np.arange(rows)[:, None] + 0.5) / rows, (rows, columns))
     return rng.permuted(steps, axis=0)
 

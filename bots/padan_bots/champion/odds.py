@@ -25,18 +25,18 @@ def indices(cards: Iterable[Card]) -> Array:
 
 @cache
 def beaters(trump: Suit) -> Array:
-    """By card led, the cards that would take it."""
+    """Return a table that says, for each card led, which cards would take it."""
     return np.array([[beats(card, led, trump) for card in PACK] for led in PACK])
 
 
 @cache
 def worth(trump: Suit) -> Array:
-    """Higher for a card that a player would rather keep: trumps, and then by rank."""
+    """Return how much a player would like to keep each card: trumps most, and then by rank."""
     return np.array([card.rank + 20 * (card.suit is trump) for card in PACK])
 
 
 def safety(possible: Array, held: int, trump: Suit) -> Array:
-    """By card, the chance that it wins as a lead against `held` cards drawn from `possible`."""
+    """Return each card's chance to win as a lead against `held` cards drawn from `possible`."""
     suited = SAME_SUIT[:, possible].sum(axis=1)
     winning = beaters(trump)[:, possible]
     higher = (winning & SAME_SUIT[:, possible]).sum(axis=1)

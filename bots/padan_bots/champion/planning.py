@@ -1,4 +1,4 @@
-"""The order of the piles. Some need the lead and some do not, and each can win the next lead."""
+"""Chooses the order of the piles. Some need the lead, and each can win the next lead."""
 
 from collections.abc import Callable
 from functools import cache
@@ -10,7 +10,7 @@ from padan_bots.champion.odds import SUITS, Array
 
 _ROUNDS = 4
 Prospects = dict[tuple[int, bool], tuple[Array, Array]]
-"""By pile and whether it leads: for each way to play it, its tricks and its chance of the last."""
+"""The tricks and the chance of the last trick for each way to play a pile, by pile and lead."""
 
 
 class Planner:
@@ -26,7 +26,7 @@ class Planner:
         return max(view.piles, key=lambda pile: self._with_pile(pile, piles, leading, view.trump))
 
     def worth_of_last_trick(self, piles: frozenset[int]) -> float:
-        """In later tricks, with `piles` left after this round."""
+        """Return how many later tricks this round's last trick is worth, with `piles` left."""
         lost, won = self._after_round(piles, self._view.trump)
         return won - lost
 
@@ -36,7 +36,7 @@ class Planner:
         return float(np.max(tricks + last * (won - lost))) + lost
 
     def _after_round(self, piles: frozenset[int], trump: Suit) -> tuple[float, float]:
-        """The tricks to come if this round's last trick is lost, and if it is won."""
+        """Return the tricks to come if this round's last trick is lost, and if it is won."""
         view, next_round = self._view, _ROUNDS - len(piles)
         if next_round >= self._horizon:
             return 0.0, 0.0
@@ -55,7 +55,7 @@ class Planner:
 
 
 def _horizon(view: View) -> int:
-    """The first round that is unlikely to be played. A pile saved for it would be wasted."""
+    """Return the first round that is unlikely to be played. A pile saved for it would be wasted."""
     rules = view.rules
     if rules.finish != "trick":
         return _ROUNDS

@@ -13,7 +13,7 @@ NO_CARD = len(PACK)
 
 
 def _bits(keys: Array) -> Array:
-    """A bit for each card, the lowest for the smallest key; and none for `NO_CARD`."""
+    """Return a bit for each card, the lowest for the smallest key, and none for `NO_CARD`."""
     return np.append(1 << np.argsort(np.argsort(keys, kind="stable")), 0)
 
 
@@ -28,7 +28,10 @@ def _or_else(cards: Array, fallback: Array) -> Array:
 
 
 class Rollouts:
-    """Each hand is held twice: with the cheapest card lowest, and with the safest lead lowest."""
+    """Plays a round out against many hands at once.
+
+    Each hand is held twice: with the cheapest card lowest, and with the safest lead lowest.
+    """
 
     def __init__(self, trump: Suit, safety: Array) -> None:
         self._cheap = _bits(worth(trump))
@@ -48,7 +51,7 @@ class Rollouts:
         first: Array | None = None,
         led: int | None = None,
     ) -> tuple[Array, Array]:
-        """For each plan, the mean tricks won and the chance of winning the last.
+        """Return each plan's mean tricks won, and its chance of winning the last trick.
 
         A plan is a row of `own` cards, the card `kept`, whether it is `leading`, and perhaps the
         card to play `first`, to the card `led` if there is one. Each meets every hand of `others`.
