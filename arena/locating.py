@@ -1,11 +1,11 @@
-"""Finding a module without importing it."""
+"""Finds a module without importing it."""
 
 import importlib.util
 from pathlib import Path
 
 
 def locate(module: str) -> Path | None:
-    """The file or folder of a top-level module."""
+    """Return the file or folder of a top-level module, if there is one."""
     try:
         spec = importlib.util.find_spec(module)
     except (ImportError, ValueError):

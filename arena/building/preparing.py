@@ -1,10 +1,11 @@
-"""From a bot that was asked for to an entrant whose code cannot change under it."""
+"""Turns a bot that was asked for into an entrant whose code cannot change under it."""
 
-from collections.abc import Iterable
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from msgspec.structs import replace
 
@@ -20,44 +21,36 @@ from arena.catalog.catalog import Catalog
 from arena.catalog.code import SUBMITTED, Code
 from arena.catalog.entrants import BotSpec, Entrant
 from arena.catalog.folders import read_code
-from arena.catalog.snapshots import Snapshots, digest_of
+from arena.catalog.snapshots import copy_code, digest_of, keep_snapshot
 from arena.errors import ArenaError
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
 from arena.temporary import TemporaryFolder
 
 
-class Preparer:
-    """Its entrants can be started until it is closed.
+class Preparer(ExitStack):
+    """Makes a private copy of each bot's code. Its entrants can be started until it is closed.
 
     `secrets` are left out of every copy. Below the `level` strict, bots could write to their
     own files, so those in the store are copied too.
     """
 
     def __init__(self, catalog: Catalog, secrets: Iterable[Path], level: Level) -> None:
+        super().__init__()
         self._catalog, self._level = catalog, level
-        self._stack = ExitStack()
-        self._folder = self._stack.enter_context(TemporaryFolder("padan-code-")).path
-        self._snapshots = Snapshots(self._folder, [*secrets, catalog.store.home])
+        self._folder = self.enter_context(TemporaryFolder("padan-code-")).path
+        self._secrets = {path.resolve() for path in (self._folder, *secrets, catalog.store.home)}
         self._at_paths: dict[Code, Code] = {}
 
     def entrant(self, bot: BotSpec) -> Entrant:
         return Entrant(bot.name, self._code(bot), bot.options)
 
     def read_only(self, code: Code) -> Code:
-        """`code`, whose folder holds nothing else, where the bot's writes cannot reach that."""
+        """Return `code` where the bot's writes cannot reach it. Its folder must hold only it."""
         if self._level == "strict":
             return code
-        return replace(code, root=str(self._snapshots.take_whole(Path(code.root))))
-
-    def close(self) -> None:
-        self._stack.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self.close()
+        draft = shutil.copytree(code.root, self._draft({}), dirs_exist_ok=True)
+        return replace(code, root=str(keep_snapshot(draft, self._folder)))
 
     def _code(self, bot: BotSpec) -> Code:
         if bot.bot is not None:
@@ -72,19 +65,24 @@ class Preparer:
             return self._at_paths[code]
         else:
             code, parts = Code(bot.name, command=bot.command), {}
-        return self._kept(replace(code, root=str(self._snapshots.draft(parts))))
+        return self._kept(replace(code, root=str(self._draft(parts))))
+
+    def _draft(self, parts: Mapping[str, Path], to_build: bool = False) -> Path:
+        """Copy each file or folder to its name in a new folder. The name "" is the top."""
+        draft = Path(tempfile.mkdtemp(dir=self._folder))
+        for name, source in parts.items():
+            copy_code(source, draft / name, self._secrets, to_build)
+        return draft
 
     def _at_path(self, code: Code, name: str) -> Code:
-        path, snapshots = Path(code.root), self._snapshots
+        path = Path(code.root)
         package, code = as_package_if_need_be(code)
-        draft = snapshots.draft({path.name if path.is_file() else package: path}, bool(code.build))
+        draft = self._draft({path.name if path.is_file() else package: path}, bool(code.build))
         code = replace(code, root=str(draft))
         imports = imports_of(code)
         make_readable(code, imports)
         if self._level != "none":  # where it imports whatever the arena can
-            code, _ = add_editable_libraries(
-                code, imports.outside, snapshots.secrets, with_bots=True
-            )
+            code, _ = add_editable_libraries(code, imports.outside, self._secrets, with_bots=True)
         if code.build:
             code = self._compiled(replace(code, source_digest=digest_of(draft)), name)
         return self._kept(code)
@@ -97,7 +95,7 @@ class Preparer:
             raise type(error)(f"{name}: {error}", error.detail) from None
 
     def _kept(self, code: Code) -> Code:
-        root = self._snapshots.keep(Path(code.root))
+        root = keep_snapshot(Path(code.root), self._folder)
         return replace(code, root=str(root), digest=root.name)
 
     def _stored(self, code: Code) -> Code:
@@ -114,5 +112,5 @@ class Preparer:
     @cached_property
     def _holder(self) -> TemporaryFolder | None:
         with suppress(OSError):  # a store that may only be read can still be played from
-            return self._stack.enter_context(self._catalog.store.staging())
+            return self.enter_context(self._catalog.store.staging())
         return None

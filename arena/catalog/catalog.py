@@ -17,7 +17,7 @@ MAX_NAME_LENGTH = 100
 
 
 class Catalog:
-    """Packages are looked at once. The store is read at each call, since others add to it."""
+    """Finds a bot's code by name. Packages are read once, and the store at each call."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -25,14 +25,14 @@ class Catalog:
         self.installed = list(self._packages)
 
     def latest(self) -> list[Code]:
-        """The latest version of each submission, of those not withdrawn."""
+        """Return the latest version of each submission, leaving out withdrawn ones."""
         return _latest(self.store.versions())
 
     def has(self, name: str) -> bool:
         return bool(self._meanings(name))
 
     def find(self, name: str) -> Code:
-        """The code that a config means by `name`. Withdrawn versions are hidden."""
+        """Return the code that a config means by `name`. Withdrawn versions are hidden."""
         meanings = self._meanings(name)
         if not meanings and self.store.was_issued(name):
             raise UsageError(f"{name} has been withdrawn. `arena bots --all` lists the others.")
@@ -53,9 +53,9 @@ class Catalog:
     def whole_name(
         self, part: str, among: Iterable[Code] | None = None, announce: bool = True
     ) -> str:
-        """The name of the one bot that has `part` in it, or in its author's name or as their id.
+        """Return the name of the one bot that `part` fits, by its name or its author's name or id.
 
-        Otherwise `part`, if it is a name already or means nobody. It may end in `@2`.
+        `part` may end in `@2`. It is returned as it is if it is a name already or fits nobody.
         """
         name, at, number = part.strip().partition("@")
         if not at and (present := self.store.present_name(name)) != name:
@@ -84,7 +84,7 @@ class Catalog:
         return f"{found.pop()}{at}{number}"
 
     def find_pinned(self, label: str) -> Code:
-        """The code that a run was started with, even if it has been withdrawn since."""
+        """Return the code that a run was started with, even if it has been withdrawn since."""
         if "@" in label and self.store.was_issued(label):
             return self.store.version(label)
         return self.find(label)

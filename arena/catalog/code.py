@@ -11,7 +11,7 @@ class Provenance(Struct, frozen=True, kw_only=True):
     source: str = ""
     """The path or URL as it was given, or the entry of a class's download."""
     location: str = ""
-    """The same as an absolute path, or a URL without its revision."""
+    """The source as an absolute path, or a URL without its revision."""
     submitted: str = ""
     """When it was entered, in UTC."""
     author: str = ""
@@ -28,17 +28,17 @@ class Code(Struct, frozen=True):
     name: str
     """What the bot is called, unless a config gives it another name."""
     entry: str = ""
-    """`module`, `module:attribute` or a `.py` file under `root`; empty for a command."""
+    """What to import: `module`, `module:attribute` or a `.py` file. Empty for a command."""
     import_dir: str = ""
     """Where under `root` imports start, such as `src`. For a `.py` entry, `.` or nowhere."""
     command: tuple[str, ...] = ()
     version: str = ""
-    """The version that its author gave it."""
+    """The version that its author declared."""
     description: str = ""
     entry_name: str = ""
     """The entry point's name, which `padan_create_bot` is told."""
     origin: str = "path"
-    """`reference`, `submitted`, `package NAME` or `path`."""
+    """Where it is from: `reference`, `submitted`, `package NAME` or `path`."""
     number: int | None = None
     """Which submission of that name it is."""
     withdrawn: bool = False
@@ -54,7 +54,7 @@ class Code(Struct, frozen=True):
     hides_reference_bots: bool = False
     """Whether `strict` keeps it from reading them, as in a contest that forbids their use."""
     provenance: Provenance = Provenance()
-    """For a submission: its `author`, whether it was `late`, its `commit` and so on."""
+    """Where a submission came from: its `author`, whether it was `late`, and so on."""
 
     @property
     def entry_is_file(self) -> bool:

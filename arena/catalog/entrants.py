@@ -30,7 +30,7 @@ class Entrant(Struct, frozen=True):
 
     @property
     def identity(self) -> str:
-        """Equal for entrants that play alike, whatever they are called. Runs store it."""
+        """The hash by which runs know it again. It covers code and options, and not the name."""
         code = self.code
         parts = [code.source_digest or code.digest, code.entry, code.command, self.options]
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
@@ -40,5 +40,5 @@ class Entrant(Struct, frozen=True):
 
 
 def strangers(entrants: Iterable[Entrant]) -> list[str]:
-    """The names of those that are not the arena's own."""
+    """Return the names of the entrants that are not reference bots."""
     return [entrant.name for entrant in entrants if not entrant.code.is_reference]

@@ -1,4 +1,4 @@
-"""Telling which bot a file or folder holds, without running it."""
+"""Tells which bot a file or folder holds, without running it."""
 
 import ast
 import os
@@ -22,6 +22,7 @@ MANIFEST = "padan-bot.toml"
 BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _GIT_URL = re.compile(r"git\+|[a-z]+://|[\w.-]+@[\w.-]+:")
 _EXAMPLE = 'It needs a line such as: command = ["node", "bot.js"]'
+_NO_COMMAND = f"{MANIFEST} has no usable command. {_EXAMPLE}"
 
 
 class NoBotFound(UsageError):
@@ -29,7 +30,7 @@ class NoBotFound(UsageError):
 
 
 class Manifest(msgspec.Struct, forbid_unknown_fields=True):
-    """`padan-bot.toml`: how to build and start a bot in any language."""
+    """The contents of `padan-bot.toml`: how to build and start a bot in any language."""
 
     command: list[str] | str = ""
     build: list[str] | str = ""
@@ -39,7 +40,7 @@ class Manifest(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_code(path: Path, command: Sequence[str] = (), wanted: str = "") -> Code:
-    """The bot at `path`. `wanted` chooses among the bots of a package that has several."""
+    """Return the bot at `path`. `wanted` chooses among the bots of a package that has several."""
     code = _read_code(path, command, wanted)
     return msgspec.structs.replace(code, root=str(path), entry_name=code.name)
 
@@ -74,7 +75,7 @@ def split_command(command: str) -> tuple[str, ...]:
 
 
 def choose_entry(entries: dict[str, str], wanted: str, where: object) -> tuple[str, str]:
-    """The name and target of the wanted entry point, or of the only one."""
+    """Return the name and target of the wanted entry point, or of the only one."""
     if wanted not in entries and len(entries) > 1:
         raise UsageError(
             f"{where} has several bots. Give one's name as the bot's name. "
@@ -100,7 +101,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def docstring(file: Path, class_name: str = "") -> str:
-    """The first line that the bot's class, or else its module, says about itself."""
+    """Return the first line of the docstring of the bot's class, or else of its module."""
     module = parse(file)
     classes = [
         node
@@ -129,7 +130,7 @@ def _read_manifest(folder: Path) -> Manifest:
 
 def _words(given: list[str] | str) -> tuple[str, ...]:
     if "\0" in "".join(given):
-        raise UsageError(f"{MANIFEST} has no usable command. {_EXAMPLE}")
+        raise UsageError(_NO_COMMAND)
     return split_command(given) if isinstance(given, str) else tuple(given)
 
 
@@ -137,7 +138,7 @@ def _manifest_code(folder: Path) -> Code:
     manifest = _read_manifest(folder)
     command, build = _words(manifest.command), _words(manifest.build)
     if not command and not (build and main_script(folder)):
-        raise UsageError(f"{MANIFEST} has no usable command. {_EXAMPLE}")
+        raise UsageError(_NO_COMMAND)
     return msgspec.structs.replace(
         Code("", command=command) if command else _script_code(folder),
         name=manifest.name or folder.name,
@@ -148,7 +149,7 @@ def _manifest_code(folder: Path) -> Code:
 
 
 def _build_beside_a_command(path: Path) -> tuple[str, ...]:
-    """A command that is given elsewhere replaces the manifest's, and needs its build no less."""
+    """Return the manifest's build, which a command that is given elsewhere needs no less."""
     with suppress(UsageError, OSError):
         return _words(_read_manifest(path).build)
     return ()

@@ -15,11 +15,11 @@ DISTRIBUTION = "padan-arena"
 
 _VERSIONS = "versions.toml"
 _VERSION_1_DIGEST = "c81ae7099cc54a3312c25c48ddffedc1d3b66e54efc08d6a7a48d86656655c8e"
-"""The hash of the reference bots' files in releases 1.0 to 1.2, which their runs have stored."""
+"""The hash of the reference bots' files in releases 1.0 and 1.1, which their runs have stored."""
 
 
 def installed_bots() -> dict[Code, metadata.Distribution]:
-    """Each with its package. The reference bots come first."""
+    """Return each installed bot with its package. The reference bots come first."""
     found = {
         _code(point, point.dist): point.dist
         for point in metadata.entry_points(group=BOTS_GROUP)
@@ -29,7 +29,7 @@ def installed_bots() -> dict[Code, metadata.Distribution]:
 
 
 def installed_files(code: Code, package: metadata.Distribution) -> list[Path]:
-    """The bot's module, and the package's other top-level files, which it may need.
+    """Return the bot's module, and the package's other top-level files, which it may need.
 
     A module that is missing gives none, and so a bot that fails to start.
     """

@@ -1,4 +1,4 @@
-"""Telling whether a folder or file that has a bot's name holds that bot, or another."""
+"""Tells whether a folder or file that has a bot's name holds that bot, or another."""
 
 import filecmp
 import os
@@ -24,7 +24,7 @@ def require_same_code(path: Path, code: Code, catalog: Catalog) -> None:
 
 
 def _holds_other_code(path: Path, code: Code, catalog: Catalog) -> bool:
-    """Whether `path` is a bot, and has a file that the catalog's `code` lacks."""
+    """Return whether `path` is a bot, and has a file that the catalog's `code` lacks."""
     own = [path]
     try:
         found = read_code(path, (), code.name)

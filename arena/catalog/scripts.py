@@ -26,7 +26,7 @@ _MOST_MODULES = 2000
 class Imports(NamedTuple):
     own_files: list[Path]
     outside: set[str]
-    """The top-level names of all else, the standard library included."""
+    """The top-level names of all other imports, the standard library's included."""
 
 
 def read_text(file: Path) -> str:
@@ -35,7 +35,7 @@ def read_text(file: Path) -> str:
 
 
 def parse(file: Path) -> ast.Module:
-    """Empty for a file that is not Python."""
+    """Return a file's syntax tree, which is empty if the file is not Python."""
     try:
         with file.open("rb") as source:
             data = source.read(MAX_TEXT_BYTES)
@@ -55,7 +55,7 @@ def scripts_in(folder: Path) -> list[Path]:
 
 
 def bot_scripts(folder: Path) -> list[Path]:
-    """The files that define a bot, without those that only give another its base class."""
+    """Return the files that define a bot, without those that only give another its base class."""
     texts = {file: read_text(file) for file in scripts_in(folder)}
     classes = [
         (file, name, set(re.findall(r"\w+", bases)))
@@ -74,7 +74,7 @@ def bot_scripts(folder: Path) -> list[Path]:
 
 
 def main_script(folder: Path) -> Path | None:
-    """The file to load. Raises if there are several bots, and nothing to choose by."""
+    """Return the file to load. Raises if there are several bots, and nothing to choose by."""
     scripts = scripts_in(folder)
     if len(scripts) < 2:
         return next(iter(scripts), None)
@@ -91,7 +91,7 @@ def main_script(folder: Path) -> Path | None:
 
 
 def original_of(paths: Sequence[Path]) -> Path | None:
-    """The first, if the rest are named as its copies: `bot (1).py` or `bot-2.py` of `bot.py`."""
+    """Return the path that all the rest are named as copies of, as `bot (1).py` is of `bot.py`."""
     first = min(paths, key=lambda path: (len(path.stem), path.is_file()))
     stems = {_COPY_MARK.sub("", path.stem) for path in paths if path.stem != first.stem}
     return first if stems <= {first.stem} else None
@@ -103,7 +103,7 @@ def is_a_copy(file: Path) -> bool:
 
 
 def imported_names(file: Path) -> Iterator[str]:
-    """Dotted, and with the leading dots of a relative import."""
+    """Yield the dotted names that a file imports. A relative import keeps its leading dots."""
     for node in ast.walk(parse(file)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -114,7 +114,7 @@ def imported_names(file: Path) -> Iterator[str]:
 
 
 def follow_imports(files: Iterable[Path], folder: Path | None) -> Imports:
-    """What `files` import, and what that imports in turn of the modules under `folder`."""
+    """Return what `files` import, following the imports of the modules under `folder` too."""
     own = list(files)
     seen, outside = set(own), set()
     for file in own:
@@ -133,7 +133,7 @@ def follow_imports(files: Iterable[Path], folder: Path | None) -> Imports:
 
 
 def module_files(folder: Path, dotted: str) -> list[Path]:
-    """The files under `folder` that importing `dotted` runs."""
+    """Return the files under `folder` that importing `dotted` runs."""
     files: list[Path] = []
     for part in dotted.split("."):
         folder = folder / part

@@ -4,50 +4,33 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.text import decode, lower_ascii
 
 MAX_FILES = 50_000
 MAX_BYTES = 2 * 2**30
 
 _NOT_CODE = {"results", "__pycache__", "__MACOSX"}
 _FOLDER_MARKS = ("games.jsonl", "pyvenv.cfg")
-_CONFIG_KEY = re.compile(r"""(^|[{,])\s*["']?bots["']?\s*:""", re.MULTILINE | re.IGNORECASE)
+_CONFIG_KEY = re.compile(r"""(^|[{,])\s*["']?bots["']?\s*:""", re.MULTILINE)
 
 
-class Snapshots:
-    """Fills `folder` with one subfolder for each distinct body of code, named by its hash."""
-
-    def __init__(self, folder: Path, secrets: Iterable[Path] = ()) -> None:
-        self._folder = folder
-        self.secrets = {path.resolve() for path in (folder, *secrets)}
-
-    def draft(self, parts: Mapping[str, Path], to_build: bool = False) -> Path:
-        """Copy each file or folder to its name in a new folder; the name "" is the top."""
-        draft = Path(tempfile.mkdtemp(dir=self._folder))
-        for name, source in parts.items():
-            copy_code(source, draft / name, self.secrets, to_build)
-        return draft
-
-    def take_whole(self, folder: Path) -> Path:
-        """Copy a folder that is known to hold nothing but a bot."""
-        draft = Path(tempfile.mkdtemp(dir=self._folder))
-        shutil.copytree(folder, draft, dirs_exist_ok=True)
-        return self.keep(draft)
-
-    def keep(self, draft: Path) -> Path:
-        """Give a draft its name. It must not change after this."""
-        root = self._folder / digest_of(draft)
-        if root.exists():
-            shutil.rmtree(draft)
-        else:
-            freeze_access_times(draft.rename(root))
-        return root
+def keep_snapshot(draft: Path, folder: Path) -> Path:
+    """Move a finished draft into `folder`, named by its hash. It must not change after this."""
+    root = folder / digest_of(draft)
+    freeze_access_times(draft)
+    try:
+        draft.rename(root)
+    except OSError:
+        if not root.exists():
+            raise
+        shutil.rmtree(draft)  # the same code is there already
+    return root
 
 
 def copy_code(
@@ -72,13 +55,13 @@ def copy_code(
 def code_files(
     source: Path, secrets: Iterable[Path] = (), to_build: bool = False
 ) -> Iterable[Path]:
-    """The files that `copy_code` takes."""
+    """Return the files that `copy_code` takes."""
     top = source.resolve()
     return _code_files(top, top, frozenset(secrets), to_build) if top.is_dir() else [top]
 
 
 def digest_of(root: Path) -> str:
-    """A hash of the names and contents of the files under `root`, compiled bytecode aside."""
+    """Return a hash of the names and contents of the files under `root`, bytecode aside."""
     digest = hashlib.sha256()
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
@@ -91,7 +74,7 @@ def digest_of(root: Path) -> str:
 
 
 def size_of(root: str | Path) -> int:
-    """The bytes on disk under a folder, which may be changing."""
+    """Return the bytes on disk under a folder, which may be changing."""
     size = 0
     for folder, subfolders, names in os.walk(root):
         for name in (*subfolders, *names):
@@ -101,8 +84,10 @@ def size_of(root: str | Path) -> int:
 
 
 def freeze_access_times(root: Path) -> None:
-    """A bot could leave a message for its next process in which of its files it has read. The
-    kernel's default, `relatime`, does not touch an access time that lies in the future."""
+    """Stop reads from changing access times, in which a bot could leave itself a message.
+
+    The kernel's default, `relatime`, does not touch an access time that lies in the future.
+    """
     future = time.time_ns() + 3650 * 86400 * 10**9
     for path in (root, *root.rglob("*")):
         os.utime(path, ns=(future, path.stat().st_mtime_ns))
@@ -127,7 +112,7 @@ def _code_files(
 
 
 def _is_for_cargo(path: Path, top: Path) -> bool:
-    """The hidden files that a build from vendored crates needs."""
+    """Return whether this is a hidden file that a build from vendored crates needs."""
     if not path.name.startswith(".") or not (path.is_file() or path.is_dir()):
         return False
     if path.name == ".cargo":
@@ -142,6 +127,7 @@ def _leads_somewhere_private(real: Path, top: Path, secrets: frozenset[Path]) ->
 
 
 def is_private(path: Path, secrets: frozenset[Path]) -> bool:
+    """Return whether a copy leaves this out: a secret, a hidden file, a run or a config."""
     if path in secrets or path.name.startswith(".") or path.name in _FOLDER_MARKS:
         return True
     if path.is_dir():
@@ -152,7 +138,5 @@ def is_private(path: Path, secrets: frozenset[Path]) -> bool:
         return (path.parent / "games.jsonl").exists()
     if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
         with path.open("rb") as file:
-            # Dropping all but ASCII also reads UTF-16 and skips a byte-order mark.
-            text = file.read(2**21).replace(b"\0", b"").decode("ascii", "ignore")
-        return bool(_CONFIG_KEY.search(text))
+            return bool(_CONFIG_KEY.search(lower_ascii(decode(file.read(2**21), "replace"))))
     return False

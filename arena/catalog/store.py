@@ -25,14 +25,14 @@ from arena.text import file_name, find, suggest
 logger = logging.getLogger(__name__)
 
 SERVER_DATABASE = "server/database.sqlite"
-"""Under the home of a store that a server uses."""
+"""Where a server keeps its database, under the store's home."""
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
 _RENAMED, _SECRET = "renamed-to", "secret"
 _LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
 
 
 class _Record(msgspec.Struct, kw_only=True):
-    """`submission.json`."""
+    """The contents of `submission.json`."""
 
     format: Literal[1] = 1
     name: str
@@ -55,7 +55,7 @@ def default_home() -> Path:
 
 
 class Store:
-    """A version appears and disappears by one rename, and its code never changes."""
+    """Holds the submissions. A version comes and goes by one rename; its code never changes."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -63,21 +63,21 @@ class Store:
         self._damaged: set[Path] = set()
 
     def versions(self, name: str | None = None, withdrawn: bool = False) -> list[Code]:
-        """Of one name or of all, from the earliest; with `withdrawn`, those too."""
+        """Return the versions of one name or all, earliest first; with `withdrawn`, those too."""
         folders = "*" if name is None else file_name(name)
         codes = filter(None, map(self._read, self._folder.glob(f"{folders}/*/{_RECORD}")))
         wanted = [code for code in codes if withdrawn or not code.withdrawn]
         return sorted(wanted, key=lambda code: (code.name, code.number))
 
     def latest(self, name: str) -> Code | None:
-        """Of those not withdrawn. It reads no earlier ones."""
+        """Return the latest version that is not withdrawn, without reading earlier ones."""
         places = [one for one in (self._folder / file_name(name)).glob("*") if one.name.isdecimal()]
         places.sort(key=lambda place: -int(place.name))
         codes = (self._read(place / _RECORD) for place in places)
         return next((code for code in codes if code and not code.withdrawn), None)
 
     def version(self, label: str) -> Code:
-        """By its exact label, withdrawn or not."""
+        """Return the version with exactly this label, withdrawn or not."""
         for code in self.versions(label.partition("@")[0], withdrawn=True):
             if code.label == label:
                 return code
@@ -87,7 +87,7 @@ class Store:
         )
 
     def was_issued(self, label: str) -> bool:
-        """Whether exactly this name, or this version of it, has ever been in the store."""
+        """Return whether exactly this name, or this version of it, has ever been in the store."""
         name, at, number = label.partition("@")
         last = _last_number(self._folder / file_name(name))
         if not at:
@@ -95,14 +95,14 @@ class Store:
         return bool(re.fullmatch("[1-9][0-9]{0,9}", number)) and int(number) <= last
 
     def staging(self) -> TemporaryFolder:
-        """A work folder on the store's file system."""
+        """Make a work folder on the store's file system."""
         self.home.mkdir(0o700, parents=True, exist_ok=True)
         return TemporaryFolder(".staging-", self.home)
 
     def secret(self) -> str:
-        """A random text that only this store and its copies have. It is drawn on first use.
+        """Return a random text that only this store and its copies have, drawn on first use.
 
-        Empty if there is no store, or it has none and cannot be written.
+        It is empty if there is no store, or it has none and cannot be written.
         """
         file = self.home / _SECRET
         with suppress(OSError):
@@ -114,7 +114,7 @@ class Store:
         return self._stored_secret()
 
     def identity(self) -> str:
-        """What a run knows this store by, wherever it is moved to. Empty until it has a secret."""
+        """Return what a run knows this store by, even if it moves. Empty until it has a secret."""
         secret = self._stored_secret()
         return secret and hashlib.sha256(f"identity {secret}".encode()).hexdigest()[:16]
 
@@ -156,7 +156,7 @@ class Store:
             return _code(record, draft.rename(versions / str(record.number)))
 
     def rename(self, name: str, new_name: str) -> None:
-        """Enter its latest version under `new_name`, and withdraw `name`: labels cannot change."""
+        """Enter the latest version under `new_name` and withdraw `name`: labels never change."""
         for code in self.versions(name)[-1:]:
             with self.staging() as staging:
                 copy = shutil.copytree(code.root, staging.path / "code")
@@ -166,7 +166,7 @@ class Store:
             self.withdraw(name)
 
     def present_name(self, name: str) -> str:
-        """What a bot that was renamed is called now. For any other, `name`."""
+        """Return what a renamed bot is called now, or `name` if it was not renamed."""
         seen = set()
         while name not in seen and not self.versions(name):
             seen.add(name)
@@ -175,7 +175,7 @@ class Store:
         return name
 
     def set_author(self, name: str, author: str, author_id: str) -> None:
-        """For when a roster has given their proper name."""
+        """Record the author of every version of `name`, as when a roster gives their full name."""
         for code in self.versions(name, withdrawn=True):
             if (code.provenance.author, code.provenance.author_id) != (author, author_id):
                 path = Path(code.root).with_name(_RECORD)
@@ -220,7 +220,7 @@ class Store:
             return self.version(label)
 
     def named(self, label: str, withdrawn: bool) -> list[Code]:
-        """The versions that a whole name or a label stands for. Raises if there are none."""
+        """Return the versions that a whole name or a label stands for. Raises if there are none."""
         stored = self.versions(withdrawn=True)
         labels = dict.fromkeys(text for code in stored for text in (code.name, code.label))
         found = label if self.was_issued(label) else find(label, labels)
@@ -260,11 +260,11 @@ class Store:
 
     def _stored_secret(self) -> str:
         with suppress(OSError):
-            return (self.home / _SECRET).read_text("latin-1").strip()
+            return (self.home / _SECRET).read_text("utf-8", "replace").strip()
         return ""
 
     def _close_to_others(self) -> None:
-        """The home itself may be a folder that the user chose, so it is left as it is."""
+        # The home itself may be a folder that the user chose, so it is left as it is.
         private_folder(self._folder)
         with suppress(OSError):
             (self.home / "class.json").chmod(0o600)
@@ -288,5 +288,5 @@ def _code(record: _Record, place: Path) -> Code:
 def _last_number(versions: Path) -> int:
     used = [path.name for path in versions.glob("*")]
     if _LAST_NUMBER in used:
-        used.append((versions / _LAST_NUMBER).read_text().strip())
+        used.append((versions / _LAST_NUMBER).read_text("utf-8").strip())
     return max((int(text) for text in used if text.isdecimal()), default=0)

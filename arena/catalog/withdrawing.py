@@ -1,4 +1,4 @@
-"""Withdrawing a submission, and deleting every copy of one."""
+"""Withdraws a submission, or deletes every copy of one."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _LOCK_SECONDS = 30
 
 
 def withdraw(name: str, catalog: Catalog, is_whole: bool) -> list[str]:
-    """Hide the versions that a name stands for, or unless it `is_whole`, a part of one."""
+    """Hide the versions that a name stands for. Part of a name will do, unless `is_whole`."""
     store = catalog.store
     whole = catalog.whole_name(name, [] if is_whole else store.versions())
     return [code.label for code in store.withdraw(whole)]
@@ -52,16 +52,13 @@ def _deleting_uploads(store: Store, labels: list[str]) -> Iterator[None]:
         return
     try:
         with closing(sqlite3.connect(database, _LOCK_SECONDS)) as connection, connection:
-            folders = []
-            for label in labels:
-                found = connection.execute(
-                    "SELECT folder FROM server_upload WHERE label = ?", [label]
-                )
-                folders += [folder for (folder,) in found]
-                connection.execute("UPDATE server_upload SET size = 0 WHERE label = ?", [label])
+            those = f"WHERE label IN ({', '.join('?' * len(labels))})"
+            connection.execute(f"UPDATE server_upload SET size = 0 {those}", labels)
+            rows = connection.execute(f"SELECT folder FROM server_upload {those}", labels)
+            folders = [folder for (folder,) in rows if folder.isalnum()]
             connection.execute("UPDATE server_state SET revision = revision + 1")
             yield
-            for folder in filter(str.isalnum, folders):
+            for folder in folders:
                 remove_tree(Path(database.parent, "uploads", folder))
     except sqlite3.Error as error:
         raise ArenaError(

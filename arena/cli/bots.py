@@ -30,7 +30,7 @@ def bots(everything: bool, withdrawn: bool, style: str) -> None:
 
 
 def _as_table(codes: list["Code"]) -> str:
-    """Names are never shortened, since they are what a reader types next."""
+    """Lay out the bots as a table. Names are never shortened, since a reader types them next."""
     from arena.report.grids import fitted
 
     rows = [["name", "author", "version", "origin", "description", "hand-in"]]

@@ -1,1 +1,1 @@
-"""Playing batches of games: the worker, and the local and Dask pools that feed workers."""
+"""Plays batches of games: the worker, and the local and Dask pools that feed workers."""

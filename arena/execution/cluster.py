@@ -8,8 +8,10 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
+from msgspec.structs import replace
+
 from arena.errors import ArenaError, UsageError
-from arena.execution.cluster_member import Member, TrialKey, Unwanted, for_task, trial_keys
+from arena.execution.cluster_member import Member, TaskUnwanted, TrialKey, trial_keys
 from arena.execution.events import StartFailed, TaskBlocked, TaskLost
 from arena.execution.pool import Pool
 from arena.execution.tasks import Task, Trial
@@ -32,9 +34,9 @@ _UNANSWERED_CALLS = 4
 
 
 class ClusterPool(Pool):
-    """One thread follows the cluster's workers, and each of those has threads that feed it.
+    """Runs tasks on a Dask cluster. A task goes to one named worker, once that is admitted.
 
-    A task goes to one named worker, so that none runs on a worker not yet admitted.
+    One thread follows the cluster's workers, and each of those has threads that feed it.
     """
 
     def __init__(self, address: str, level: Level) -> None:
@@ -61,7 +63,7 @@ class ClusterPool(Pool):
         return sum(member.slots for member in self._in_service())
 
     def close(self) -> None:
-        """The scheduler cancels the tasks of a client that has left."""
+        # The scheduler cancels the tasks of a client that has left.
         self._queue.close()
         self._closing.set()
         with suppress(Exception):
@@ -73,7 +75,7 @@ class ClusterPool(Pool):
     def _follow_cluster(self) -> None:
         while not self._closing.is_set():
             self._update_members(self._present())
-            self._settle_unwanted_tasks()
+            self._settle_failed_starts()
             self._closing.wait(_ROLL_CALL_SECONDS)
 
     def _present(self) -> dict[str, Any]:
@@ -119,8 +121,8 @@ class ClusterPool(Pool):
             logger.warning("Waiting for a worker. Start one: dask worker %s", self._address)
         self._told_of_waiting = waiting
 
-    def _settle_unwanted_tasks(self) -> None:
-        """A bot is at fault if it starts nowhere; otherwise the worker where it does not is."""
+    def _settle_failed_starts(self) -> None:
+        """End the tasks of a bot that starts on no worker, and warn of one that starts on some."""
         members = self._in_service()
         for task in self._queue.waiting() if members else ():
             if any(member.accepts(task) for member in members):
@@ -129,7 +131,7 @@ class ClusterPool(Pool):
             events = next(failed[key] for key in trial_keys(task) if key in failed)
             if not isinstance(task, Trial):
                 events = [TaskLost(task.id, "no worker can start both bots")]
-            self._queue.report(for_task(event, task) for event in events)
+            self._queue.report(replace(event, task=task.id) for event in events)
         for member in members:
             for key, events in list(member.failed_trials.items()):
                 told = member.name, key
@@ -155,7 +157,7 @@ class ClusterPool(Pool):
         while task := self._queue.take(member.name, member.accepts, lambda: member.retired):
             try:
                 self._run(member, task)
-            except Unwanted:
+            except TaskUnwanted:
                 continue
             except ArenaError as error:
                 self._refuse(member, str(error))

@@ -24,8 +24,8 @@ TrialKey = tuple[str, str, Limits]
 """A bot's identity, the hash of its files, and its limits. Other files may share an identity."""
 
 
-class Unwanted(Exception):
-    """The task has ended meanwhile."""
+class TaskUnwanted(Exception):
+    """The task was cancelled or given up while it ran."""
 
 
 def trial_keys(task: Task) -> dict[TrialKey, Entrant]:
@@ -33,14 +33,14 @@ def trial_keys(task: Task) -> dict[TrialKey, Entrant]:
 
 
 class Member:
-    """Its methods block, so only its own threads call them."""
+    """One worker of the cluster. Its methods block, so only its own threads call them."""
 
     def __init__(self, client: Any, pool: str, level: Level, address: str, facts: Any) -> None:
         self._client, self._pool, self._level, self._address = client, pool, level, address
         self._threads: int = facts["nthreads"]
         self.name = address if facts["name"] == address else f"{facts['name']} ({address})"
-        self.last_seen, self.heard = facts["last_seen"], monotonic()
-        """When the scheduler last heard from it, by its clock; and when we learnt of that."""
+        self.last_seen = facts["last_seen"]  # by the scheduler's clock
+        self.heard = monotonic()  # when `last_seen` last changed, by this machine's
         self.slots = 0
         self.retired = False
         self.refusal = ""
@@ -51,7 +51,7 @@ class Member:
         self._storing = threading.Lock()
 
     def admit(self) -> int:
-        """How many tasks to give it at once. Raises `ArenaError` if it is unfit."""
+        """Return how many tasks to give the worker at once. Raises `ArenaError` if it is unfit."""
         try:
             # A function of the standard library, which any worker can run.
             version = self._ask(metadata.version, DISTRIBUTION)
@@ -70,7 +70,7 @@ class Member:
         return not self.failed_trials or self.failed_trials.keys().isdisjoint(trial_keys(task))
 
     def run(self, task: Task, wanted: Callable[[], bool]) -> list[Event] | None:
-        """None if one of its bots does not start here, which may be this machine's fault."""
+        """Run a task and return its events, or None if a bot does not start on this machine."""
         is_trial = isinstance(task, Trial)
         for key, entrant in trial_keys(task).items():
             if key in self.started and not is_trial:
@@ -82,7 +82,7 @@ class Member:
                 self.bot_names[key], self.failed_trials[key] = entrant.name, events
                 return None
             if not isinstance(events[-1], TaskFinished):
-                return [for_task(events[-1], task)]
+                return [replace(events[-1], task=task.id)]
             self.started.add(key)
             if is_trial:
                 return events
@@ -111,10 +111,6 @@ class Member:
                 except TimeoutError:
                     continue
                 return events
-            raise Unwanted
+            raise TaskUnwanted
         finally:
             future.release()
-
-
-def for_task(event: Event, task: Task) -> Event:
-    return replace(event, task=task.id)

@@ -5,7 +5,6 @@ import io
 import tarfile
 import tempfile
 import threading
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 import arena
-from arena.catalog.snapshots import digest_of, freeze_access_times
+from arena.catalog.snapshots import keep_snapshot
 from arena.errors import ArenaError
 from arena.execution.events import Event
 from arena.execution.tasks import Task
@@ -23,7 +22,7 @@ from arena.sandbox.limits import Level
 from arena.sandbox.policy import strict_obstacle
 
 _IDLE_SECONDS = 3
-"""A worker is kept this long for its pool's next task. A pool that was killed says no goodbye."""
+"""How long a worker is kept for its pool's next task. A pool that was killed says no goodbye."""
 
 _idle: dict[Worker, tuple[str, threading.Timer]] = {}
 _idle_lock = threading.Lock()
@@ -41,7 +40,7 @@ def version() -> str:
 
 
 def capacity(level: Level, threads: int) -> int | str:
-    """How many tasks this machine can run at once; or why it can run none."""
+    """Return how many tasks this machine can run at once, or why it can run none."""
     try:
         if level == "strict" and (obstacle := strict_obstacle()):
             return f"it cannot give the strict sandbox: {obstacle}"
@@ -113,8 +112,5 @@ def _unpack(packed: bytes, target: Path) -> None:
         # Python has the filter from 3.11.4. The archive is the runner's own, and holds no links.
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(draft)
-        if digest_of(Path(draft, "code")) != target.name:
+        if keep_snapshot(Path(draft, "code"), target.parent) != target:
             raise ArenaError("A bot's code changed during the run. Start a new run.")
-        freeze_access_times(Path(draft, "code"))
-        with suppress(OSError):  # another run may have stored the same code meanwhile
-            Path(draft, "code").rename(target)

@@ -31,15 +31,15 @@ class TaskEnded(Event, frozen=True):
 
 
 class TaskFinished(TaskEnded, frozen=True):
-    """All of it was done."""
+    """The whole task was done."""
 
 
 class TaskCancelled(TaskEnded, frozen=True):
-    """The pool's owner called it off."""
+    """The pool's owner called the task off."""
 
 
 class TaskLost(TaskEnded, frozen=True):
-    """Its worker died or hung. What is left of it may well work on another."""
+    """The task's worker died or hung. What is left of it may well work on another."""
 
     reason: str
 

@@ -1,4 +1,4 @@
-"""Keeping a bot's process for its next opponent, so that a slow import is paid once."""
+"""Keeps a bot's process for its next opponent, so that a slow import is paid once."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -19,15 +19,14 @@ class KeptPlayers:
     """One worker's players. Those that wait are frozen, and only use room that is to spare."""
 
     def __init__(self, factory: PlayerFactory, cores: int) -> None:
-        """As many workers as `cores` may be doing the same."""
+        # As many workers as `cores` may be keeping players too.
         self._factory, self._cores = factory, cores
-        self.waiting: list[RemotePlayer] = []
-        """From the one that has waited longest."""
-        factory.inspector.also = self.end_thawed
+        self.waiting: list[RemotePlayer] = []  # the longest waiting first
+        factory.inspector.on_inspection = self.end_thawed
 
     @contextmanager
     def new(self, entrant: Entrant, limits: Limits) -> Iterator[BotPlayer]:
-        """One that is not kept afterwards."""
+        """Start a player that is not kept afterwards."""
         self._make_room(limits)
         player = self._factory.player(entrant, limits)
         try:
@@ -39,7 +38,7 @@ class KeptPlayers:
     def kept(
         self, entrant: Entrant, limits: Limits, cards: Collection[Cards]
     ) -> Iterator[BotPlayer]:
-        """One that has met none of `cards`."""
+        """Lend a player that has met none of `cards`, and keep it afterwards if it is fit."""
         player = self._take(entrant, limits, cards) or self._factory.player(entrant, limits)
         try:
             self._make_room(limits)
@@ -54,7 +53,7 @@ class KeptPlayers:
             player.close()
 
     def end_thawed(self) -> None:
-        """A process can set a timer that thaws it. It would then run with nobody watching."""
+        """End the waiting processes that a timer of their own has thawed, since none is watched."""
         for player in [player for player in self.waiting if not player.is_frozen]:
             self.waiting.remove(player)
             with suppress(ForkServerLost):  # the next task finds that out for itself

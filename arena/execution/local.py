@@ -12,7 +12,7 @@ from arena.sandbox.limits import Level
 
 
 class LocalPool(Pool):
-    """Each worker has a thread here, which starts when there is work for it."""
+    """Runs tasks on local workers. Each has a thread here, which starts once it has work."""
 
     def __init__(self, level: Level, size: int) -> None:
         super().__init__()

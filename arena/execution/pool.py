@@ -19,7 +19,7 @@ _QUIET_SECONDS = 30
 
 
 class Pool(ABC):
-    """Tasks may be added and cancelled at any time, from any thread. They start in order."""
+    """Runs tasks in the order added. Any thread may add or cancel one at any time."""
 
     def __init__(self) -> None:
         self._queue = TaskQueue()
@@ -42,11 +42,11 @@ class Pool(ABC):
         self._queue.add(task)
 
     def cancel(self, task: int) -> None:
-        """Its bots are ended, and nothing of it is reported after `TaskCancelled`."""
+        """Stop a task and end its bots. Nothing of it is reported after `TaskCancelled`."""
         self._queue.report([TaskCancelled(task)])
 
     def events(self, timeout: float = 0.5) -> list[Event]:
-        """All that has happened since the last call, after waiting that long for something.
+        """Return the events since the last call, waiting up to `timeout` seconds for one.
 
         Raises `ArenaError` if the pool can run nothing more.
         """

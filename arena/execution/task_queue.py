@@ -8,7 +8,7 @@ from arena.execution.tasks import Task
 
 
 class TaskQueue:
-    """Safe from any thread. A task's events after its first `TaskEnded` are dropped."""
+    """Holds tasks and events for any thread. A task's events after its ending are dropped."""
 
     def __init__(self) -> None:
         lock = threading.RLock()
@@ -20,7 +20,6 @@ class TaskQueue:
         self.closed = False
 
     def __len__(self) -> int:
-        """How many tasks are open."""
         with self._for_owner:
             return len(self._waiting) + len(self._running)
 
@@ -29,7 +28,7 @@ class TaskQueue:
             return list(self._waiting.values())
 
     def running(self) -> list[tuple[Task, str]]:
-        """Each with the name of the worker that took it."""
+        """Return each running task with the name of the worker that took it."""
         with self._for_owner:
             return list(self._running.values())
 
@@ -47,7 +46,7 @@ class TaskQueue:
         accepts: Callable[[Task], bool] = lambda task: True,
         retired: Callable[[], bool] = lambda: False,
     ) -> Task | None:
-        """Wait for the first task that a worker `accepts`. None once it is `retired`, or closed."""
+        """Wait for the first task that a worker `accepts`. Return None once `retired` or closed."""
         with self._for_takers:
             while not (self.closed or retired()):
                 if task := next(filter(accepts, self._waiting.values()), None):
@@ -57,7 +56,7 @@ class TaskQueue:
         return None
 
     def put_back(self, task: Task) -> None:
-        """For a task of which nothing has been reported."""
+        """Return a task to the front of the queue. Nothing of it may have been reported."""
         with self._for_takers:
             if self._running.pop(task.id, None):
                 self._waiting = {task.id: task} | self._waiting
@@ -74,7 +73,7 @@ class TaskQueue:
             self._for_owner.notify_all()
 
     def fail(self, error: BaseException) -> None:
-        """The pool itself is at an end. `collect` raises `error` after the events so far."""
+        """Mark the pool as failed, so that `collect` raises `error` after the events so far."""
         with self._for_owner:
             self._failure = self._failure or error
             self._for_owner.notify_all()

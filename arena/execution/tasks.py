@@ -21,7 +21,7 @@ _ids = itertools.count()
 
 
 class Task(Struct, frozen=True, kw_only=True):
-    """It brings its bots with it, so a pool needs to know none beforehand."""
+    """A piece of work for a pool. It brings its bots, so the pool needs to know none beforehand."""
 
     entrants: tuple[Entrant, ...]
     limits: Limits
@@ -73,7 +73,7 @@ class Batch(Task, frozen=True, kw_only=True):
     """Whether its processes may have played other batches, and may go on to more."""
 
     def after(self, played: int) -> "Batch":
-        """A new task for the games that are left."""
+        """Return a new task for the games that are left."""
         return msgspec.structs.replace(self, games=self.games[played:], id=next(_ids))
 
     def _player(self, source: KeptPlayers, entrant: Entrant) -> AbstractContextManager[BotPlayer]:
@@ -93,6 +93,10 @@ class Batch(Task, frozen=True, kw_only=True):
 
 
 def _shares(seconds: float, own: list[float], fault: Fault | None) -> tuple[float, float]:
-    """What no clock has counted is the referee's, or went on waiting for a bot that failed."""
+    """Split a game's seconds between the seats.
+
+    Time that no clock counted is the referee's, and is halved; or it went on waiting for a bot that
+    failed, and is that bot's.
+    """
     rest, second_share = max(0, seconds - sum(own)), fault.seat if fault else 0.5
     return own[0] + rest * (1 - second_share), own[1] + rest * second_share

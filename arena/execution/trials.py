@@ -1,4 +1,4 @@
-"""Finding out which bots can start, before any game."""
+"""Finds out which bots can start, before any game."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

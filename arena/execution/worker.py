@@ -17,7 +17,7 @@ from arena.sandbox.failures import shortage_behind
 from arena.sandbox.limits import Level
 
 SILENT_SECONDS = 20
-"""A worker that has said nothing for this long has hung."""
+"""How long a worker may say nothing before it is taken to have hung."""
 
 _BOOT = """
 import gc, json, sys
@@ -31,14 +31,14 @@ _POLL_MS = 100
 
 
 class Worker:
-    """Its process starts when it is needed, and ends with its owner, however the owner ends."""
+    """Runs tasks in a process that starts on demand, and ends with its owner, however that ends."""
 
     def __init__(self, level: Level, core: int | None = None) -> None:
         self._level, self._core = level, core
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, task: Task, wanted: Callable[[], bool]) -> Iterator[list[Event]]:
-        """The task's events up to its end, or until it is no longer `wanted`."""
+        """Run a task and yield its events, until it ends or is no longer `wanted`."""
         events: list[Event] = []
         try:
             for events in self._exchange(task, wanted):
@@ -56,7 +56,7 @@ class Worker:
                 self.close()
 
     def close(self, patience: float = _CLOSING_SECONDS) -> None:
-        """Returns once its bots have ended too."""
+        """End the worker's process, and wait until its bots have ended too."""
         process, self._process = self._process, None
         if process:
             self._connection.close()

@@ -1,4 +1,4 @@
-"""Inside a worker: running tasks one after another, and sending back their events."""
+"""The inside of a worker, which runs tasks one after another and sends back their events."""
 
 import gc
 import os
@@ -22,7 +22,7 @@ _HEARTBEAT_SECONDS = 1
 
 
 class _Outbox:
-    """Events leave a few at a time: waking the owner costs as much as many quick moves."""
+    """Sends events a few at a time, since waking the owner costs as much as many quick moves."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._lock = connection, threading.Lock()
@@ -38,7 +38,7 @@ class _Outbox:
             self.send()
 
     def send(self) -> None:
-        """An empty list now and then says that the worker is alive."""
+        """Send the waiting events. An empty list now and then says that the worker is alive."""
         with self._lock:
             if self._events or (self.busy and monotonic() - self._sent > _HEARTBEAT_SECONDS):
                 self._connection.send(self._events)
@@ -46,7 +46,7 @@ class _Outbox:
 
 
 def serve(fd: int, level: Level, core: int | None) -> None:
-    """Until the owner hangs up or dies."""
+    """Run the owner's tasks until it hangs up or dies."""
     cores = machine.available_cores()
     confinement.apply_niceness_to_session(tries=5)
     if core is not None:

@@ -86,7 +86,7 @@ def recorded_bots(workspace, run):
 
 def test_an_edit_keeps_a_bot_and_a_new_version_makes_another(checkout):
     games = without_times(checkout.play(["greedy", "random"], variants=SHORT))
-    released = recorded_bots(checkout, ROOT / "tests/samples/tournament-1.0")
+    released = recorded_bots(checkout, ROOT / "tests/samples/season-format-1")
     assert recorded_bots(checkout, "run")["greedy"] == released["greedy"]
 
     edit(checkout.bots / "greedy.py", "class Greedy", "print('edited')\nclass Greedy")
