@@ -1,4 +1,4 @@
-"""Showing a bot one position, outside any game."""
+"""Shows a bot one position, outside any game."""
 
 import random
 
@@ -17,9 +17,9 @@ class Answer(Struct, frozen=True):
 
     bot: str
     position: str
-    """Whole, with what was filled in."""
+    """The whole position, with whatever was filled in."""
     move: Move | None
-    """None if it would have forfeited."""
+    """Its move, or None if it would have forfeited."""
     fault: Fault | None
     output: str
     """What it printed."""

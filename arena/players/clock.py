@@ -12,16 +12,16 @@ Phase = Literal["loading", "building", "playing"]
 
 
 class Clock:
-    """All times are in nanoseconds. A method that finds a limit broken raises its `Forfeit`."""
+    """Counts a bot's time in nanoseconds. A method raises `Forfeit` for a limit that is broken."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._game_ns = math.inf if limits.game_ms is None else limits.game_ms * MS
         self.phase: Phase = "loading"
         self.moves_ns = 0
-        """CPU time over the moves of this game."""
+        """The CPU time of this game's moves."""
         self.all_moves_ns = 0
-        """The same, over the games that have ended."""
+        """The CPU time of the moves of all the games that have ended."""
         self.slowest_move_ns = self.slowest_start_ns = self.longest_game_ns = 0
         self._building_ns = self._slept_ns = self._earlier_ns = 0
         self._moves_budget_ns = self._game_ns
@@ -42,7 +42,7 @@ class Clock:
         self.start("building")
 
     def add_start(self, used: int) -> None:
-        """The bot has loaded, or has been built for a game. The next phase starts."""
+        """Count the time taken to load the bot or to build it for a game; start the next phase."""
         self.check(used)
         self.slowest_start_ns = max(self.slowest_start_ns, used + self._slept_ns)
         self._earlier_ns += used
@@ -68,7 +68,7 @@ class Clock:
             )
 
     def check(self, used: int, when: str = "on one move") -> None:
-        """`used` is the CPU time since the bot's last answer."""
+        """Raise if `used`, the CPU time since the bot's last answer, breaks a limit."""
         if self.phase == "playing":
             self._check_move(used, self.moves_ns + used, when)
         elif (taken := used + self._slept_ns) > self._limits.start_ms * MS:
@@ -81,7 +81,7 @@ class Clock:
             self._check_game(used)
 
     def allowed_ns(self) -> float:
-        """The CPU time that the next answer may take."""
+        """Return the CPU time that the next answer may take."""
         if self.phase == "playing":
             return min(self._limits.move_ms * MS, self._moves_budget_ns - self.moves_ns)
         start_ns = self._limits.start_ms * MS - self._slept_ns

@@ -1,4 +1,4 @@
-"""Letting a Python bot copy files into its working folder with `shutil`."""
+"""Lets a Python bot copy files into its working folder with `shutil`."""
 
 import os
 import shutil
@@ -8,8 +8,10 @@ from typing import Any
 
 
 def adapt_shutil() -> None:
-    """For the bot's own process. The sandbox lets nobody set a file's permissions or times, and
-    the working folder starts with a link to each of the bot's files, which a copy should replace.
+    """Patch `shutil` in the bot's own process, so that copying works in the sandbox.
+
+    Nobody there may set a file's permissions or times, and the working folder starts with a link
+    to each of the bot's files, which a copy should replace.
     """
     copy_file, working_folder = shutil.copyfile, os.getcwd()
 

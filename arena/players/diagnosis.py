@@ -1,4 +1,4 @@
-"""Naming the real cause when a bot's process fails, and whether the machine is to blame."""
+"""Names the real cause when a bot's process fails, and whether the machine is to blame."""
 
 import errno
 import os
@@ -26,8 +26,10 @@ _OWN_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 def may_run_out_of_memory(
     process: ConfinedProcess, memory_before: int, used_ns: int, allowed_ns: float
 ) -> bool:
-    """Asked of a bot that is out of time, and so has lost. Filling memory takes time too: one
-    that is about to reach that limit is let run to it, so that the fault names the real cause."""
+    """Return whether a bot that is out of time is about to reach its memory limit too.
+
+    It has lost either way, and is let run to that limit so that the fault names the real cause.
+    """
     growth = (process.peak_memory - memory_before) / max(used_ns, 1)
     time_left = allowed_ns + min(3 * allowed_ns, _LONGEST_GRACE_NS) - used_ns
     return time_left > 0 and process.peak_memory + growth * time_left > process.memory_mb * MB
@@ -36,7 +38,7 @@ def may_run_out_of_memory(
 def end_and_diagnose(
     error: Exception, process: ConfinedProcess, pipes: Pipes, output: Output, root: str
 ) -> Forfeit:
-    """End the process after `error`, whatever it is. Raises if the arena itself ran short."""
+    """End the process after any `error`, and return its forfeit. Raises if the arena ran short."""
     if isinstance(error, HungUp):
         sleep(0.02)  # a dying process hangs up a moment before its status is final
     excuse, died = None, False
@@ -59,8 +61,11 @@ def end_and_diagnose(
         return Forfeit("memory", str(error))
     if isinstance(error, HungUp):
         forfeit = _hang_up(code, pipes.partial, output.tail, root)
+    elif isinstance(error, Forfeit) and error.kind == "timeout" and pipes.partial:
+        text = pipes.partial[:200].decode(errors="replace")
+        forfeit = Forfeit("protocol", f"sent {text!r} and did not end the line")
     elif isinstance(error, Forfeit):
-        forfeit = _unfinished_line(pipes.partial) if _is_cut_off(error, pipes) else error
+        forfeit = error
     elif isinstance(error, SandboxFailure):
         raise error
     elif isinstance(error, OSError) and error.errno in _OWN_SHORTAGES:
@@ -71,15 +76,6 @@ def end_and_diagnose(
         excuse = shortage(errno.ENOMEM)
     forfeit.excuse = excuse
     return forfeit
-
-
-def _is_cut_off(forfeit: Forfeit, pipes: Pipes) -> bool:
-    return forfeit.kind == "timeout" and bool(pipes.partial)
-
-
-def _unfinished_line(partial: bytes) -> Forfeit:
-    text = partial[:200].decode(errors="replace")
-    return Forfeit("protocol", f"sent {text!r} and did not end the line")
 
 
 def _hang_up(code: int, partial: bytes, last_output: bytes, root: str) -> Forfeit:

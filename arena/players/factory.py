@@ -1,4 +1,4 @@
-"""Making players at a sandbox level."""
+"""Makes players at a sandbox level."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,7 +14,7 @@ from arena.sandbox.limits import Level
 
 
 class PlayerFactory:
-    """For one thread. At the level `none` it takes over its process, so that is for workers."""
+    """Makes one thread's players. At `none` it takes over its process, so that is for workers."""
 
     def __init__(self, level: Level) -> None:
         self._strict = level == "strict"
@@ -36,7 +36,7 @@ class PlayerFactory:
 
 @contextmanager
 def lone_player(level: Level, entrant: Entrant, limits: Limits) -> Iterator[BotPlayer]:
-    """One bot, in a sandbox of its own."""
+    """Start one bot in a sandbox of its own, for the length of the block."""
     with (
         closing(PlayerFactory(level)) as factory,
         closing(factory.player(entrant, limits)) as player,

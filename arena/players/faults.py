@@ -18,6 +18,10 @@ _ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 DETAIL_CHARACTERS = 4000
 
 
+class NotABot(Exception):
+    """The code loaded, but gave no bot."""
+
+
 class Forfeit(Exception):
     def __init__(self, kind: "FaultKind", detail: str) -> None:
         self.kind = kind
@@ -28,9 +32,11 @@ class Forfeit(Exception):
 
 
 def forfeit_for(error: BaseException, root: str) -> Forfeit:
-    """What an exception in a Python bot costs it, with the traceback of its own code."""
+    """Return the forfeit for an exception in a Python bot, with the traceback of its own code."""
     if isinstance(error, Forfeit):
         return error
+    if isinstance(error, NotABot):
+        return Forfeit("crash", str(error))
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
     detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
@@ -56,7 +62,7 @@ def as_card(answer: object) -> Card:
 
 
 def as_position(answer: Any) -> int:
-    """NumPy's integers will do. Whether such a pile is left is for the rules to judge."""
+    """Return an answer as a pile's position. NumPy's integers will do; the rules judge the rest."""
     whole = type(answer) is int or (isinstance(answer, Integral) and not isinstance(answer, bool))
     if whole and -(2**53) < answer < 2**53:
         return int(answer)

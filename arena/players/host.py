@@ -24,14 +24,14 @@ for _name in arena._FOR_BOTS:
 
 
 def main(code: bytes, requests: int, replies: int) -> None:
-    """Called by the fork server."""
+    """Serve the bot that `code` describes. The fork server calls this."""
     adapt_shutil()
-    serve(_decode_code(code), requests, replies, names_class=True)
+    serve(_decode_code(code), requests, replies)
 
 
-def serve(code: Code, requests: int, replies: int, names_class: bool = False) -> None:
+def serve(code: Code, requests: int, replies: int) -> None:
     """Answer requests until the arena hangs up."""
-    write, host = os.write, _Host(code, names_class)
+    write, host = os.write, _Host(code)
     for line in open(requests, "rb", closefd=False):  # noqa: SIM115
         request = decode_update(line) if line[0] == _ARRAY else protocol.decode_request(line)
         try:
@@ -59,10 +59,10 @@ def _line(reply: Reply) -> bytes:
 class _Host:
     """Answers the requests of the documented protocol."""
 
-    __slots__ = ("_code", "_factory", "_names_class", "bot", "keeper", "last_pile")
+    __slots__ = ("_code", "_factory", "bot", "keeper", "last_pile")
 
-    def __init__(self, code: Code, names_class: bool) -> None:
-        self._code, self._names_class = code, names_class
+    def __init__(self, code: Code) -> None:
+        self._code = code
         self.bot: Any = None
         self.last_pile = 0
 
@@ -73,7 +73,7 @@ class _Host:
         if isinstance(request, NewGame):
             self.bot = None  # so that two games' bots never take up memory at once
             self.bot = self._factory.create(request.options, request.seed, request.limits)
-            first = self._names_class and request.id == 1
+            first = request.id == 1
             return Reply(request.id, python_class=origin_of(self.bot, self._code) if first else "")
         self.keeper = ViewKeeper(request.view)
         if isinstance(request, GameOver):

@@ -1,4 +1,4 @@
-"""`sandbox: none`: a trusted Python bot, called directly."""
+"""Calls a trusted Python bot directly, under `sandbox: none`."""
 
 import io
 import os
@@ -22,11 +22,11 @@ from arena.sandbox.sleep_meter import SleepMeter
 
 _TICK_NS = 100_000_000
 _BRIEF_NS = 50_000
-"""A shorter move is timed by the wall clock: reading the CPU clock would cost as much as it."""
+"""The longest move that is timed by the wall clock. Reading the CPU clock costs as much."""
 
 
 class _OutOfTime(BaseException):
-    """Holds a `Forfeit`. Not an `Exception`, so that a bot's own handlers let it through."""
+    """Carries a `Forfeit` out of a bot's code. Not an `Exception`, so its handlers pass it on."""
 
 
 class _RedirectedStream(io.TextIOBase):
@@ -44,15 +44,14 @@ class _RedirectedStream(io.TextIOBase):
 
 
 class SharedInterpreter:
-    """Knows whose code is running, to give it its own output and modules and to interrupt it.
+    """Gives the bot that is running its own output and modules, and interrupts it when late.
 
     It takes over the streams and the alarm signal for good, so only a worker makes one.
     """
 
     def __init__(self) -> None:
         self.player: InProcessPlayer | None = None
-        self.call = 0
-        """When the call now under way began, by the wall clock."""
+        self.call_began = 0  # by the wall clock
         self.modules: OwnModules | None = None
         # By name too: two entrants from one file must not share its global variables.
         self._modules: dict[tuple[str, Code], OwnModules] = {}
@@ -65,7 +64,7 @@ class SharedInterpreter:
         signal.setitimer(signal.ITIMER_REAL, _TICK_NS / 1e9, _TICK_NS / 1e9)
 
     def modules_of(self, entrant: Entrant) -> OwnModules | None:
-        """Its own modules. None for the reference bots, which keep nothing in theirs."""
+        """Return an entrant's own modules; None for a reference bot, which keeps nothing in its."""
         key = _, code = entrant.name, entrant.code
         if key not in self._modules and not code.is_reference:
             self.use_modules(None)
@@ -85,15 +84,15 @@ class SharedInterpreter:
         return self._factories[key]
 
     def cpu_since(self, started: int) -> int:
-        """This thread's CPU time since a moment on the wall clock. It was busy until then."""
+        """Return this thread's CPU time since a wall-clock moment, until which it was busy."""
         wall_before, cpu_before = self._clocks
         self._clocks = _, cpu = perf_counter_ns(), thread_time_ns()
         return max(0, cpu - cpu_before - (started - wall_before))
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         cpu_before, self._ticked_cpu = self._ticked_cpu, process_time_ns()
-        if self.player is None or self._ticked_call != self.call:
-            self._ticked_call, self._call_cpu = self.call, self._ticked_cpu
+        if self.player is None or self._ticked_call != self.call_began:
+            self._ticked_call, self._call_cpu = self.call_began, self._ticked_cpu
             return
         try:
             clock = self.player.clock
@@ -129,7 +128,7 @@ class InProcessPlayer(BotPlayer):
         interpreter = self._interpreter
         if self._modules and interpreter.modules is not self._modules:
             interpreter.use_modules(self._modules)
-        interpreter.call = started = perf_counter_ns()
+        interpreter.call_began = started = perf_counter_ns()
         try:
             interpreter.player, bot = self, self._bot
             if choosing:
@@ -154,7 +153,7 @@ class InProcessPlayer(BotPlayer):
     def _call(self, action: Callable[[], Any], charge: Callable[[int], None]) -> Any:
         interpreter = self._interpreter
         interpreter.use_modules(self._modules)
-        interpreter.call = perf_counter_ns()
+        interpreter.call_began = perf_counter_ns()
         try:
             interpreter.player = self
             result = action()
@@ -162,7 +161,7 @@ class InProcessPlayer(BotPlayer):
         except BaseException as error:
             interpreter.player = None
             raise self._blame(error) from None
-        charge(interpreter.cpu_since(interpreter.call))
+        charge(interpreter.cpu_since(interpreter.call_began))
         return result
 
     def _blame(self, error: BaseException) -> Forfeit:

@@ -1,4 +1,4 @@
-"""Importing a Python bot. This runs its code, so it belongs in the bot's own process."""
+"""Imports a Python bot. This runs its code, so it belongs in the bot's own process."""
 
 import importlib
 import importlib.util
@@ -15,25 +15,11 @@ import pluggy
 import arena
 from arena.catalog.code import Code
 from arena.limits import Limits
+from arena.players.faults import NotABot
 from arena.players.own_modules import importable_names
 from arena.plugins.bot import Bot
-from arena.plugins.hooks import PROJECT, BotHooks, hookimpl
+from arena.plugins.hooks import PROJECT, BotHooks
 from arena.text import printable
-
-
-class NotABot(Exception):
-    """The code loaded, but gave no bot."""
-
-
-class _ClassPlugin:
-    """Makes a `Bot` subclass a complete plugin."""
-
-    def __init__(self, bot_class: type[Bot]) -> None:
-        self._bot_class = bot_class
-
-    @hookimpl
-    def padan_create_bot(self, options: dict[str, Any]) -> Bot:
-        return self._bot_class(**options)
 
 
 class BotFactory:
@@ -41,22 +27,25 @@ class BotFactory:
 
     def __init__(self, code: Code) -> None:
         self._name = code.entry_name
-        self._manager = pluggy.PluginManager(PROJECT)
-        self._manager.add_hookspecs(BotHooks)
+        manager = pluggy.PluginManager(PROJECT)
+        manager.add_hookspecs(BotHooks)
         arena.__all__ = arena._FOR_BOTS  # `from arena import *` should not load the runner
         _seed_global_generators(0)
         target = _import(code)
         if not _is_bot_class(target):
-            self._manager.register(target)
-        if not self._manager.hook.padan_create_bot.get_hookimpls():
-            self._manager.register(_ClassPlugin(_bot_class(target, code)))
+            manager.register(target)
+        self._hook = manager.hook.padan_create_bot
+        self._class = None if self._hook.get_hookimpls() else _bot_class(target, code)
 
     def create(self, options: dict[str, Any], seed: int, limits: Limits) -> Bot:
         _seed_global_generators(seed)
         Bot.limits = limits  # on the class, so that a bot's own attribute of that name wins
         Bot._next_seed = seed
         try:
-            bot = self._manager.hook.padan_create_bot(name=self._name, options=options)
+            if self._class is None:
+                bot = self._hook(name=self._name, options=options)
+            else:
+                bot = self._class(**options)
         finally:
             Bot._next_seed = None
         if not isinstance(bot, Bot):
@@ -65,7 +54,7 @@ class BotFactory:
 
 
 def origin_of(bot: Bot, code: Code) -> str:
-    """`FILE:CLASS`. A class that is not in the bot's own files goes by its module."""
+    """Return the bot's class as `FILE:CLASS`, or as `MODULE:CLASS` if it is not in its files."""
     module = type(bot).__module__
     file = str(getattr(sys.modules.get(module), "__file__", ""))
     place = os.path.relpath(file, code.root) if file.startswith(code.root + os.sep) else module
@@ -73,7 +62,7 @@ def origin_of(bot: Bot, code: Code) -> str:
 
 
 def _seed_global_generators(seed: int) -> None:
-    """Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too."""
+    # Many bots call `random.choice` in place of `self.rng.choice`; let theirs repeat too.
     random.seed(seed + 1)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(seed % 2**32)
@@ -100,7 +89,7 @@ def _bot_class(target: Any, code: Code) -> type[Bot]:
 
 
 def import_folder(code: Code) -> str | None:
-    """Where the bot's imports start. None for a single file, which has nothing beside it."""
+    """Return where the bot's imports start; None for a single file, which has nothing beside it."""
     if code.entry_is_file and not code.import_dir:
         return None
     return os.path.normpath(os.path.join(code.root, code.import_dir))
@@ -128,9 +117,8 @@ def _import(code: Code) -> Any:
 def _put_first(folder: str) -> None:
     """Let the bot's own modules and libraries win over any of the same name, even loaded ones."""
     sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
-    for top in (
-        importable_names(folder) - sys.stdlib_module_names - {"arena"}
-    ) & sys.modules.keys():
+    own = importable_names(folder) - sys.stdlib_module_names - {"arena"}
+    for top in own & sys.modules.keys():
         if not (getattr(sys.modules[top], "__file__", None) or "").startswith(folder + "/"):
             for name in [name for name in sys.modules if name.partition(".")[0] == top]:
                 del sys.modules[name]

@@ -1,4 +1,4 @@
-"""Keeping apart the modules of bots that share one interpreter."""
+"""Keeps apart the modules of bots that share one interpreter."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from types import ModuleType
 
 
 class OwnModules:
-    """While it is entered, imports find this bot's modules and no other bot's.
+    """One bot's modules. While it is entered, imports find these and no other bot's.
 
     Entering and leaving happen at every move, so they look through `sys.modules` only if they must.
     """

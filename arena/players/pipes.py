@@ -1,4 +1,4 @@
-"""Carrying lines to and from a bot's process, and collecting what it prints."""
+"""Carries lines to and from a bot's process, and collects what it prints."""
 
 import io
 import os
@@ -33,7 +33,7 @@ class Pipes:
         """What has come of a reply that is not yet whole."""
 
     def exchange(self, line: bytes) -> bytes | None:
-        """Send a request. Its reply, if that comes at once; otherwise None, and `receive` it."""
+        """Send a request, and return its reply if that comes at once. If not, call `receive`."""
         try:
             sent = os.write(self._requests, line)
         except OSError:
@@ -48,7 +48,7 @@ class Pipes:
         return None
 
     def receive(self, seconds: float) -> bytes | None:
-        """Wait that long at most. The reply, once it is whole."""
+        """Wait up to `seconds` for the reply, and return it once it is whole."""
         if self._unsent:
             self._send_more()
         for fd, _ in self._poll(1 if self._unsent else max(0, 1000 * seconds)):

@@ -42,7 +42,7 @@ class Player(ABC):
 
     @abstractmethod
     def move(self, view: View, choosing: bool) -> Any:
-        """The answer, which the rules have yet to judge."""
+        """Return the player's answer, which the rules have yet to judge."""
 
     @property
     def loaded(self) -> bool:
@@ -52,24 +52,24 @@ class Player(ABC):
         """Start the bot's code, which is not `loaded`: at first, and again after a forfeit."""
 
     def begin(self, seed: int) -> None:
-        """A game starts."""
+        """Start a game."""
 
     def end(self, view: View) -> None:
-        """The game has been played to its end."""
+        """Show the player the last view of a game that was played to its end."""
 
     def leave_game(self) -> None:
-        """The game is over, however it ended."""
+        """Finish a game, however it ended."""
 
     def paused(self) -> AbstractContextManager[None]:
-        """None of the bot's threads runs during the block."""
+        """Keep all the bot's threads from running during the block."""
         return nullcontext()
 
     def broken_limit(self) -> Forfeit | None:
-        """The forfeit that the bot has earned out of turn, if any."""
+        """Return the forfeit that the bot has earned out of turn, if any."""
         return None
 
     def disqualify(self, forfeit: Forfeit) -> Forfeit:
-        """The referee has found `forfeit`. Returns it, or a graver one behind it."""
+        """Put the bot out of the game for `forfeit`. Return that, or a graver one behind it."""
         return forfeit
 
 
@@ -81,14 +81,14 @@ class BotPlayer(Player):
         self.output = Output()
         self.clock = Clock(limits)
         self.python_class = ""
-        """`FILE:CLASS`, once a Python bot in a process of its own has been built."""
+        """The bot's class as `FILE:CLASS`, once a Python bot has been built in its own process."""
         self.cards_met: set[Cards] = set()
         self.peak_memory = 0
         self.peak_written = 0.0
-        """In bytes, of memory and of its working folder. Known once its process has ended."""
+        """The most bytes in its working folder. Both peaks are known once its process ends."""
 
     def meet(self, cards: Cards) -> None:
-        """Before each logged game. A process that met cards again would know the other hand."""
+        """Note a logged game's cards. Raises if it has met them, and so knows the other hand."""
         if cards in self.cards_met:
             raise RuntimeError(f"{self.name} would be dealt the cards of pair {cards[2]} again")
         self.cards_met.add(cards)

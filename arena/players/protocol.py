@@ -55,7 +55,7 @@ class Reply(Struct, omit_defaults=True, gc=False):
     protocol: int | None = None
     error: Failure | None = None
     python_class: str = ""
-    """From a Python bot's own host, once: `FILE:CLASS` of the bot that it has built."""
+    """The bot's class as `FILE:CLASS`. A Python bot's host sends it with the first game."""
 
 
 encode = msgspec.json.Encoder().encode
@@ -64,7 +64,7 @@ _decode_reply = msgspec.json.Decoder(Reply).decode
 
 
 def read_reply(data: bytes, request_id: int) -> Reply:
-    """The reply in `data`, which is all that the bot has sent; or raise its `Forfeit`."""
+    """Return the reply in `data`, which is all that the bot has sent, or raise its `Forfeit`."""
     try:
         reply = _decode_reply(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

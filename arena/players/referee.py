@@ -1,4 +1,4 @@
-"""One game: a view goes out, and a move or a fault comes back."""
+"""Referees one game: a view goes out, and a move or a fault comes back."""
 
 from collections.abc import Sequence
 
@@ -22,12 +22,18 @@ def deal_game(seed: int, variant: Variant, pair: int) -> State:
 
 
 def bot_seed(seed: int, pair: int, seat: int) -> int:
-    """Small enough for a JavaScript number."""
+    """Return a bot's seed for one game, small enough for a JavaScript number."""
     return derive_seed("bot", seed, pair, seat) % 2**53
 
 
 def start_failure(player: Player) -> str | None:
-    """Load the bot and have it built once. Why that fails, if it does."""
+    """Return why the bot cannot start, if it cannot, as the text that a run stores."""
+    forfeit = start_forfeit(player)
+    return f"{forfeit.kind}: {forfeit.detail}" if forfeit else None
+
+
+def start_forfeit(player: Player) -> Forfeit | None:
+    """Load the bot and have it built once. Return its forfeit if that fails."""
     try:
         player.load()
         player.begin(0)
@@ -35,7 +41,7 @@ def start_failure(player: Player) -> str | None:
             raise forfeit
     except Forfeit as forfeit:
         _raise_excuse(forfeit, player)
-        return f"{forfeit.kind}: {forfeit.detail}"
+        return forfeit
     finally:
         player.leave_game()
     return None

@@ -42,20 +42,19 @@ class Inspector:
     def __init__(self) -> None:
         self.players: list[RemotePlayer] = []
         self.due = 0.0
-        self.also: Callable[[], object] = bool
-        """Called at each inspection."""
+        self.on_inspection: Callable[[], object] = lambda: None
 
     def inspect_all(self) -> None:
         started = thread_time()
         for player in list(self.players):
             player.inspect()
-        self.also()
+        self.on_inspection()
         # A bot that is costly to inspect must not be able to hold its worker by that.
         self.due = monotonic() + min(max(2 * (thread_time() - started), _USUAL_GAP), _LONGEST_GAP)
 
 
 class RemotePlayer(BotPlayer):
-    """Its clock never stops: what its threads use between two answers counts for the second."""
+    """A bot in its own process. What its threads use between two answers counts for the second."""
 
     def __init__(
         self,
@@ -69,7 +68,7 @@ class RemotePlayer(BotPlayer):
         self._launcher, self._inspector, self._strict = launcher, inspector, strict
         self._process: ConfinedProcess | None = None
         self._last_view: View | None = None
-        """Of a Python bot's last move in this game, from which it is sent updates."""
+        """The view of a Python bot's last move in this game. It is sent what has changed since."""
         self._next_id = 0
         self._frozen_at = 0
         self._cpu_mark = 0
@@ -137,7 +136,7 @@ class RemotePlayer(BotPlayer):
                 self._process.resume()
 
     def freeze(self) -> bool:
-        """Stop its process between two matches. False if it has none that is fit to keep."""
+        """Stop its process between two matches. Return False if it has none that is fit to keep."""
         if self._process:
             self._process.pause()
             self.inspect()
@@ -154,7 +153,7 @@ class RemotePlayer(BotPlayer):
         return False
 
     def thaw(self) -> bool:
-        """False if anything has happened to its process meanwhile, which is then no fault."""
+        """Resume its process. Return False if it has run or ended meanwhile, which is no fault."""
         if not (self._process and self.is_frozen) or self._process.has_ended():
             return False
         self._inspector.players.append(self)
@@ -201,7 +200,7 @@ class RemotePlayer(BotPlayer):
         return reply
 
     def _wait(self, process: ConfinedProcess) -> bytes:
-        """The slow path: the bot is thinking, printing, asleep or at fault."""
+        """Wait for the reply of a bot that is thinking, printing, asleep or at fault."""
         pipes, meter = self._pipes, self._sleep_meter
         meter.restart(process.cpu(), FIRST_SAMPLE_MS / 1000)
         self._asked, memory_before = True, process.peak_memory

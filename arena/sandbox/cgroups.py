@@ -10,7 +10,7 @@ _SELF = Path("/proc/self")
 
 
 def cpu_quota(proc: Path = _SELF) -> float:
-    """In cores; infinite if there is none."""
+    """Return the CPU quota in cores; infinite if there is none."""
     quotas = [math.inf]
     for folder in _folders("cpu", proc):
         for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
@@ -22,7 +22,7 @@ def cpu_quota(proc: Path = _SELF) -> float:
 
 
 def tasks_left(proc: Path = _SELF) -> float:
-    """How many more processes and threads may start; infinite if there is no quota."""
+    """Return how many more processes and threads may start; infinite if there is no quota."""
     left = [math.inf]
     for folder in _folders("pids", proc):
         with suppress(OSError, ValueError):
@@ -32,7 +32,7 @@ def tasks_left(proc: Path = _SELF) -> float:
 
 
 def memory_left(proc: Path = _SELF) -> float:
-    """In bytes, counting as free what only caches files; infinite if there is no quota."""
+    """Return the free bytes, counting file caches as free; infinite if there is no quota."""
     left = [math.inf]
     for folder in _folders("memory", proc):
         for names in (("max", "current"), ("limit_in_bytes", "usage_in_bytes")):

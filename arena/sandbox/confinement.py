@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -51,23 +52,18 @@ def set_resource_limits(limits: dict[int, int]) -> None:
         try:
             resource.setrlimit(which, (value, value))
         except (ValueError, OSError):
-            if (
-                sys.platform == "linux"
-            ):  # macOS refuses some; the arena's own checks still hold them
+            if sys.platform == "linux":  # macOS refuses some, which the arena's own checks hold
                 raise
 
 
 def volunteer_for_oom_killer() -> None:
-    """If the machine runs short, the kernel should take a bot and not the runner."""
-    try:
-        with open("/proc/self/oom_score_adj", "w") as file:
-            file.write("1000")
-    except OSError:
-        pass
+    """Have the kernel kill this process, and not the runner, if memory runs short."""
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
+        file.write("1000")
 
 
 def apply_niceness_to_session(tries: int = 1) -> None:
-    """Linux may share the CPU evenly among sessions, so in a new one `nice` alone does nothing."""
+    """Give the session this process's niceness, since Linux may share the CPU out by session."""
     for tries_left in reversed(range(tries if os.nice(0) > 0 else 0)):
         try:
             with open("/proc/self/autogroup", "w") as file:
@@ -113,7 +109,7 @@ def _restrict_files(allowed: Restrictions) -> None:
 
 
 def _require_opened(path: str) -> None:
-    """On some file systems a rule is accepted and opens nothing. The bot would get the blame."""
+    """Raise if Landlock took a rule for `path` that opens nothing, or the bot would be blamed."""
     try:
         os.close(os.open(path, os.O_RDONLY | os.O_DIRECTORY))
     except PermissionError:
@@ -128,7 +124,7 @@ def _require_opened(path: str) -> None:
 
 
 def _drop_capabilities() -> None:
-    """Root keeps one, to read an interpreter in another user's home. Landlock still binds it."""
+    # Root keeps one, to read an interpreter in another user's home. Landlock still binds it.
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
     sets = (ctypes.c_uint32 * 6)()  # effective, permitted, inheritable; low words, then high
     _check(_libc.capget(header, sets))

@@ -24,7 +24,7 @@ class SandboxFailure(ArenaError):
 
 
 class ForkServerLost(SandboxFailure):
-    """Its processes died with it. A new one may well work."""
+    """The fork server has died or hung, and its processes with it. A new one may well work."""
 
 
 def shortage(code: int) -> SandboxFailure:
@@ -33,7 +33,7 @@ def shortage(code: int) -> SandboxFailure:
 
 
 def shortage_behind(error: BaseException) -> SandboxFailure | None:
-    """What the machine lacks, if that is why a call of the arena's own raised `error`."""
+    """Return what the machine lacks, if that is why a call of the arena's own raised `error`."""
     if isinstance(error, OSError) and error.errno in _MENDS:
         return shortage(error.errno)
     if isinstance(error, RuntimeError) and "start new thread" in str(error):

@@ -31,7 +31,7 @@ _REQUESTS, _REPLIES = 100, 101
 
 
 class Launch(msgspec.Struct):
-    """A `command`; or without one, a call of the server's module's `main` with `argument`."""
+    """What a new process runs: `command`, or else the server's module's `main` on `argument`."""
 
     folder: str
     environment: dict[str, str]
@@ -91,7 +91,7 @@ def _set_stop_signals(handler: signal.Handlers) -> None:
 
 
 def _end(pid: int) -> tuple[int, int]:
-    """Only this reaps a child, so its id is never another process's while the owner holds it."""
+    """Kill and reap a child. Nothing else reaps one, so its id is not reused while it is held."""
     for kill in (os.killpg, os.kill):
         with suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""Starting and ending confined processes, through a fork server."""
+"""Starts and ends confined processes, through a fork server."""
 
 import json
 import os
@@ -71,14 +71,13 @@ class Child(NamedTuple):
 
 
 class Ending(NamedTuple):
-    exit_code: int
-    """Negative for a signal."""
+    exit_code: int  # negative for a signal
     peak_memory: int
 
 
 class Launcher:
     def __init__(self, module: str = "") -> None:
-        """The fork server imports `module` once, for the launches that have no command."""
+        """Start a fork server. It imports `module` once, for the launches that have no command."""
         machine.require_open_files()
         self._base = TemporaryFolder("padan-scratch-")
         self.working_base = str(self._base.path)
@@ -104,7 +103,7 @@ class Launcher:
             on_failure.pop_all()
 
     def start(self, launch_for: Callable[[int], Launch]) -> Child:
-        """A process that is confined and about to run the launch made for its id."""
+        """Fork and confine a process, which then runs the launch that was made for its id."""
         child = self._fork()
         try:
             launch = launch_for(child.pid)
@@ -178,7 +177,7 @@ class Launcher:
 
 
 def _await(fd: int) -> None:
-    """By poll(), since select() cannot take a descriptor above 1,023."""
+    """Wait until `fd` can be read. select() would not take a descriptor above 1,023."""
     poller = select.poll()
     poller.register(fd, select.POLLIN)
     # A second at a time, so that a machine that was frozen does not count as silent.

@@ -1,4 +1,4 @@
-"""Choosing a sandbox level."""
+"""Chooses a sandbox level."""
 
 import logging
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 
 
 def level_in_force(wanted: Level, strangers: Sequence[str]) -> Level:
-    """Only the reference bots ever run at a lower level than was asked for, and not in silence."""
+    """Return the level to run at. Only reference bots ever get a lower one, with a warning."""
     if wanted != "strict" or (obstacle := strict_obstacle()) is None:
         return wanted
     if strangers:

@@ -11,11 +11,11 @@ FOLDER_FILES = 1000
 THREADS = 256
 OPEN_FILES = 256
 STACK_BYTES = 8 * MB
-"""For the main thread, and for any other that does not choose its own size."""
+"""The stack of the main thread, and of any other that does not choose its own size."""
 
 
 def resource_limits(memory_mb: int) -> dict[int, int]:
-    """What the kernel enforces by itself."""
+    """Return the limits that the kernel enforces by itself."""
     return {
         # A backstop. It counts memory not yet touched, threads' stacks too, so it leaves room.
         resource.RLIMIT_DATA: (2 * memory_mb + 256) * MB + THREADS * STACK_BYTES,

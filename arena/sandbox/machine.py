@@ -40,7 +40,7 @@ _DISK_FULL = re.compile("No space left on device|ENOSPC|[Qq]uota exceeded")
 
 
 def cores() -> list[int]:
-    """From the one that the kernel chose for this process, so that two runs tend to keep apart."""
+    """Return the usable cores, starting at this process's, so that two runs tend to keep apart."""
     if not hasattr(os, "sched_getaffinity"):
         return []
     allowed = sorted(os.sched_getaffinity(0))
@@ -55,7 +55,7 @@ def available_cores() -> int:
 
 
 def require_open_files() -> None:
-    """Even the arena's own bots need these: a bot's pipes have high numbers."""
+    """Refuse a low `ulimit -n`. Even reference bots need it, as their pipes have high numbers."""
     _require(resource.RLIMIT_NOFILE, OPEN_FILES)
 
 
@@ -78,7 +78,7 @@ def _require(which: int, needed: float) -> None:
 
 
 def workers_that_fit(wanted: int) -> int:
-    """No more than can run with every bot taking all that it may, so that none starves another."""
+    """Return how many of the wanted workers can run if every bot takes all that it may."""
     needed = wanted * _TASKS_PER_WORKER
     if (tasks := tasks_left(needed)) < _TASKS_PER_WORKER:
         raise SandboxFailure(
@@ -109,7 +109,7 @@ def workers_that_fit(wanted: int) -> int:
 
 
 def can_spare(held: int, memory_mb: int, workers: int) -> bool:
-    """Whether one of that many workers may keep frozen processes that hold `held` bytes."""
+    """Return whether one of that many workers may keep frozen processes that hold `held` bytes."""
     free = min(usage.available_memory(), cgroups.memory_left())
     free_bytes, free_files = _room(tempfile.gettempdir())
     return (
@@ -121,7 +121,7 @@ def can_spare(held: int, memory_mb: int, workers: int) -> bool:
 
 
 def tasks_left(enough: int) -> float:
-    """How many more processes and threads may start. Exact only if that is below `enough`."""
+    """Return how many more processes and threads may start. It is exact only below `enough`."""
     left = cgroups.tasks_left()
     limit = resource.getrlimit(resource.RLIMIT_NPROC)[1]
     if limit == resource.RLIM_INFINITY or os.getuid() == 0 or not os.path.isdir("/proc"):
@@ -142,7 +142,7 @@ def _own_tasks() -> int:
 def disk_shortage(
     folder: str, written: float, files: float, evidence: str
 ) -> SandboxFailure | None:
-    """Whether the disk has failed a process that holds that much and said `evidence`."""
+    """Return the shortage, if a full disk failed a process that holds that and said `evidence`."""
     try:
         with tempfile.TemporaryFile(dir=folder) as probe:  # finds quotas and inodes too
             probe.write(bytes(_PROBE_BYTES))
@@ -156,7 +156,7 @@ def disk_shortage(
 
 
 def _room(folder: str) -> tuple[int, float]:
-    """Free bytes and inodes. A file system that does not count inodes says that it has none."""
+    """Return the free bytes and inodes; the inodes are infinite if the disk does not count them."""
     disk = os.statvfs(folder)
     return disk.f_bavail * disk.f_frsize, disk.f_favail if disk.f_files else math.inf
 
@@ -180,7 +180,7 @@ def _is_compiled(path: Path) -> bool:
 
 
 def oom_kills() -> int | None:
-    """How many processes the kernel has killed for lack of memory, if it says."""
+    """Return how many processes the kernel has killed for lack of memory, if it says."""
     with suppress(FileNotFoundError, PermissionError):
         if found := re.search(rb"\noom_kill (\d+)", read_proc("/proc/vmstat")):
             return int(found[1])

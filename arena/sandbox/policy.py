@@ -31,7 +31,7 @@ _HEADERS = ("/usr/include", "/usr/local/include", sysconfig.get_path("include"))
 
 @cache
 def strict_obstacle() -> str | None:
-    """Why `strict` cannot be had here, if it cannot."""
+    """Return why `strict` cannot be had here, if it cannot."""
     if sys.platform != "linux":
         return "it needs Linux"
     if _landlock_abi() < 1:
@@ -57,13 +57,13 @@ def _landlock_abi() -> int:
 
 @cache
 def own_packages() -> dict[str, str]:
-    """The arena's packages by name. In an editable install, the folder around them stays shut."""
+    """Return the folder of each of the arena's packages. The folder around them stays shut."""
     return {name: str(place) for name in ("arena", REFERENCE_PACKAGE) if (place := locate(name))}
 
 
 @cache
 def library_folders() -> list[str]:
-    """Where a bot's imports are looked for, after the standard library."""
+    """Return where a bot's imports are looked for, after the standard library."""
     folders = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     folders += site.getsitepackages()
     needed = filter(None, map(locate, ("msgspec", "pluggy", "landlock", "numpy")))
@@ -79,7 +79,7 @@ def restrictions(
     run: str,
     hides_reference_bots: bool = False,
 ) -> Restrictions:
-    """`own` are the folders of its code; `run` is the program that a command starts with."""
+    """Return what a process may do. `own` are its code's folders, and `run` is its program."""
     code = [*_libraries(), *own]
     readable = list(_SYSTEM_DATA)
     executable = []
@@ -114,7 +114,7 @@ def _holds(folder: str, path: str) -> bool:
 
 
 def _without(folder: str, hidden: str) -> list[str]:
-    """Landlock can only allow, so a folder with a hole in it is all that lies beside the hole."""
+    """Return paths that cover `folder` except for `hidden`, since Landlock can only allow."""
     if not _holds(folder, hidden):
         return [folder]
     parts, at = [], Path(os.path.realpath(folder))
@@ -138,7 +138,7 @@ def require_hidden(paths: Iterable[Path]) -> None:
 
 @cache
 def _libraries() -> list[str]:
-    """Without folders that lie inside others: each rule costs time at every start."""
+    """Return the library folders, without nested ones: each rule costs time at every start."""
     python = [os.path.join(prefix, "lib") for prefix in (sys.base_prefix, sys.prefix)]
     python += [sysconfig.get_path("stdlib"), *library_folders(), *own_packages().values()]
     real = {Path(folder).resolve() for folder in (*_LIBRARIES, *python) if os.path.isdir(folder)}

@@ -20,7 +20,7 @@ _ATTEMPTS = 20
 
 
 class ConfinedProcess:
-    """It may read `root`. It runs `command`, or else the launcher's module on `argument`."""
+    """A process that may read `root`, and runs `command` or the launcher's module on `argument`."""
 
     def __init__(
         self,
@@ -30,7 +30,7 @@ class ConfinedProcess:
         argument: bytes,
         memory_mb: int,
         strict: bool,
-        hides_reference_bots: bool = False,
+        hides_reference_bots: bool,
     ) -> None:
         machine.require_executable(root, bool(command) and command[0].startswith(root))
         self._launcher, self.memory_mb = launcher, memory_mb
@@ -75,7 +75,7 @@ class ConfinedProcess:
             raise OverLimit(f"used {used}; memory_mb is {self.memory_mb:,}")
 
     def excuse(self, evidence: str) -> SandboxFailure | None:
-        """What the machine owes this process and cannot give, as of the last `check_space`.
+        """Return what the machine owes this process and cannot give, as of the last `check_space`.
 
         `evidence` is what it said as it failed. That alone excuses nothing.
         """
@@ -86,7 +86,7 @@ class ConfinedProcess:
         )
 
     def was_oom_killed(self) -> bool:
-        """Asked of a process that died of a SIGKILL that the arena did not send."""
+        """Return whether a SIGKILL that the arena did not send may be the kernel's, for memory."""
         return machine.oom_kills() != self._oom_kills[0]
 
     def has_ended(self) -> bool:
@@ -101,7 +101,7 @@ class ConfinedProcess:
             os.kill(self.child.pid, signal.SIGCONT)
 
     def end(self, last_output: Callable[[], object]) -> int:
-        """Its exit code. `last_output` runs once it has died, before its pipes close."""
+        """End the process and return its exit code. `last_output` runs before its pipes close."""
         try:
             ending = self._launcher.end(self.child, last_output)
         finally:

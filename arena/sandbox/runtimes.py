@@ -1,4 +1,4 @@
-"""Telling a runtime the memory limit. Left alone, it sizes its heap for the whole machine."""
+"""Tells a runtime the memory limit. Left alone, it sizes its heap for the whole machine."""
 
 import os
 
@@ -9,7 +9,7 @@ _RUNTIME_MB = 48
 
 
 def java_options(memory_mb: int) -> list[str]:
-    """A bot's own options come after these, and win."""
+    """Return Java's options for a memory limit. A bot's own come after these, and win."""
     return [
         f"-XX:MaxRAM={_heap_mb(memory_mb)}m",
         *("-XX:MaxRAMPercentage=100", "-XX:MinRAMPercentage=100"),
@@ -22,7 +22,7 @@ def java_options(memory_mb: int) -> list[str]:
 
 
 def runtime_command(command: tuple[str, ...], memory_mb: int) -> tuple[str, ...]:
-    """Java would announce options from the environment in every bot's output."""
+    """Add Java's options to its command. From the environment, it would print them each time."""
     if not command or os.path.basename(command[0]) != "java":
         return command
     # Java 8 knows no -Xlog, and this makes it pass over what it does not know.

@@ -1,4 +1,4 @@
-"""Telling a process that sleeps from one that waits for a core."""
+"""Tells a process that sleeps from one that waits for a core."""
 
 import math
 from collections.abc import Callable
@@ -12,11 +12,11 @@ from arena.sandbox.usage import idle_ns, thread_states
 FIRST_SAMPLE_MS = 5
 _LONGEST_INTERVAL = 0.02
 _DISK_WAIT_NS = 30 * 10**9
-"""Forgiven in a process's life. A disk may be slow, but a process can also choose to wait on it."""
+"""The waiting on a disk that is forgiven in a process's life. It may be the process's choice."""
 
 
 class SleepMeter:
-    """Counts only sleep that it has seen, so a slow or frozen machine adds none.
+    """Measures a process's sleep by sampling, so that a slow or frozen machine adds none.
 
     An interval counts if no thread is ready to run at its end, less the time that any ran or
     waited for a core. Threads can be made to crowd each other and so seem to wait, so time in
@@ -24,20 +24,20 @@ class SleepMeter:
     """
 
     def __init__(self, pid: int, cpu: Callable[[], int], observer: int | None = None) -> None:
-        """`observer` is the thread that samples, if it belongs to that process."""
+        # `observer` is the thread that samples, if it belongs to that process.
         self._pid, self._cpu, self._observer = pid, cpu, observer
         self._queued: dict[int, int] = {}
         self._disk_wait_ns = 0
         self.restart(0, 0)
 
     def restart(self, cpu_ns: int, seconds: float) -> None:
-        """The next interval starts at that CPU time, and ends `seconds` from now."""
+        """Start an interval at that CPU time, to end `seconds` from now."""
         self._cpu_before, self._interval = cpu_ns, seconds
         self._idle_before: list[int] = []
         self.due = monotonic() + seconds
 
     def sample(self) -> int:
-        """The nanoseconds slept in the interval now due. The next one starts."""
+        """Return the nanoseconds slept in the interval that is due, and start the next."""
         on_time = monotonic() - self.due < self._interval / 4
         cpu, interval_ns, disk_wait_ns = self._cpu(), int(1e9 * self._interval), self._disk_wait_ns
         used, before, idle = cpu - self._cpu_before, self._idle_before, []
@@ -54,7 +54,7 @@ class SleepMeter:
         return slept
 
     def slept(self, interval_ns: int, cpu_ns: int) -> int:
-        """By the threads' own account, of an interval that ends now and had `cpu_ns` of running."""
+        """Return the sleep that the threads show for an interval that ends now and ran `cpu_ns`."""
         if cpu_ns > 0.9 * interval_ns:
             return 0
         threads = thread_states(self._pid)

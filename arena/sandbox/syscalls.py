@@ -43,8 +43,7 @@ _EXTENDED_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetx
 _CLONE_FILES, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x10000, 0x7E020000
 _CLOSE_RANGE_UNSHARE = 2
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
-_PR_SVE_GET_VL, _PR_SME_GET_VL = 51, 64
-"""On Arm, numerical libraries ask how long the vector registers are."""
+_PR_SVE_GET_VL, _PR_SME_GET_VL = 51, 64  # on Arm, numerical libraries ask for the vectors' length
 _AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 1, 5
 _F_OFD_SETLK, _F_OFD_SETLKW = 37, 38
 _O_TMPFILE_BIT = 0o20000000

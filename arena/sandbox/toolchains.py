@@ -1,4 +1,4 @@
-"""Finding the compilers and runtimes of this machine, and the folders that they need."""
+"""Finds the compilers and runtimes of this machine, and the folders that they need."""
 
 import os
 import shutil
@@ -21,11 +21,11 @@ _PARTS_BY_MARK = {
     "pkg/tool": "bin lib pkg src go.env VERSION",
     "host/fxr": "dotnet host shared sdk sdk-manifests packs",
 }
-"""How an installation is known, and its parts. Never all of it: it may be `~/.local`."""
+"""An installation's parts, by a path that marks its kind. Never all: it may be `~/.local`."""
 
 
 def resolve_command(command: Sequence[str], root: str) -> tuple[str, ...] | None:
-    """The command with its program found: under `root`, or else on the PATH."""
+    """Return the command with its program's path, under `root` or on the PATH; None if missing."""
     name, *arguments = command
     own = os.path.normpath(os.path.join(root, name))
     if own.startswith(root + os.sep) and os.path.isfile(own):
@@ -36,7 +36,7 @@ def resolve_command(command: Sequence[str], root: str) -> tuple[str, ...] | None
 
 
 def find_program(name: str) -> str | None:
-    """Version managers put stand-ins on the PATH that need the user's home. This looks past."""
+    """Return a program's path, looking past version managers' stand-ins, which need a home."""
     if name in ("python", "python3"):
         return sys.executable
     if (found := shutil.which(name)) is None:
@@ -50,7 +50,7 @@ def find_program(name: str) -> str | None:
 
 
 def installed_parts(program: str) -> list[str]:
-    """What a program outside the system's folders needs beside itself."""
+    """Return the paths that a program outside the system's folders needs beside itself."""
     folder = Path(program).resolve().parent
     prefix = folder.parent if folder.name == "bin" else folder
     for mark, parts in _PARTS_BY_MARK.items():
@@ -60,7 +60,7 @@ def installed_parts(program: str) -> list[str]:
 
 
 def build_tools() -> list[str]:
-    """The organiser's own compilers, which a build such as `make` may start."""
+    """Return the organiser's own compilers, which a build such as `make` may start."""
     found = filter(None, map(find_program, _BUILD_TOOLS.split()))
     return [
         program

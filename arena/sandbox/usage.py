@@ -21,7 +21,7 @@ class Footprint(NamedTuple):
     memory: int
     threads: int
     proc_folder: str = ""
-    """That of a thread that is still running. An ended thread's shows no memory and no files."""
+    """The /proc folder of a running thread. An ended thread's shows no memory and no files."""
 
 
 class ThreadState(NamedTuple):
@@ -32,7 +32,7 @@ class ThreadState(NamedTuple):
 
 
 def read_proc(path: str, most_bytes: int = 2**24) -> bytes:
-    """As bytes, since a process chooses some of what its files hold; and whole, within reason."""
+    """Read a /proc file up to about `most_bytes`. It is bytes, as a process chooses some of it."""
     fd, data = os.open(path, os.O_RDONLY), bytearray()
     try:
         while len(data) <= most_bytes and (more := os.read(fd, 2**14)):
@@ -45,11 +45,11 @@ def read_proc(path: str, most_bytes: int = 2**24) -> bytes:
 if sys.platform == "linux":
 
     def cpu_clock(pid: int) -> Callable[[], int]:
-        """Reads the nanoseconds that all the threads of a process have run."""
+        """Return a function that reads the nanoseconds that all a process's threads have run."""
         return partial(clock_gettime_ns, (~pid << 3) | 2)  # as clock_getcpuclockid(3) does
 
     def footprint(pid: int) -> Footprint | None:
-        """None once every thread has ended."""
+        """Return a process's memory and threads, or None once every thread has ended."""
         if found := _footprint(f"/proc/{pid}"):
             return found
         for _ in range(_ATTEMPTS):
@@ -59,9 +59,8 @@ if sys.platform == "linux":
                     if found := _footprint(f"/proc/{pid}/task/{thread}"):
                         return found
                 # A listing can miss threads that come and go; the kernel's own count cannot.
-                if _status(f"/proc/{pid}")[b"Threads"] == len(threads) and threads == os.listdir(
-                    f"/proc/{pid}/task"
-                ):
+                counted = _status(f"/proc/{pid}")[b"Threads"]
+                if counted == len(threads) and threads == os.listdir(f"/proc/{pid}/task"):
                     return None
         raise OSError(errno.EBUSY, "its threads end faster than they can be read")
 
@@ -86,7 +85,7 @@ if sys.platform == "linux":
         return states
 
     def idle_ns() -> list[int]:
-        """How long each of the cores that this process may use has had nothing to do."""
+        """Return how long each of the cores that this process may use has had nothing to do."""
         names = {b"cpu%d" % core for core in os.sched_getaffinity(0)}
         rows = [line.split(None, 5) for line in read_proc("/proc/stat").splitlines()]
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")

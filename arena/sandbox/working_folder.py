@@ -14,7 +14,7 @@ _MAPS_BYTES = 2 * MB
 
 
 class WorkingFolder:
-    """It starts with a link to each of the bot's own files, so that relative paths find them."""
+    """A process's working folder. It links to the bot's files, so that relative paths find them."""
 
     def __init__(self, base: str, code: str) -> None:
         # Landlock does not guard stat(), so another bot must not be able to guess the name.
@@ -26,7 +26,7 @@ class WorkingFolder:
         os.utime(self.path, (0, 0))
 
     def usage(self, proc_folder: str) -> tuple[float, float]:
-        """Bytes and files, counted no further than the limit; infinite if they are hidden.
+        """Return its bytes and files, counted up to the limit; infinite if they are hidden.
 
         `proc_folder` shows the files that the process holds; it is empty if that has ended.
         """
@@ -45,7 +45,7 @@ class WorkingFolder:
         remove_tree(self.path)
 
     def _deleted_bytes(self, proc_folder: str, device: int) -> int:
-        """A deleted file takes space for as long as it is open or mapped."""
+        """Return the size of the deleted files that take space because they are open or mapped."""
         sizes = {}
         name = os.fsencode(os.path.basename(self.path))
         if len(maps := read_proc(f"{proc_folder}/maps", _MAPS_BYTES)) > _MAPS_BYTES:

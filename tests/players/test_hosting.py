@@ -22,6 +22,8 @@ def test_the_python_host_answers_the_documented_transcript(tmp_path):
     requests, replies = ([line[2:] for line in text.splitlines() if line[0] == m] for m in "><")
     command = [sys.executable, "-c", SERVE, tmp_path]
     answered = subprocess.check_output(command, input="\n".join(requests) + "\n", text=True)
+    # Its reply to the first `game` also names the class, for `arena check` to show.
+    replies[1] = replies[1].removesuffix("}") + ',"python_class":"padan_bots.greedy:Greedy"}'
     assert answered.splitlines() == replies
 
 
@@ -58,3 +60,12 @@ def test_a_command_is_told_its_limits(arena):
         "memory_mb": 1024,
         "game_ms": 5,
     }
+
+
+@pytest.mark.parametrize("level", ["strict", "none"])
+def test_a_file_without_a_bot_is_left_out_in_plain_words(arena, level):
+    arena.write("empty.py", "x = 1")
+    arena.play(["empty.py", "greedy", "random"], sandbox=level, variants=SHORT)
+    assert list(json.loads((arena.folder / "run/run.json").read_text())["left_out"].values()) == [
+        "crash: empty.py gives no bot; define a subclass of arena.Bot there"
+    ]
