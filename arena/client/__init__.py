@@ -1,1 +1,1 @@
-"""Talking to a server from an entrant's machine. It needs nothing of the `server` extra."""
+"""Talks to a server from an entrant's machine. It needs nothing of the `server` extra."""

@@ -1,4 +1,4 @@
-"""A bot as the one file that a server takes."""
+"""Packs a bot as the one file that a server takes."""
 
 import io
 import os
@@ -14,7 +14,7 @@ from arena.temporary import TemporaryFolder
 
 
 def as_one_file(source: str, secrets: list[Path]) -> tuple[str, bytes]:
-    """Its name and content. A folder or a git URL is packed as `arena submit` would copy it."""
+    """Return the file's name and content. A folder or git URL is zipped as `submit` copies it."""
     if os.path.isfile(source):
         return Path(source).name, Path(source).read_bytes()
     if not is_url(source) and not os.path.exists(source):

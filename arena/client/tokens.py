@@ -1,4 +1,4 @@
-"""An entrant's tokens, one file for each server, in their own settings folder."""
+"""Keeps an entrant's tokens, one file for each server, in their own settings folder."""
 
 import hashlib
 import os
@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from arena.client.connection import Server
 from arena.errors import UsageError
+from arena.files import write_private
+from arena.text import decode
 
 _TOKEN = re.compile("[!-~]+")
 
@@ -21,16 +23,15 @@ class _Granted(Struct):
 
 
 def log_in(server: Server, name: str, password: str) -> str:
-    """Keeps a new token, and returns the name as the server has it."""
+    """Get and keep a new token, and return the name as the server has it."""
     granted = server.post("/tokens", {"name": name, "password": password}, _Granted)
     (file := _file(server)).parent.mkdir(0o700, parents=True, exist_ok=True)
-    with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as kept:
-        kept.write(granted.token)
+    write_private(file, granted.token.encode())
     return granted.name
 
 
 def log_out(server: Server) -> None:
-    """It is forgotten here even if the server cannot be told."""
+    """Revoke the kept token. It is forgotten here even if the server cannot be told."""
     if not (token := _kept(server)):
         raise UsageError(f"You are not logged in to {server.address}.")
     _file(server).unlink()
@@ -43,6 +44,7 @@ def token_in_environment() -> str:
 
 
 def token_for(server: Server) -> str:
+    """Return ARENA_TOKEN, or else the token that `arena login` kept."""
     token = (given := token_in_environment()) or _kept(server)
     if given and not _TOKEN.fullmatch(given):
         raise UsageError(
@@ -58,7 +60,7 @@ def token_for(server: Server) -> str:
 
 def _kept(server: Server) -> str:
     with suppress(FileNotFoundError):
-        return _file(server).read_text("latin-1").strip()
+        return decode(_file(server).read_bytes(), "replace").strip()
     return ""
 
 

@@ -1,4 +1,4 @@
-"""`arena submit --to`: sending a bot to a server, and following its check there."""
+"""Sends a bot to a server and follows its check there, for `arena submit --to`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -43,7 +43,7 @@ def upload(
     on_step: Callable[[CheckStep], object],
     show: Callable[[str], None],
 ) -> SubmitResult:
-    """`secrets` are left out of a folder. Raises only if the server does not take the file."""
+    """Send a bot without the `secrets` in its folder, and return the result of its check."""
     server.token = token_for(server)
     try:
         most = server.get("/status", _Status).upload_bytes
@@ -75,11 +75,11 @@ def upload(
         waiting = f"number {sent.place} in the queue" if sent.place else "being checked"
         waiting = "safe, but the server cannot check it just now" if sent.stuck else waiting
         show(f"{shown(source)}: {waiting}")
-        sent = _again(server, sent.id)
+        sent = _poll(server, sent.id)
 
 
-def _again(server: Server, number: int) -> _Submission:
-    """A server that is restarted goes on with the check."""
+def _poll(server: Server, number: int) -> _Submission:
+    """Ask how the check stands. A server that restarts goes on with it, and so is waited for."""
     deadline = monotonic() + _PATIENCE_SECONDS
     while True:
         sleep(_POLL_SECONDS)
