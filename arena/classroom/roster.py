@@ -6,25 +6,25 @@ import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
 from msgspec import Struct
 
-from arena.classroom.people import plain_id, spellings, words_of
+from arena.classroom.people import plain_id, spellings
 from arena.errors import UsageError
-from arena.text import decode, letters, printable
+from arena.text import letters, printable
 
 logger = logging.getLogger(__name__)
 
 _MAX_BYTES, _HEADING_ROWS = 2**24, 50
-_OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
-"""How a workbook, an older Excel file and a PDF begin."""
 _ENCODINGS = [
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("mac_roman", "gb18030", "big5", "cp932", "cp949"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be", "mac-roman", "iso8859-2", "koi8-r", "cp866"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+    "hp-roman8",  # with it, chardet reads a name such as Núñez as Western, and not as Hungarian
 ]
+"""Those that rosters are saved in. A few names are too little to choose among all that exist."""
 _HEADINGS = {
     "name": "full name, student name, name, student, display name, sortable name, students, names, "
     "vollständiger name, nom complet, nombre completo, фио, полное имя, 姓名, 氏名",
@@ -74,9 +74,8 @@ class RosterRow(Struct, frozen=True):
         return set(map(plain_id, texts)) - {""}
 
 
-def read_roster(path: Path, expected: Collection[str] = ()) -> list[RosterRow]:
-    """The names that are `expected` in it settle its encoding, if that is in doubt."""
-    text = unicodedata.normalize("NFC", _text_of(path, expected))
+def read_roster(path: Path) -> list[RosterRow]:
+    text = unicodedata.normalize("NFC", _text_of(path))
     tables = (_with_headings(_rows(text, separator)) for separator in ",;\t|:")
     columns, rows = max(tables, key=lambda table: sum(map(len, table[0].values())))
     if not columns.keys() & {"name", "first", "last", "id"}:
@@ -100,30 +99,25 @@ def read_roster(path: Path, expected: Collection[str] = ()) -> list[RosterRow]:
     return [row for _, row in found.values()]
 
 
-def _text_of(path: Path, expected: Collection[str]) -> str:
+def _text_of(path: Path) -> str:
+    import chardet
+
     if not path.exists() or path.is_dir():
         raise UsageError(f"The roster {path} is no file. Check the path.")
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES)
-    if not data.startswith(_OTHER_FORMATS) and len(data) < _MAX_BYTES:
-        with suppress(UnicodeError):
-            return decode(data).replace("\0", "")
-        if guesses := from_bytes(data, cp_isolation=_ENCODINGS):
-            # A few names are too little to tell encodings by, so the likeliest may well be wrong.
-            words = {word for name in expected for word in words_of(name)}
-            best = max(guesses, key=lambda guess: _fit(guess, words))
-            logger.warning(
-                "%s is not UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",
-                *(path, best.encoding),
-            )
-            return str(best)
-    raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
-
-
-def _fit(guess: CharsetMatch, words: set[str]) -> tuple[int, float, bool]:
-    """Of equals, Western Windows is the commonest."""
-    found = sum(map(letters(str(guess)).count, words))
-    return found, -guess.chaos, "cp1252" in guess.could_be_from_charset
+    found = chardet.detect(
+        data, max_bytes=_MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    )
+    if not (encoding := found["encoding"]) or len(data) == _MAX_BYTES:
+        raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
+    text = data.decode(encoding, "replace")
+    if not encoding.startswith(("utf", "ascii")) or "\ufffd" in text:
+        logger.warning(
+            "%s is not valid UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",
+            *(path, encoding),
+        )
+    return text.replace("\0", "")
 
 
 def _rows(text: str, separator: str) -> _Rows:

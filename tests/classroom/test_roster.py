@@ -6,10 +6,10 @@ from arena.classroom.roster import read_roster
 ROWS = [["Full name", "ID", "Alias"], ["Élève Un", "007", "Heron"], ["Student Two", "8", ""]]
 
 
-def read(tmp_path, data, expected=()):
+def read(tmp_path, data):
     path = tmp_path / "roster.csv"
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_roster(path, expected)
+    return read_roster(path)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
@@ -24,20 +24,28 @@ def test_as_a_spreadsheet_saves_it(tmp_path, separator, encoding):
         [""] * 3,
     ]
     text = "\r\n".join(map(separator.join, [*rows, ROWS[0], ROWS[2], ["Total"]]))
-    found = read(tmp_path, text.encode(encoding), ["Élève Un"])
+    found = read(tmp_path, text.encode(encoding))
     assert [[row.name, row.id, row.alias] for row in found] == ROWS[1:]
 
 
 @pytest.mark.parametrize(
     ("name", "encoding"), [("Студент Пятый", "cp1251"), ("学生十七", "gb18030")]
 )
-def test_the_downloads_names_settle_the_encoding(tmp_path, name, encoding):
-    assert read(tmp_path, f"name;id\n{name};5".encode(encoding), [name])[0].name == name
+def test_one_name_is_enough_to_tell_an_old_encoding(tmp_path, name, encoding):
+    assert read(tmp_path, f"name;id\n{name};5".encode(encoding))[0].name == name
 
 
-def test_without_a_download_western_windows_is_likeliest(tmp_path):
+def test_western_windows_is_likeliest(tmp_path):
     for name, encoding in {"Núñez": "cp1252", "Студент Пятый": "cp1251"}.items():
         assert read(tmp_path, f"name;id\n{name};5".encode(encoding))[0].name == name
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-8", "utf-16-be", "utf-32"])
+def test_only_a_guessed_encoding_gets_a_warning(tmp_path, caplog, encoding):
+    names = ["Jiří Dvořák", "Kateřina Černá"]
+    rows = read(tmp_path, "\n".join(["name", *names]).encode(encoding))
+    assert [row.name for row in rows] == names
+    assert ("was read as" in caplog.text) == (encoding == "cp1250")
 
 
 @pytest.mark.parametrize(
