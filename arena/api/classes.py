@@ -1,4 +1,4 @@
-"""Running a class's contest: its downloads, likely copies, feedback and grades."""
+"""Runs a class's contest: its downloads, likely copies, feedback and grades."""
 
 import dataclasses
 import logging
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import arena
-from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, leaderboard
 from arena.api.submissions import ProcessLevel, Variants, checks_at_once, collected, examiner_for
 from arena.config.contest import Contest
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-@checks_arguments
 def submit_class(
     download: PathLike,
     *,
@@ -90,7 +88,6 @@ def submit_class(
             )
 
 
-@checks_arguments
 def similar(
     *,
     starters: Iterable[PathLike] | PathLike = (),
@@ -152,7 +149,6 @@ def similar(
     return similar_pairs(codes, shapes, starter_runs(handed_out), plays)
 
 
-@checks_arguments
 def feedback(
     folder: PathLike,
     out: PathLike,
@@ -183,11 +179,10 @@ def feedback(
 
     context = context_of(run := find_run(Path(folder)), context or Context())
     is_provisional, board = is_unfinished(run, context), leaderboard(run, context=context)
-    everyone = _participants(board, roster, context)
+    everyone = _participants(board, roster, context, keeps_others=True)
     return write_feedback(board, everyone, Path(out), force, is_provisional)
 
 
-@checks_arguments
 def grades(
     folder: PathLike, *, roster: PathLike | None = None, context: Context | None = None
 ) -> "list[arena.Grade]":
@@ -207,7 +202,7 @@ def grades(
         ArenaError: if the run is unfinished or damaged, or a hand-in may be anyone's.
     """
     from arena.classroom.grades import grades_of
-    from arena.classroom.participants import only_those_on_the_roster, reference_rows
+    from arena.classroom.participants import reference_rows
     from arena.tournament.own_store import context_of
     from arena.tournament.runs import is_unfinished
 
@@ -218,10 +213,8 @@ def grades(
             f"`arena resume {shell_word(run)}`. `arena leaderboard` shows how it stands."
         )
     board = leaderboard(run, context=context)
-    everyone = _participants(board, roster, context)
+    everyone = _participants(board, roster, context, keeps_others=roster is None)
     references = reference_rows(board, context.catalog)
-    if roster is not None:
-        everyone = only_those_on_the_roster(everyone)
     if not references:
         logger.warning(
             "No reference bot is in this run. For results against one, add it to `bots`."
@@ -230,9 +223,9 @@ def grades(
 
 
 def _participants(
-    board: "arena.Leaderboard", roster: PathLike | None, context: Context
+    board: "arena.Leaderboard", roster: PathLike | None, context: Context, keeps_others: bool
 ) -> "list[Participant]":
-    from arena.classroom.participants import participants
+    from arena.classroom.participants import only_those_on_the_roster, participants
     from arena.classroom.register import read_register
     from arena.classroom.roster import read_roster
 
@@ -242,4 +235,4 @@ def _participants(
         raise UsageError(
             f"{board.folders[0]} has only reference bots, and no class has been submitted."
         )
-    return everyone
+    return everyone if keeps_others else only_those_on_the_roster(everyone, rows)

@@ -1,4 +1,4 @@
-"""A course site's download, or a folder with an entry for each student, as one hand-in each."""
+"""Splits a course site's download, or a folder of students' entries, into one hand-in each."""
 
 import logging
 import re
@@ -11,23 +11,16 @@ from typing import NamedTuple
 from arena.catalog.folders import MANIFEST
 from arena.catalog.scripts import read_text
 from arena.catalog.snapshots import copy_code, digest_of, is_private
-from arena.classroom.people import SiteName
+from arena.classroom.sites import SENT_AGAIN, EntryName, SiteName, read_entry_name, tidy
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.failures import shortage_behind
 from arena.submissions import archives
 from arena.submissions.sources import stem_of
 from arena.temporary import remove_tree
-from arena.text import listed, printable
+from arena.text import listed
 
 logger = logging.getLogger(__name__)
 
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S)
-_CANVAS = re.compile(
-    r"(?:(?P<name>|\d*[^\d_].*?)_)??(?P<late>late_)?(?P<id>\d+)_"
-    r"(?:\d+_(?P<file>.+)|(?:text|link)\.html)",
-    re.I | re.S,
-)
-_SENT_AGAIN = re.compile(r"-\d{1,2}(?=\.[^.]+$|$)")
 _DOCUMENTS = re.compile(r"(?i).*\.(csv|tsv|txt|md|pdf|docx?|odt|xlsx?|ods|html?|json|ya?ml|db|ini)")
 _MARKS_OF_ONE_BOT = ("bot.py", "pyproject.toml", MANIFEST)
 _MOST_FILES_SEARCHED = 200
@@ -46,28 +39,20 @@ class Delivery(NamedTuple):
     """Why its files cannot be had, if they cannot."""
 
 
-class _Entry(NamedTuple):
-    path: Path
-    who: SiteName
-    file: str
-    """The name that its author gave it; empty for a folder that holds their files."""
-    late: bool | None = None
-
-
 def read_download(source: Path, work: Path, secrets: Sequence[Path]) -> list[Delivery]:
-    """In order of name. The files are put under the empty folder `work`."""
+    """Return the hand-ins in order of name. Their files are put under the empty folder `work`."""
     problems: dict[Path, str] = {}
     top = source if source.is_dir() else _unpacked(source, work / "download", problems)
-    by_student: defaultdict[SiteName, list[_Entry]] = defaultdict(list)
-    for entry in _entries(_unwrapped(top, top != source, secrets), source, secrets):
-        by_student[entry.who].append(entry)
+    by_student: defaultdict[SiteName, dict[Path, EntryName]] = defaultdict(dict)
+    for path, entry in _entries(_unwrapped(top, top != source, secrets), source, secrets).items():
+        by_student[entry.who][path] = entry
     documents = [
         who
         for who, own in by_student.items()
-        if not who.site and all(_DOCUMENTS.fullmatch(entry.file) for entry in own)
+        if not who.site and all(_DOCUMENTS.fullmatch(entry.file) for entry in own.values())
     ]
     if documents:
-        names = (entry.file for who in documents for entry in by_student.pop(who))
+        names = (entry.file for who in documents for entry in by_student.pop(who).values())
         logger.warning("These are no bots, and were passed over: %s.", listed(names))
     if not by_student:
         raise UsageError(
@@ -82,7 +67,7 @@ def read_download(source: Path, work: Path, secrets: Sequence[Path]) -> list[Del
 
 
 def _unpacked(archive: Path, target: Path, problems: dict[Path, str]) -> Path:
-    """Each entry of a zip has limits of its own, so that one student cannot stop the others."""
+    """Unpack a download. Each entry of a zip has its own limits, so none can stop the others."""
     if not archive.exists():
         raise UsageError(f"{archive} does not exist. Check the path.")
     if not archives.is_archive(archive):
@@ -109,19 +94,24 @@ def _unpacked(archive: Path, target: Path, problems: dict[Path, str]) -> Path:
 
 
 def _by_entry(names: Iterable[str]) -> dict[PurePosixPath, set[str]]:
-    """An entry is the first step of a path that not all have in common."""
+    """Group a zip's members by entry: the first step of a path that not all have in common."""
     paths = {name: PurePosixPath(name).parts for name in names if not name.endswith("/")}
     paths = {name: parts for name, parts in paths.items() if parts and not _is_clutter(parts)}
     steps = zip(*(parts[:-1] for parts in paths.values()), strict=False)
     depth = 0
     for step in steps:
-        if len(set(step)) > 1 or _MOODLE.fullmatch(step[0]):
+        if len(set(step)) > 1 or _site_of(step[0]) == "moodle":
             break
         depth += 1
     entries: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
     for name, parts in paths.items():
         entries[PurePosixPath(*parts[: depth + 1])].add(name)
     return entries
+
+
+def _site_of(name: str) -> str:
+    entry = read_entry_name(name)
+    return entry.who.site if entry else ""
 
 
 def _is_clutter(parts: Sequence[str]) -> bool:
@@ -145,15 +135,15 @@ def _contents(folder: Path, secrets: Sequence[Path]) -> list[Path]:
 
 
 def _unwrapped(top: Path, is_unpacked: bool, secrets: Sequence[Path]) -> Path:
-    """Past folders that only wrap the entries. A folder that holds one student's is none."""
+    """Step past folders that only wrap the entries, but not into one student's folder."""
     folder = top
     while True:
         inside = [one for one in _contents(folder, secrets) if not _DOCUMENTS.fullmatch(one.name)]
         only = inside[0] if len(inside) == 1 else None
-        if not only or not only.is_dir() or only.is_symlink() or _MOODLE.fullmatch(only.name):
+        if not only or not only.is_dir() or only.is_symlink() or _site_of(only.name) == "moodle":
             break
         folder = only
-    from_a_site = any(_MOODLE.fullmatch(one.name) or _CANVAS.fullmatch(one.name) for one in inside)
+    from_a_site = any(_site_of(one.name) for one in inside)
     return folder if from_a_site or (is_unpacked and not _is_one_bot(folder)) else top
 
 
@@ -161,69 +151,63 @@ def _is_one_bot(folder: Path) -> bool:
     return any((folder / name).exists() for name in _MARKS_OF_ONE_BOT)
 
 
-def _entries(folder: Path, source: Path, secrets: Sequence[Path]) -> list[_Entry]:
-    paths = _contents(folder, secrets)
-    names = {path: unicodedata.normalize("NFC", path.name) for path in paths}
-    canvas = {path: match for path in paths if (match := _CANVAS.fullmatch(names[path]))}
-    students = {(match["id"], match["name"]) for match in canvas.values()}
+def _entries(folder: Path, source: Path, secrets: Sequence[Path]) -> dict[Path, EntryName]:
+    names = {path: unicodedata.normalize("NFC", path.name) for path in _contents(folder, secrets)}
+    read = {path: read_entry_name(name) for path, name in names.items()}
+    canvas = [entry.who for entry in read.values() if entry and entry.who.site == "canvas"]
     # Names with a date in them have Canvas's form too, but one "id" for many people.
-    if 2 * len(canvas) < len(paths) or len(students) > len(dict(students)):
-        canvas = {}
-    entries = []
+    is_canvas = 2 * len(canvas) >= len(names) and len(set(canvas)) == len(
+        {one.id for one in canvas}
+    )
+    entries = {}
     for path, name in names.items():
-        if match := _MOODLE.fullmatch(name):
-            who = SiteName("moodle", match["id"], _tidy(match["name"]))
-            entries.append(_Entry(path, who, match["file"] or ""))
-        elif match := canvas.get(path):
-            who = SiteName("canvas", match["id"], _tidy(match["name"] or ""))
-            entries.append(_Entry(path, who, match["file"] or "text.html", bool(match["late"])))
-        elif not (path.is_dir() and is_private(path, frozenset())):
-            stem = name if path.is_dir() else min(stem_of(name), Path(name).stem, key=len)
-            who = SiteName("", "", _tidy(stem))
-            entries.append(_Entry(path, who, "" if path.is_dir() else name))
-    if _is_one_bot(folder) and not any(entry.who.site for entry in entries):
+        if (entry := read[path]) and (is_canvas or entry.who.site != "canvas"):
+            entries[path] = entry
+        elif not path.is_dir():
+            stem = min(stem_of(name), Path(name).stem, key=len)
+            entries[path] = EntryName(SiteName("", "", tidy(stem)), name)
+        elif not is_private(path, frozenset()):
+            entries[path] = EntryName(SiteName("", "", tidy(name)), "")
+    if _is_one_bot(folder) and not any(entry.who.site for entry in entries.values()):
         raise UsageError(f"{source} seems to be one bot, and not a class. Leave out --class.")
     return entries
 
 
-def _tidy(name: str) -> str:
-    return printable(" ".join(name.split()))
-
-
 def _gathered(
-    entries: list[_Entry], target: Path, secrets: Sequence[Path], problems: dict[Path, str]
+    entries: dict[Path, EntryName], target: Path, secrets: Sequence[Path], problems: dict[Path, str]
 ) -> Delivery:
-    first = entries[0]
+    """Copy one student's entries into `target`."""
+    path, first = next(iter(entries.items()))
     is_own_folder = len(entries) == 1 and not first.who.site and not first.file
-    late = any(entry.late for entry in entries) if first.who.site == "canvas" else None
-    shown = first.path.name + f" and {len(entries) - 1} more" * (len(entries) > 1)
+    late = any(entry.late for entry in entries.values()) or first.late
+    shown = path.name + f" and {len(entries) - 1} more" * (len(entries) > 1)
     # A student's own folder is used where it lies: its name and its git commit may matter.
-    delivery = Delivery(first.who, shown, late, first.path if is_own_folder else target)
+    delivery = Delivery(first.who, shown, late, path if is_own_folder else target)
     for place, problem in problems.items():
-        if any(place.is_relative_to(entry.path) for entry in entries):
+        if any(map(place.is_relative_to, entries)):
             return delivery._replace(problem=problem)
-    if any(entry.path.is_symlink() for entry in entries):
+    if any(map(Path.is_symlink, entries)):
         return delivery._replace(
             problem="It is a link, which could lead anywhere. Hand in the files."
         )
     try:
         target.mkdir(parents=True)
-        for entry, name in zip(entries, _restored_names(entries), strict=True):
-            if entry.path.is_dir() or entry.path.is_file():
-                copy_code(entry.path, target / name, secrets, to_build=True)
+        for path, name in zip(entries, _restored_names(entries, first.who), strict=True):
+            if path.is_dir() or path.is_file():
+                copy_code(path, target / name, secrets, to_build=True)
         return delivery._replace(digest=digest_of(target))
     except (ArenaError, OSError) as error:
         return delivery._replace(problem=_problem(error))
 
 
-def _restored_names(entries: list[_Entry]) -> list[str]:
-    """Canvas adds -1 to a file that is sent again. That stays if the student's code names it so."""
-    names = ["" if entry.file in (".", "..") else entry.file for entry in entries]
-    if entries[0].who.site != "canvas":
+def _restored_names(entries: dict[Path, EntryName], who: SiteName) -> list[str]:
+    """Return the names that the student gave the files. Canvas's -1 stays if their code uses it."""
+    names = ["" if entry.file in (".", "..") else entry.file for entry in entries.values()]
+    if who.site != "canvas":
         return names
-    files = [entry.path for entry in entries[:_MOST_FILES_SEARCHED] if entry.path.is_file()]
+    files = filter(Path.is_file, list(entries)[:_MOST_FILES_SEARCHED])
     text = "\n".join(map(read_text, files))
-    plain = [name if name in text else _SENT_AGAIN.sub("", name) for name in names]
+    plain = [name if name in text else SENT_AGAIN.sub("", name) for name in names]
     return [
         own if plain.count(own) == 1 and own.strip(".") else name
         for own, name in zip(plain, names, strict=True)

@@ -1,6 +1,7 @@
-"""`arena submit --class`: each student's hand-in, under that student's name."""
+"""Enters each hand-in of a download under its student's name, for `arena submit --class`."""
 
 import logging
+import secrets
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
@@ -8,14 +9,10 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from arena.catalog.code import Code
-from arena.classroom.bot_names import free_name, made_up_alias, usable_name
 from arena.classroom.downloads import Delivery
-from arena.classroom.matching import link_to_roster
-from arena.classroom.recognising import recognise
-from arena.classroom.register import LastHandIn, Student, read_register, write_register
-from arena.classroom.roster import RosterRow
+from arena.classroom.owners import free_bot_name, link_to_roster, recognise, wanted_bot_name
+from arena.classroom.register import LastHandIn, RosterRow, Student, read_register, write_register
 from arena.submissions.submitting import Request, SubmitResult, Submitter
-from arena.text import count
 
 logger = logging.getLogger(__name__)
 
@@ -27,37 +24,29 @@ _WHICH_STUDENT = (
 
 
 class ClassEntry:
-    """One download. Its caller is the register's only writer for the while."""
+    """The entering of one download. Its caller must be the register's `sole_writer`."""
 
     def __init__(
         self, submitter: Submitter, deliveries: Sequence[Delivery], roster: list[RosterRow] | None
     ) -> None:
-        """Without a `roster` the last one still gives names, but nobody is listed as missing."""
+        # Without a roster the last one still gives names, but nobody is listed as missing.
         self._submitter, self._deliveries, self._given_roster = submitter, deliveries, roster
         self._catalog = submitter.examiner.context.catalog
         self._store = self._catalog.store
         self._register = register = read_register(self._store.home)
         register.roster = roster or register.roster
-        link_to_roster(register.students, register.roster)
-        self._students, by_name_alone, self._duplicates = recognise(
-            deliveries, register.students, register.roster
-        )
-        everyone = dict.fromkeys([*register.students, *self._students.values()])
-        register.students = [one for one in everyone if one not in self._duplicates]
+        digests = {one.who: one.digest for one in deliveries}
+        self._students, self._duplicates = recognise(digests, register)
         register.unrecognised = [one.entry for one in deliveries if one.who not in self._students]
         for student in register.students:
             student.is_absent = student not in self._students.values() and (
                 bool(roster) or student.is_absent
             )
-        self._rows = {
-            one: row for row, one in link_to_roster(register.students, register.roster).items()
-        }
-        if by_name_alone:
-            by_name = count(by_name_alone, "student")
-            logger.info("Recognised by name or files alone, since the id is new: %s.", by_name)
+        everyone = link_to_roster(register.students, register.roster)
+        self._rows = dict(zip(everyone, register.roster, strict=False))
 
     def results(self, workers: int) -> Generator[SubmitResult, None, None]:
-        """One for each student in the download, and then one for each who is missing."""
+        """Yield a result for each student in the download, and then for each who is missing."""
         self._withdraw_duplicates()
         self._name_bots()
         settled = [self._without_a_check(delivery) for delivery in self._deliveries]
@@ -70,7 +59,8 @@ class ClassEntry:
                     self._remember(student, delivery, result)
                     result = self._for_the_teacher(student, result, holders)
                 yield result
-        yield from self._missing()
+        if self._given_roster:
+            yield from self._missing()
 
     def _withdraw_duplicates(self) -> None:
         for student in self._duplicates:
@@ -82,7 +72,7 @@ class ClassEntry:
                 self._store.withdraw(student.bot)
 
     def _name_bots(self) -> None:
-        """A bot keeps its name once it has one in the store, unless an alias is to hide it."""
+        """Name each student's bot. One that is in the store is renamed only for a new alias."""
         students, hides_names = self._register.students, self._register.hides_names
         for student in students:
             row, old = self._rows.get(student), student.bot
@@ -90,12 +80,13 @@ class ClassEntry:
             if row and row.alias and row.alias != student.alias:
                 student.alias = row.alias
             elif hides_names and not student.alias:
-                student.alias = made_up_alias()
+                # At random, so that it does not even give away their place on the roster.
+                student.alias = f"player {100_000 + secrets.randbelow(900_000)}"
                 logger.info("%s has no alias, and is given one: %s.", student.name, student.alias)
             elif is_issued:
                 continue
-            student.bot = free_name(student, students, self._catalog)
-            if student.alias and student.bot not in (old, usable_name(student.alias)):
+            student.bot = free_bot_name(student, students, self._catalog)
+            if student.alias and student.bot not in (old, wanted_bot_name(student)):
                 logger.warning(
                     "The name %s is or was another bot's, so that alias becomes %s.",
                     *(student.alias, student.bot),
@@ -119,6 +110,7 @@ class ClassEntry:
         )
 
     def _without_a_check(self, delivery: Delivery) -> SubmitResult | None:
+        """Return the result of a hand-in that needs no check, or None if it needs one."""
         if not (student := self._students.get(delivery.who)):
             name = str(delivery.who)
             return Request(delivery.entry, name, name, delivery.who.id).result(
@@ -150,7 +142,7 @@ class ClassEntry:
     def _for_the_teacher(
         self, student: Student, result: SubmitResult, holders: dict[str, str]
     ) -> SubmitResult:
-        """With remarks that are not for the student's feedback, since they may name others.
+        """Add the remarks that are kept out of the student's feedback, as they may name others.
 
         `holders` has the first student so far whose code had each fingerprint.
         """
@@ -173,13 +165,11 @@ class ClassEntry:
         return replace(result, notes=tuple(notes))
 
     def _missing(self) -> Generator[SubmitResult, None, None]:
-        students = {row: student for student, row in self._rows.items()}
-        for row in self._given_roster or ():
-            student = students.get(row)
+        for student, row in self._rows.items():
             if student not in self._students.values():
-                playing = student and self._playing(student)
+                playing = self._playing(student)
                 yield SubmitResult(
-                    name=student.bot if student else usable_name(row.alias or row.name),
+                    name=student.bot or wanted_bot_name(student),
                     source="",
                     status="missing",
                     reason="The download has nothing of theirs."
@@ -189,9 +179,9 @@ class ClassEntry:
                 )
 
     def _playing(self, student: Student) -> Code | None:
-        """A dry run renames nothing, so there it may have a former name."""
-        names = (*student.former_bots, student.bot)
-        return next(reversed([code for name in names for code in self._store.versions(name)]), None)
+        # A dry run renames nothing, so there it may have a former name.
+        codes = [code for name in student.bot_names for code in self._store.versions(name)]
+        return codes[-1] if codes else None
 
     def _save(self) -> None:
         if not self._submitter.dry_run:
@@ -199,7 +189,7 @@ class ClassEntry:
 
 
 def _notes_on_earlier(version: Code) -> list[str]:
-    """For when a student's hand-in undoes something that the teacher did."""
+    """Point out that a hand-in undoes something that the teacher did to the earlier version."""
     if version.withdrawn:
         return [f"It plays, although {version.label} was withdrawn."]
     if version.provenance.location or not version.provenance.author:

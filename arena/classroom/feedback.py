@@ -1,4 +1,4 @@
-"""`arena feedback`: a private folder for each student."""
+"""Writes a private folder for each student, for `arena feedback`."""
 
 import re
 from collections import Counter
@@ -80,7 +80,7 @@ def _summary(one: Participant) -> Iterator[str]:
 
 
 def _folder_names(everyone: Sequence[Participant]) -> Iterator[str]:
-    """Each student's name, as any system can keep it. Two of one name have their ids after it."""
+    """Yield each student's name as any file system can keep it. Namesakes get their ids too."""
 
     def safe(text: str) -> str:
         short = printable(text).encode()[:120].decode(errors="ignore")

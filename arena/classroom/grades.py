@@ -1,4 +1,4 @@
-"""`arena grades`: one row for each student, for a spreadsheet."""
+"""Makes a spreadsheet's row for each student, for `arena grades`."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ class Grade(Struct, frozen=True, kw_only=True):
     """By reference bot, the share of games won. A draw counts half."""
     note: str
     field_score: Estimate | None = None
-    """As on the leaderboard, where the bots did not all meet equally often."""
+    """The share expected against all the others, where they did not all meet equally often."""
 
 
 def grades_of(
@@ -115,7 +115,7 @@ def _notes(one: Participant, board: Leaderboard, against: dict[str, Estimate | N
 
 
 def grades_csv(grades: Sequence[Grade], separator: str = ",") -> str:
-    """With the byte-order mark and line ends that Excel expects. Beside `;`, 0.5 is 0,5."""
+    """Return CSV with Excel's byte-order mark and line ends. Beside `;`, 0.5 is written 0,5."""
 
     def decimal(value: float | None, digits: int) -> object:
         if value is None:
@@ -155,7 +155,7 @@ def grades_csv(grades: Sequence[Grade], separator: str = ",") -> str:
 
 
 class _Number:
-    """Written as it is, where text that begins with a minus would be marked as no formula."""
+    """A formatted number. As text, a negative one would get the `'` that disarms a formula."""
 
     def __init__(self, text: str) -> None:
         self._text = text

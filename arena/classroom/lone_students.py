@@ -1,10 +1,7 @@
-"""One student outside any download: a bot that came by mail, or a name to withdraw."""
+"""Keeps a class's students apart when one bot is submitted or withdrawn outside any download."""
 
-from arena.classroom.bot_names import usable_name
-from arena.classroom.matching import link_to_roster, on_roster
-from arena.classroom.people import SiteName, spellings
-from arena.classroom.register import Register, Student
-from arena.classroom.roster import RosterRow
+from arena.classroom.owners import is_named_in, link_to_roster, spellings, wanted_bot_name
+from arena.classroom.register import Register
 from arena.errors import ArenaError
 from arena.submissions.submitting import Request
 from arena.text import shell_word
@@ -12,37 +9,22 @@ from arena.text import shell_word
 
 def require_students_own_name(register: Register, request: Request, name: str) -> None:
     """Raise if a bot entered as `name` would be a student's second, or would undo their alias."""
-    everyone = _everyone(register)
-    if any(name == student.bot for student in everyone):
+    everyone = link_to_roster(register.students, register.roster)
+    bots = {one: one.bot or (one.alias and wanted_bot_name(one)) for one in everyone}
+    if name in bots.values():
         return
-    for student in everyone:
-        is_named = _names(name, student)
-        is_second = student.bot and not request.name
-        if (is_second and (is_named or _names(request.author, student))) or (
-            is_named and register.hides_names
-        ):
-            own = shell_word(student.bot) if student.bot else "ALIAS"
+    for student, bot in bots.items():
+        is_named, is_author = is_named_in(name, student), is_named_in(request.author, student)
+        is_second = bot and not request.name and (is_named or is_author)
+        if is_second or (is_named and register.hides_names):
             raise ArenaError(
                 f"This seems to be the bot of {student.name}, who is in this store's class. If so, "
-                f"add --name {own} --author {shell_word(student.name)}. If not, give it another "
-                "--name."
+                f"add --name {shell_word(bot or 'ALIAS')} --author {shell_word(student.name)}. If "
+                "not, give it another --name."
             )
 
 
 def is_a_students_name(register: Register, name: str) -> bool:
-    """Whether `name` is the whole name of someone in the class, and so no part of another's."""
-    return any(spellings(name) & spellings(student.name) for student in _everyone(register))
-
-
-def _everyone(register: Register) -> list[Student]:
-    """The students, with those on the roster who have been in no download."""
-    linked = link_to_roster(register.students, register.roster)
-    return register.students + [
-        Student(name=row.name, id=row.id, bot=row.alias and usable_name(row.alias))
-        for row in register.roster
-        if row not in linked
-    ]
-
-
-def _names(text: str, student: Student) -> bool:
-    return bool(text and on_roster([SiteName("", "", text)], [RosterRow(student.name, student.id)]))
+    """Say whether `name` is the whole name of someone in the class, and so no part of another's."""
+    everyone = link_to_roster(register.students, register.roster)
+    return any(spellings(name) & spellings(student.name) for student in everyone)

@@ -1,4 +1,4 @@
-"""The list of a class, from the CSV file of a course site or a spreadsheet."""
+"""Reads the list of a class from the CSV file of a course site or a spreadsheet."""
 
 import csv
 import io
@@ -8,9 +8,8 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from msgspec import Struct
-
-from arena.classroom.people import plain_id, spellings
+from arena.classroom.owners import spellings
+from arena.classroom.register import RosterRow
 from arena.errors import UsageError
 from arena.text import letters, printable
 
@@ -24,7 +23,7 @@ _ENCODINGS = [
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
     "hp-roman8",  # with it, chardet reads a name such as Núñez as Western, and not as Hungarian
 ]
-"""Those that rosters are saved in. A few names are too little to choose among all that exist."""
+"""The encodings that rosters come in. A few names are too little to choose among all."""
 _HEADINGS = {
     "name": "full name, student name, name, student, display name, sortable name, students, names, "
     "vollständiger name, nom complet, nombre completo, фио, полное имя, 姓名, 氏名",
@@ -44,34 +43,9 @@ _KINDS = {
     for rank, heading in enumerate(headings.split(", "))
 }
 _NOT_A_STUDENT = re.compile(r"points possible|totals?\W*\d*|student, test|#.*", re.I)
-_PARTICIPANT = re.compile(r"[^\W\d][^\d]*\s(\d+)")
 
 _Rows = list[tuple[int, list[str]]]
 _Columns = dict[str, list[int]]
-
-
-class RosterRow(Struct, frozen=True):
-    name: str
-    id: str = ""
-    alias: str = ""
-    """A name for the student's bot, where their own is not to be published."""
-    other_ids: tuple[str, ...] = ()
-    """Such as a user name, an address, or Moodle's number for this assignment."""
-    late: bool | None = None
-    has_alias_column: bool = False
-
-    @property
-    def key(self) -> str:
-        """The same in next week's roster."""
-        return plain_id(self.id) or letters(self.name)
-
-    @property
-    def ids(self) -> set[str]:
-        """In every form that a download may have."""
-        texts = [self.id, *self.other_ids]
-        texts += [text.partition("@")[0] for text in texts]
-        texts += [number[1] for number in map(_PARTICIPANT.fullmatch, texts) if number]
-        return set(map(plain_id, texts)) - {""}
 
 
 def read_roster(path: Path) -> list[RosterRow]:
@@ -121,7 +95,7 @@ def _text_of(path: Path) -> str:
 
 
 def _rows(text: str, separator: str) -> _Rows:
-    """Each with its line."""
+    """Return each row's line number and cells."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         return [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
@@ -130,7 +104,7 @@ def _rows(text: str, separator: str) -> _Rows:
 
 
 def _with_headings(rows: _Rows) -> tuple[_Columns, _Rows]:
-    """By the row that is most like one of headings: its columns, and the rows below it."""
+    """Find the row that is most like one of headings. Return its columns and the rows below it."""
     candidates = [_columns(cells) for _, cells in rows[:_HEADING_ROWS]] or [{}]
     columns = max(candidates, key=lambda one: sum(map(len, one.values())))
     below = rows[candidates.index(columns) + 1 :]
@@ -146,7 +120,7 @@ def _columns(cells: list[str]) -> _Columns:
 
 
 def _kind_of(heading: str) -> tuple[str, int] | None:
-    """A misspelt alias is taken too: to pass it over would publish students' names."""
+    # A misspelt alias is taken too: to pass it over would publish students' names.
     key = letters(heading)
     return _KINDS.get(key) or (
         _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
@@ -175,7 +149,7 @@ def _row(cells: list[str], columns: _Columns) -> RosterRow | None:
 
 
 def _lateness(statuses: list[str]) -> bool | None:
-    """Moodle's grading worksheet says "Submitted for grading - 2 hours late"."""
+    # Moodle's grading worksheet says "Submitted for grading - 2 hours late".
     text = " ".join(statuses).lower()
     if re.search(r"\blate\b|^(yes|true)\b", text):
         return True

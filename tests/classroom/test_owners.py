@@ -2,11 +2,9 @@
 
 import pytest
 
-from arena.classroom.downloads import Delivery
-from arena.classroom.matching import link_to_roster, on_roster
-from arena.classroom.people import SiteName
-from arena.classroom.recognising import recognise
-from arena.classroom.roster import RosterRow
+from arena.classroom.owners import link_to_roster, on_roster, recognise
+from arena.classroom.register import Register, RosterRow, Student
+from arena.classroom.sites import SiteName
 
 ROSTER = [
     RosterRow("One, Student", "1", other_ids=("s1@example.org",)),
@@ -37,14 +35,28 @@ def test_on_the_roster(names, ids):
 
 def weeks(*downloads, site="moodle", roster=()):
     """For each download, each entry's student by order of first appearance; None if in doubt."""
-    known, numbers = [], []
+    register, numbers = Register(roster=list(roster)), []
     for download in downloads:
         names = [SiteName(site, str(number), name) for number, name in download.items()]
-        found = recognise([Delivery(who, "", None, None) for who in names], known, roster).students
-        known += [student for student in found.values() if student not in known]
+        found, _ = recognise(dict.fromkeys(names, ""), register)
+        known = register.students
         link_to_roster(known, roster)
         numbers.append([known.index(found[name]) if name in found else None for name in names])
     return numbers[1:]
+
+
+def test_the_class_is_the_roster_in_its_order_and_then_the_others():
+    guest, second = (
+        Student(name=name, bot=name, seen_as=[SiteName("", "", name)]) for name in ("guest", "002")
+    )
+    everyone = link_to_roster([guest, second], ROSTER)
+    assert [(one.id, one.bot) for one in everyone] == [
+        ("1", ""),
+        ("2", "002"),
+        ("3", ""),
+        ("4", ""),
+        ("", "guest"),
+    ]
 
 
 def test_the_same_assignment_again():
