@@ -1,11 +1,10 @@
-"""Tuning a bot's options."""
+"""Tunes a bot's options."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import arena
-from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, run_options
 from arena.config.model import MAX_GAMES
 from arena.config.reading import comparison_config
@@ -16,7 +15,6 @@ from arena.tuning.extra import require_optuna
 _LEAST_BUDGET = 200
 
 
-@checks_arguments
 def tune(
     bot: PathLike | Mapping[str, Any],
     params: Mapping[str, str],

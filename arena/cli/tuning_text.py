@@ -12,7 +12,7 @@ from arena.limits import Limits
 from arena.plugins.variants import padan_variants
 from arena.report.tables import json_text, margin_text, percent
 from arena.text import count, printable, shell_word
-from arena.tuning.plan import read_plan
+from arena.tuning.plan import read_setup
 from arena.tuning.result import Tuning
 
 
@@ -45,7 +45,7 @@ def format_tuning(tuning: Tuning, style: str) -> str:
         f"  log      {tuning.folder}",
     ]
     if "command" not in entry and not tuning.keeps_defaults:
-        words = _comparison(entry.get("path") or entry["bot"], tuning)
+        words = _compare_command(entry.get("path") or entry["bot"], tuning)
         lines += [
             "",
             "To play them against its own defaults:",
@@ -54,9 +54,9 @@ def format_tuning(tuning: Tuning, style: str) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _comparison(bot: str, tuning: Tuning) -> list[str]:
-    """Under the tuning's own rules and limits, and with its fixed options on both sides."""
-    config, words = read_plan(Path(tuning.folder)).config, ["arena", "compare", bot, bot]
+def _compare_command(bot: str, tuning: Tuning) -> list[str]:
+    """Return an `arena compare` with the tuning's rules, limits and fixed options."""
+    config, words = read_setup(Path(tuning.folder)).config, ["arena", "compare", bot, bot]
     for flag, options in (("--set-a", tuning.options), ("--set-b", config.bots[0].options)):
         for key, value in options.items():
             words += [flag, f"{key}={json.dumps(value, ensure_ascii=False)}"]

@@ -1,1 +1,1 @@
-"""Searching a bot's options, in rounds that are each an ordinary run."""
+"""Searches a bot's options, in rounds that are each an ordinary run."""

@@ -1,4 +1,4 @@
-"""Optuna comes only with the `tune` extra."""
+"""Checks for Optuna, which comes only with the `tune` extra."""
 
 from importlib.util import find_spec
 

@@ -36,13 +36,13 @@ class Parameter(Struct, frozen=True, omit_defaults=True):
         return f"{self.name}: {numbers} from {self.low:g} to {self.high:g}"
 
     def rounded(self, value: float) -> float:
-        """To a thousandth of the range or so, since no game can tell more."""
+        """Round to about a thousandth of the range, since no game can tell more."""
         scale = value if self.log else self.high - self.low
         return min(max(round(value, 2 - math.floor(math.log10(scale / 2))), self.low), self.high)
 
 
 def read_parameter(name: str, text: str, declared: type | None = None) -> Parameter:
-    """`declared` is the option's type in the bot's code, if that can be told.
+    """Read a range or a list of values. `declared` is the option's type in the bot's code.
 
     >>> [read_parameter("x", text).kind for text in ("0..1", "1..4", "1.0..4", "1,4")]
     ['real', 'whole', 'real', 'choice']
@@ -79,7 +79,7 @@ def _only_true_or_false(name: str, said: str) -> UsageError:
 
 
 def declared_type(name: str, files: Iterable[Path]) -> type | None:
-    """`float`, `int` or `bool`, if an `__init__` in the files shows that of the argument.
+    """Return `float`, `int` or `bool`, if an `__init__` in the files gives the argument that type.
 
     The code is only read: it may be a stranger's.
     """
@@ -93,7 +93,7 @@ def declared_type(name: str, files: Iterable[Path]) -> type | None:
 
 
 def _type_of(name: str, arguments: ast.arguments) -> type | None:
-    """A default such as 1 says nothing, since many write that for a float."""
+    # A default such as 1 says nothing, since many write that for a float.
     defaults = dict(zip(arguments.args[::-1], arguments.defaults[::-1], strict=False))
     by_keyword = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
     for argument in (*arguments.args, *by_keyword):

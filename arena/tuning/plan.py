@@ -1,4 +1,4 @@
-"""`tuning.json`: what is tuned. All else in its folder is runs."""
+"""Reads and writes `tuning.json`. All else in a tuning's folder is runs."""
 
 from pathlib import Path
 from typing import Literal
@@ -18,29 +18,31 @@ DUEL, CONFIRMATION = "against-defaults", "confirmation"
 """The folders of the last two runs."""
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class TuningSetup(Struct, frozen=True, kw_only=True):
+    """What a tuning searches, against whom, and for how many games."""
+
     format: Literal[1] = 1
     config: Config
-    """Its bots are the one that is tuned, with its fixed options, and the opponent."""
+    """The settings. The bots are the tuned one, with its fixed options, and the opponent."""
     seed: str
-    """Its digits: many JSON tools round large numbers."""
+    """The seed's digits, since many JSON tools round large numbers."""
     digests: tuple[str, str]
-    """Of the two bots' files."""
+    """The hashes of the two bots' files."""
     parameters: tuple[Parameter, ...]
     budget: int
     tries_defaults: bool = False
     """Whether the winner must beat the bot's defaults. They may not start, and 1.1 never tried."""
 
 
-def write_plan(folder: Path, plan: Plan) -> None:
-    write_private(folder / PLAN_FILE, msgspec.json.format(msgspec.json.encode(plan)) + b"\n")
+def write_setup(folder: Path, setup: TuningSetup) -> None:
+    write_private(folder / PLAN_FILE, msgspec.json.format(msgspec.json.encode(setup)) + b"\n")
 
 
-def read_plan(folder: Path) -> Plan:
+def read_setup(folder: Path) -> TuningSetup:
     path = folder / PLAN_FILE
     try:
         data = decode(path.read_bytes()).encode()
         refuse_newer_format(data, path)
-        return msgspec.json.decode(data, type=Plan)
+        return msgspec.json.decode(data, type=TuningSetup)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ArenaError(f"{path} is damaged: {error}. Restore it, or tune afresh.") from None

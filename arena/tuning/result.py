@@ -13,9 +13,9 @@ class Tuning(Struct, frozen=True, kw_only=True):
     bot: str
     opponent: str
     options: dict[str, Any]
-    """With those that were fixed."""
+    """The options to use, with those that were fixed."""
     entry: dict[str, Any]
-    """The bot with them, as under `bots` in a config."""
+    """The bot with those options, as under `bots` in a config."""
     margin: Estimate
     win_rate: Estimate
     games: int

@@ -1,4 +1,4 @@
-"""Playing a tuning's rounds. Each is a gauntlet on new cards, which all its candidates share."""
+"""Plays a tuning's rounds. Each is a gauntlet on new cards, which all its candidates share."""
 
 import dataclasses
 import logging
@@ -34,7 +34,7 @@ from arena.tournament import runs, seeds
 from arena.tournament.own_store import with_own_store
 from arena.tournament.playing import RunOptions, pool_for, prepared, require_not_a_servers
 from arena.tuning.parameters import declared_type, read_parameter
-from arena.tuning.plan import CONFIRMATION, DUEL, Plan, read_plan, write_plan
+from arena.tuning.plan import CONFIRMATION, DUEL, TuningSetup, read_setup, write_setup
 from arena.tuning.result import Tuning
 from arena.tuning.search import Options, Round, Search
 
@@ -50,7 +50,7 @@ def start(
     options: RunOptions,
     context: Context,
 ) -> Tuning:
-    """`config` is of the bot and its opponent, and its `games` are the budget."""
+    """Begin a tuning and play it. `config` has the bot, its opponent, and the budget as `games`."""
     if out:
         require_not_a_servers(out, options)
         require_unused(out)
@@ -77,7 +77,7 @@ def start(
     if len(failures) == len(trials):
         example = _described(trials[0].options)
         raise ArenaError(f"{bot.name} cannot start with options such as {example}.", failures["0"])
-    plan = Plan(
+    setup = TuningSetup(
         config=replace(config, seed=None),
         seed=str(seed),
         digests=(bot.record().digest, opponent.record().digest),
@@ -86,13 +86,13 @@ def start(
         tries_defaults=tries_defaults,
     )
     folder = private_folder(out or new_folder("tune", context.results))
-    write_plan(folder, plan)
+    write_setup(folder, setup)
     logger.info("Searching %s.", "; ".join(map(str, parameters)))
     return resume(folder, options, context)
 
 
 def resume(folder: Path, options: RunOptions, context: Context) -> Tuning:
-    """The rounds that have been played are only read."""
+    """Play a tuning to its end. The rounds that have been played are only read."""
     context = with_own_store(folder / "round-01", context)
     with closing(Progress(options.progress)) as progress:
         return _Rounds(folder, options, context, progress).finish()
@@ -102,8 +102,8 @@ class _Rounds:
     def __init__(
         self, folder: Path, options: RunOptions, context: Context, progress: Progress
     ) -> None:
-        self._folder, self._plan, self._context = folder, read_plan(folder), context
-        self._bot, self._opponent = self._plan.config.bots
+        self._folder, self._setup, self._context = folder, read_setup(folder), context
+        self._bot, self._opponent = self._setup.config.bots
         self._progress, self._earlier_games, self._shown = progress, 0, 0
         self._doing = ""
         self._options = dataclasses.replace(
@@ -111,9 +111,11 @@ class _Rounds:
         )
 
     def finish(self) -> Tuning:
-        plan = self._plan
-        search = Search(plan.parameters, plan.budget, derive_seed(plan.seed), plan.tries_defaults)
-        self._progress.expect(plan.budget)
+        setup = self._setup
+        search = Search(
+            setup.parameters, setup.budget, derive_seed(setup.seed), setup.tries_defaults
+        )
+        self._progress.expect(setup.budget)
         for number in range(1, search.rounds + 1):
             self._doing = f"round {number} of {search.rounds} "
             run = self._play(f"round-{number:02}", search.next_round())
@@ -121,12 +123,12 @@ class _Rounds:
                 self._require_a_whole_game(run)
             search.hear(*self._results(run))
         gain, chosen = None, search.winner
-        if plan.tries_defaults:
+        if setup.tries_defaults:
             self._doing = "against the defaults "
             gain = self._gain(self._play(DUEL, search.duel()))
             chosen = chosen if gain.low is not None and gain.low > 0 else {}
         searched, self._doing = self._earlier_games, "confirming the winner "
-        run = self._play(CONFIRMATION, Round([chosen], 2 * ((plan.budget - searched) // 2)))
+        run = self._play(CONFIRMATION, Round([chosen], 2 * ((setup.budget - searched) // 2)))
         (winner,) = self._candidates(run)
         results = read_results([run])
         standings = Table(results.names, results.games, elo).standings
@@ -170,17 +172,17 @@ class _Rounds:
             for at, one in enumerate(planned.candidates, 1)
         ]
         return replace(
-            self._plan.config,
+            self._setup.config,
             name=f"tuning {bot.name}, {name}",
             bots=(*candidates, opponent),
             schedule="gauntlet",
             challengers=(opponent.name,),
             games=planned.games,
-            seed=_seed_of(name, self._plan.seed),
+            seed=_seed_of(name, self._setup.seed),
         )
 
     def _candidates(self, run: Path) -> Sequence[BotSpec]:
-        """As they were played, whatever another version of Optuna would suggest now."""
+        """Return a run's candidates as they were played, whatever Optuna would suggest today."""
         record = read_run(run)
         assert record
         return msgspec.convert(record.config["bots"], list[BotSpec])[:-1]
@@ -192,21 +194,21 @@ class _Rounds:
             yield name, pair[0].pair, outcomes_of_pair(*pair, name)
 
     def _results(self, run: Path) -> tuple[list[tuple[Options, float, float]], int]:
-        """As `compare` weighs them, so that options that forfeit never look good."""
+        """Return what `Search.hear` takes. Forfeits weigh as in `compare`, so never look good."""
         leads, deals = defaultdict[str, float](float), defaultdict[str, float](float)
         log = GameLog(run)
         for name, _, outcomes in self._outcomes(log):
             for outcome in outcomes:
                 leads[name] += outcome.margin * outcome.deals
                 deals[name] += outcome.deals
-        names = [one.name for one in self._plan.parameters]
+        names = [one.name for one in self._setup.parameters]
         return [
             ({key: one.options[key] for key in names}, round(leads[one.name]), deals[one.name])
             for one in self._candidates(run)
         ], log.games
 
     def _gain(self, duel: Path) -> Estimate:
-        """The winner's margin less that of the defaults, over the cards that both played."""
+        """Return the winner's margin less that of the defaults, over the cards that both played."""
         margins: defaultdict[str, dict[int, float]] = defaultdict(dict)
         for name, pair, outcomes in self._outcomes(GameLog(duel)):
             lead = sum(one.margin * one.deals for one in outcomes)
@@ -219,7 +221,7 @@ class _Rounds:
         return Ratio(statistics.fmean(gains), variance, len(gains)).interval() or Estimate.of(0)
 
     def _require_a_whole_game(self, run: Path) -> None:
-        """Forfeits are all alike to the search, so it would have nothing to go by."""
+        """Raise if every game was forfeited, since the search would have nothing to go by."""
         games = iter(GameLog(run))
         first = next(games, None)
         if first and first.fault and all(game.fault for game in games):
@@ -231,9 +233,9 @@ class _Rounds:
             )
 
     def _require_same_code(self) -> None:
-        config = self._plan.config
+        config = self._setup.config
         with prepared(config, config.bots, self._folder, self._options, self._context) as field:
-            for entrant, digest in zip(field.entrants, self._plan.digests, strict=True):
+            for entrant, digest in zip(field.entrants, self._setup.digests, strict=True):
                 if entrant.record().digest != digest:
                     raise ArenaError(
                         f"The code of {entrant.name} has changed since this tuning began. Restore "

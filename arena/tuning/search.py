@@ -1,4 +1,4 @@
-"""Which options to try next, and on how many games. It plays none itself."""
+"""Chooses which options to try next, and on how many games. It plays none itself."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ Options = dict[str, Any]
 
 _SHARE_TO_CONFIRM, _SHARE_TO_DUEL = 0.25, 0.2
 _EXPLORING_SHARE = 0.6
-"""Of the games that are left for the search itself."""
+"""The share of the search's own games that goes to exploring."""
 _FINALISTS = (8, 4, 2)
 _MOST_ROUNDS, _USUAL_TRIALS = 10, 60
 _FIRST_GAMES = 6, 30
@@ -32,31 +32,31 @@ _FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 20
 class Round(NamedTuple):
     candidates: list[Options]
     games: int
-    """For each of them."""
+    """How many each candidate plays."""
 
 
 @dataclass
-class _Record:
+class _Tally:
     options: Options
     lead: float = 0.0
     deals: float = 0.0
 
     @property
     def margin(self) -> float:
-        """Below any other for one that could not start."""
+        """The lead in tricks a deal. One that could not start is below any other."""
         return self.lead / self.deals if self.deals else -100.0
 
 
 class Search:
-    """First it explores, with few games each. Then it halves the best until one is left."""
+    """A search that first explores, with few games each, and then halves the best down to one."""
 
     def __init__(
         self, parameters: Sequence[Parameter], budget: int, seed: int, duels: bool
     ) -> None:
-        """If it `duels`, some of the budget is kept for its winner against the bot's defaults."""
+        """Share out the budget. With `duels`, keep some to play the winner beside the defaults."""
         self._parameters, self._budget, self._seed = parameters, budget, seed
-        self._records: dict[bytes, _Record] = {}
-        self._last: list[_Record] = []
+        self._tallies: dict[bytes, _Tally] = {}
+        self._last: list[_Tally] = []
         self._played = self._rounds = 0
         self._share = 1 - _SHARE_TO_CONFIRM - _SHARE_TO_DUEL * duels
         games = round(_EXPLORING_SHARE * self._share, 6) * budget
@@ -68,7 +68,7 @@ class Search:
 
     @property
     def tried(self) -> int:
-        return len(self._records)
+        return len(self._tallies)
 
     @property
     def winner(self) -> Options:
@@ -80,28 +80,28 @@ class Search:
             games = self._games_to_explore / self._exploring
         else:
             stage = self._rounds - self._exploring
-            field = _best(self._last if stage else list(self._records.values()))
+            field = _best(self._last if stage else list(self._tallies.values()))
             candidates = [one.options for one in field[: _FINALISTS[stage]] if one.deals]
             left = self._share * self._budget - self._played
             games = left / (self.rounds - self._rounds)
         return Round(candidates, 2 * max(1, math.floor(games / 2 / len(candidates))))
 
     def duel(self) -> Round:
-        """The winner and the defaults, which are no options at all."""
+        """Return the round of the winner and the defaults, which are no options at all."""
         left = (1 - _SHARE_TO_CONFIRM) * self._budget - self._played
         return Round([self.winner, {}], 2 * max(2, math.floor(left / 4)))
 
     def hear(self, results: Sequence[tuple[Options, float, float]], games: int) -> None:
-        """A round's candidates, each with its lead and its deals; and the games of them all."""
+        """Take in each candidate's lead and deals in a round, and the round's number of games."""
         self._last = []
         for options, lead, deals in results:
-            record = self._records.setdefault(_key(options), _Record(options))
-            record.lead, record.deals = record.lead + lead, record.deals + deals
-            self._last.append(record)
+            tally = self._tallies.setdefault(_key(options), _Tally(options))
+            tally.lead, tally.deals = tally.lead + lead, tally.deals + deals
+            self._last.append(tally)
         self._played, self._rounds = self._played + games, self._rounds + 1
 
     def _suggestions(self) -> list[Options]:
-        """With the best so far, whose luck more games will wear off."""
+        """Return Optuna's candidates, and the best so far, whose luck more games will wear off."""
         space = {one.name: _distribution(one) for one in self._parameters}
         sampler = optuna.samplers.TPESampler(
             n_startup_trials=max(2 * self._at_once, 4 * len(space)),
@@ -114,12 +114,12 @@ class Search:
             study = optuna.create_study(sampler=sampler, direction="maximize")
         finally:
             optuna.logging.set_verbosity(verbosity)
-        for record in self._records.values():
-            given = {one.name: _to_optuna(one, record.options) for one in self._parameters}
+        for tally in self._tallies.values():
+            given = {one.name: _to_optuna(one, tally.options) for one in self._parameters}
             study.add_trial(
-                optuna.trial.create_trial(params=given, distributions=space, value=record.margin)
+                optuna.trial.create_trial(params=given, distributions=space, value=tally.margin)
             )
-        chosen = {_key(one.options): one.options for one in _best(list(self._records.values()))[:1]}
+        chosen = {_key(one.options): one.options for one in _best(list(self._tallies.values()))[:1]}
         for _ in range(5 * self._at_once):
             values = study.ask(space).params
             options = {one.name: _from_optuna(one, values[one.name]) for one in self._parameters}
@@ -129,8 +129,8 @@ class Search:
         return list(chosen.values())
 
 
-def _best(records: list[_Record]) -> list[_Record]:
-    return sorted(records, key=lambda record: -record.margin)
+def _best(tallies: list[_Tally]) -> list[_Tally]:
+    return sorted(tallies, key=lambda tally: -tally.margin)
 
 
 def _key(options: Options) -> bytes:
