@@ -1,4 +1,4 @@
-"""`$ARENA_HOME/class.json`: who has handed in, under which bot's name, and what became of it."""
+"""Keeps `$ARENA_HOME/class.json`: the roster, who has handed in, and what became of it."""
 
 import re
 from contextlib import ExitStack

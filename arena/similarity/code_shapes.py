@@ -1,4 +1,4 @@
-"""A bot's code as short runs of tokens that renaming and reformatting leave unchanged."""
+"""Turns a bot's code into short runs of tokens that renaming and reformatting leave unchanged."""
 
 import ast
 import builtins
@@ -18,10 +18,10 @@ from arena.catalog.code import Code
 from arena.catalog.folders import BOTS_GROUP
 from arena.catalog.scripts import parse, read_text
 
-RUN = 14
+_RUN = 14
 """Tokens in a run: about one long line."""
 
-_MOST_TOKENS = 200_000
+_MOST_TOKENS, _MOST_PASSAGES = 200_000, 3
 _SOURCE = re.compile(
     r"(?i)(?!test_|setup\.|conftest).*\.(py|[cm]?js|ts|java|kt|[ch](pp|c|xx)?|rs|go|cs)"
 )
@@ -61,7 +61,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(code: Code) -> Shape:
-    """Of what its author wrote, without libraries and tests."""
+    """Return the shape of what the bot's author wrote, without libraries and tests."""
     if not code.is_reference:
         return _shape(_own_sources(code), Path(code.root))
     root = Path(code.root).parent
@@ -69,7 +69,7 @@ def shape_of(code: Code) -> Shape:
 
 
 def starter_runs(handed_out: Iterable[Path]) -> set[int]:
-    """Of the starters of `arena new`, and of the files and folders that a teacher handed out."""
+    """Return the runs in the starters of `arena new`, and in what a teacher handed out."""
     runs = {run for top in handed_out for run in _shape(_sources_in(top), top.parent).runs}
     for language in (resources.files("arena.submissions") / "template").iterdir():
         for template in language.iterdir():
@@ -78,7 +78,7 @@ def starter_runs(handed_out: Iterable[Path]) -> set[int]:
                 filled = Template(text).substitute(cls="Mine", module="mine")
                 runs.update(_runs(list(_python_tokens(ast.parse(filled)))))
             elif _SOURCE.fullmatch(template.name):
-                runs.update(_runs(list(_other_tokens(text))))
+                runs.update(_runs(list(_c_like_tokens(text))))
     return runs
 
 
@@ -107,21 +107,21 @@ def _shape(files: Iterable[Path], root: Path) -> Shape:
         if (room := _MOST_TOKENS - len(shape.runs)) <= 0:
             break
         is_python = file.suffix.lower() == ".py"
-        every = _python_tokens(parse(file)) if is_python else _other_tokens(read_text(file))
+        every = _python_tokens(parse(file)) if is_python else _c_like_tokens(read_text(file))
         tokens, name = list(islice(every, room)), str(file.relative_to(root))
         shape.runs.extend(_runs(tokens))
         shape.places.extend(
             Place(name, first.line, last.line)
-            for first, last in zip(tokens, tokens[RUN - 1 :], strict=False)
+            for first, last in zip(tokens, tokens[_RUN - 1 :], strict=False)
         )
     return shape
 
 
 def _runs(tokens: list[_Token]) -> Iterator[int]:
-    """Names are numbered as they first appear in each run, so only their pattern counts."""
-    for start in range(len(tokens) - RUN + 1):
+    """Yield each run's hash. Names are numbered as they appear, so only their pattern counts."""
+    for start in range(len(tokens) - _RUN + 1):
         names: dict[str, int] = {}
-        run = tokens[start : start + RUN]
+        run = tokens[start : start + _RUN]
         yield hash(
             tuple(
                 names.setdefault(one.text, len(names)) if one.is_name else one.text for one in run
@@ -130,7 +130,7 @@ def _runs(tokens: list[_Token]) -> Iterator[int]:
 
 
 def _python_tokens(module: ast.Module) -> Iterator[_Token]:
-    """From the syntax tree, which has no layout, comments, quotes or spare brackets."""
+    """Yield tokens from the syntax tree, which has no layout, comments, quotes or brackets."""
     fixed = set(vars(builtins))
     for node in ast.walk(module):
         match node:
@@ -170,8 +170,7 @@ def _children(node: ast.AST) -> Iterator[ast.AST]:
                 yield child
 
 
-def _other_tokens(text: str) -> Iterator[_Token]:
-    """For the languages that are written like C."""
+def _c_like_tokens(text: str) -> Iterator[_Token]:
     line, counted = 1, 0
     for match in _LEXEME.finditer(text):
         line, counted = line + text.count("\n", counted, match.start()), match.start()
@@ -180,8 +179,8 @@ def _other_tokens(text: str) -> Iterator[_Token]:
             yield _Token("str" if match["text"] else match[0], line, is_name)
 
 
-def passages(own: Shape, other: Shape, shared: set[int], most: int) -> list[tuple[Place, Place]]:
-    """The longest stretches of `own` that are made of `shared` runs, each with its like."""
+def passages(own: Shape, other: Shape, shared: set[int]) -> list[tuple[Place, Place]]:
+    """Return the longest stretches of `shared` runs in `own`, each with its match in `other`."""
     first_at: dict[int, Place] = {}
     for run, place in zip(other.runs, other.places, strict=True):
         first_at.setdefault(run, place)
@@ -193,7 +192,7 @@ def passages(own: Shape, other: Shape, shared: set[int], most: int) -> list[tupl
     stretches = [list(ats) for files, ats in groupby(range(len(own.runs)), key) if files]
     return [
         (_span([own.places[at] for at in ats]), _span([first_at[own.runs[at]] for at in ats]))
-        for ats in sorted(stretches, key=len, reverse=True)[:most]
+        for ats in sorted(stretches, key=len, reverse=True)[:_MOST_PASSAGES]
     ]
 
 

@@ -1,4 +1,4 @@
-"""`arena similar`: pairs of bots that may be copies, with the evidence for each."""
+"""Scores pairs of bots that may be copies, and gathers the evidence for each."""
 
 import math
 from collections import Counter
@@ -16,7 +16,6 @@ _TELLING_RUNS = 60
 _SAME_FILES, _SAME_PLAY = 0.8, 0.5
 """What each is worth on its own: two short bots, or two simple ones, can be alike by chance."""
 _LEAST_CODE, _LEAST_PLAY, _LEAST_DEALS = 0.1, 0.25, 5
-_PASSAGES = 3
 
 
 class Passage(Struct, frozen=True):
@@ -27,22 +26,22 @@ class Passage(Struct, frozen=True):
 
 
 class SimilarPair(Struct, frozen=True, kw_only=True):
-    """Evidence for a person to judge. docs/copies.md explains each field."""
+    """Two bots that may be copies, with the evidence. docs/copies.md explains each field."""
 
     first: str
     second: str
     score: float
-    """From 0 to 1. It orders the pairs, and is no probability."""
+    """A number from 0 to 1 that orders the pairs. It is no probability."""
     same_files: bool
     shared_code: float
     """The share of the shorter bot's code, starter code aside, that the other has too."""
     starters: tuple[str, ...] = ()
-    """Those of the two that have no code but a starter's, and so none to share."""
+    """Which of the two bots have no code but a starter's, and so none to share."""
     passages: tuple[Passage, ...]
     deals: int
-    """Those that both played to the end."""
+    """How many deals both played to the end."""
     same_deals: int
-    """Those of them in which both made the same moves throughout."""
+    """In how many of those both made the same moves throughout."""
     others_alike: int
     """How many other bots play as much like either of them."""
 
@@ -64,7 +63,7 @@ def similar_pairs(
     starter: set[int],
     plays: Mapping[str, Mapping[int, Moves]],
 ) -> list[SimilarPair]:
-    """The likeliest first. `shapes` and `plays` are by name."""
+    """Return the pairs that are alike, the likeliest first. `shapes` and `plays` are by name."""
     runs = {name: set(shape.runs) - starter for name, shape in shapes.items()}
     holders = Counter(run for own in runs.values() for run in own)
     alike = {
@@ -93,7 +92,7 @@ def similar_pairs(
             for name in plays.keys() - {first, second}
         )
         same_deals, deals = _same_deals(plays[first], plays[second])
-        found = passages(shapes[first], shapes[second], shared, _PASSAGES)
+        found = passages(shapes[first], shapes[second], shared)
         pair = SimilarPair(
             first=first,
             second=second,

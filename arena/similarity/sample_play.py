@@ -1,4 +1,4 @@
-"""How a bot plays the same few deals as every other, against the same random player."""
+"""Has each bot play the same few deals against the same random player."""
 
 import logging
 from collections.abc import Iterator
@@ -15,15 +15,15 @@ from arena.text import gist
 
 logger = logging.getLogger(__name__)
 
-DEALS = 40
+_DEALS = 40
 _SECONDS = 15
-"""Of each bot's own time. A slow one plays fewer deals."""
+"""The most time that a bot may think in all. A slow one plays fewer deals."""
 
 Moves = tuple[object, ...]
 
 
 def sample_play(code: Code, examiner: Examiner) -> dict[int, Moves]:
-    """By the deal's number, its moves in each deal that it played to the end."""
+    """Return the bot's moves in each deal that it played to the end, by the deal's number."""
     try:
         with examiner.ready(BotSpec(code.name, code.label)) as (check, _), check.player() as player:
             if failure := start_failure(player):
@@ -38,10 +38,10 @@ def sample_play(code: Code, examiner: Examiner) -> dict[int, Moves]:
 
 def _deals(player: BotPlayer, examiner: Examiner) -> Iterator[tuple[int, Moves]]:
     def show(move: int) -> None:
-        examiner.show(f"{player.name}: deal {number + 1} of {DEALS}")
+        examiner.show(f"{player.name}: deal {number + 1} of {_DEALS}")
 
     deadline_ns = player.clock.total_ns + _SECONDS * 1e9
-    for number in range(DEALS):
+    for number in range(_DEALS):
         game = RecordedGame(player, number, deadline_ns - player.clock.total_ns, show, deals=1)
         game.play(examiner.plan.variants[0])
         if player.clock.total_ns > deadline_ns:
