@@ -116,10 +116,10 @@ def resume(
     """
     from arena.tournament import runs
     from arena.tuning.extra import require_optuna
-    from arena.tuning.plan import PLAN_FILE
+    from arena.tuning.folder import SETUP_FILE
 
     context, options = context or Context(), run_options(workers, scheduler, progress, keep_going)
-    if Path(folder, PLAN_FILE).is_file():
+    if Path(folder, SETUP_FILE).is_file():
         require_optuna()
         from arena.tuning import rounds
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from arena.catalog.folders import MANIFEST
 from arena.catalog.scripts import read_text
 from arena.catalog.snapshots import copy_code, digest_of, is_private
-from arena.classroom.sites import SENT_AGAIN, EntryName, SiteName, read_entry_name, tidy
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.failures import shortage_behind
 from arena.submissions import archives
+from arena.submissions.course_sites import SENT_AGAIN, EntryName, SiteName, read_entry_name, tidy
 from arena.submissions.sources import stem_of
 from arena.temporary import remove_tree
 from arena.text import listed

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
 from arena.classroom.register import Register, RosterRow, Student, plain_id
-from arena.classroom.sites import SiteName
+from arena.submissions.course_sites import SiteName
 from arena.text import count, fold, letters
 
 logger = logging.getLogger(__name__)

@@ -8,10 +8,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from arena.classroom.sites import PARTICIPANT, SiteName
 from arena.errors import ArenaError
 from arena.files import lock, write_private
 from arena.log.reading import refuse_newer_format
+from arena.submissions.course_sites import PARTICIPANT, SiteName
 from arena.submissions.submitting import SubmitResult
 from arena.text import decode, letters
 

@@ -179,7 +179,7 @@ def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> 
     from arena.ranking.comparison import Comparison
     from arena.report.faults import first_faults_text
     from arena.report.tables import format_comparison, format_leaderboard
-    from arena.tuning.plan import CONFIRMATION
+    from arena.tuning.folder import CONFIRMATION
     from arena.tuning.result import Tuning
 
     if isinstance(result, Tuning):

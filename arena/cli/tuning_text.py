@@ -12,7 +12,7 @@ from arena.limits import Limits
 from arena.plugins.variants import padan_variants
 from arena.report.tables import json_text, margin_text, percent
 from arena.text import count, printable, shell_word
-from arena.tuning.plan import read_setup
+from arena.tuning.folder import read_setup
 from arena.tuning.result import Tuning
 
 

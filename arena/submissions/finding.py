@@ -11,6 +11,7 @@ from arena.catalog.folders import BOTS_GROUP, BUILD_FILES, MANIFEST
 from arena.catalog.snapshots import is_private
 from arena.errors import ArenaError
 from arena.submissions import archives
+from arena.submissions.course_sites import read_entry_name
 from arena.submissions.sources import folder_for
 from arena.text import listed
 
@@ -21,7 +22,6 @@ _SIDE_WORK = re.compile(
     r"|notebooks?|opponents?|baselines?|experiments?|dist|build|starter|template)($|[\W_\d])",
     re.IGNORECASE,
 )
-_COURSE_SITE_NAME = re.compile(r".*_(\d+)_assignsubmission_|[^_]+_(?:LATE_)?(\d+)_\d+_.")
 _SOURCE = re.compile(r"(?!test_).*\.(py|ipynb|java|js|cpp|cc|c|rs|go|cs)", re.IGNORECASE)
 _CHOOSES_A_CARD = re.compile(r'def play_card|class \w+\(Bot\)|playCard\(|Card play_card|"legal')
 _JAVA_CLASS = re.compile(r"(\w+\.)+[A-Z]\w*")
@@ -156,8 +156,8 @@ class Search:
         return [path for path in paths if path.is_dir() or path.suffix == ".whl"]
 
     def _require_one_author(self, folder: Path) -> None:
-        named = [(_COURSE_SITE_NAME.match(path.name), path) for path in sorted(folder.iterdir())]
-        by_student = {match[1] or match[2]: path for match, path in named if match}
+        named = [(read_entry_name(path.name), path) for path in sorted(folder.iterdir())]
+        by_student = {entry.who.id: path for entry, path in named if entry and entry.who.name}
         # A bot's data files may have numbers in their names too.
         work = [path for path in by_student.values() if path.is_dir() or _is_work(path)]
         if len(work) > 1 and not (folder / "bot.py").exists():

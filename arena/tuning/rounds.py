@@ -33,8 +33,8 @@ from arena.text import shell_word
 from arena.tournament import runs, seeds
 from arena.tournament.own_store import with_own_store
 from arena.tournament.playing import RunOptions, pool_for, prepared, require_not_a_servers
+from arena.tuning.folder import CONFIRMATION, DUEL, TuningSetup, read_setup, write_setup
 from arena.tuning.parameters import declared_type, read_parameter
-from arena.tuning.plan import CONFIRMATION, DUEL, TuningSetup, read_setup, write_setup
 from arena.tuning.result import Tuning
 from arena.tuning.search import Options, Round, Search
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena.classroom.owners import link_to_roster, on_roster, recognise
 from arena.classroom.register import Register, RosterRow, Student
-from arena.classroom.sites import SiteName
+from arena.submissions.course_sites import SiteName
 
 ROSTER = [
     RosterRow("One, Student", "1", other_ids=("s1@example.org",)),

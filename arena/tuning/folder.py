@@ -13,7 +13,7 @@ from arena.log.reading import refuse_newer_format
 from arena.text import decode
 from arena.tuning.parameters import Parameter
 
-PLAN_FILE = "tuning.json"
+SETUP_FILE = "tuning.json"
 DUEL, CONFIRMATION = "against-defaults", "confirmation"
 """The folders of the last two runs."""
 
@@ -35,11 +35,11 @@ class TuningSetup(Struct, frozen=True, kw_only=True):
 
 
 def write_setup(folder: Path, setup: TuningSetup) -> None:
-    write_private(folder / PLAN_FILE, msgspec.json.format(msgspec.json.encode(setup)) + b"\n")
+    write_private(folder / SETUP_FILE, msgspec.json.format(msgspec.json.encode(setup)) + b"\n")
 
 
 def read_setup(folder: Path) -> TuningSetup:
-    path = folder / PLAN_FILE
+    path = folder / SETUP_FILE
     try:
         data = decode(path.read_bytes()).encode()
         refuse_newer_format(data, path)
