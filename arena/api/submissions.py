@@ -1,6 +1,5 @@
 """Checking, entering, listing and withdrawing bots."""
 
-import inspect
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -9,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, checked_workers
 from arena.building.preparing import Preparer
 from arena.catalog.code import Code
@@ -38,7 +36,6 @@ Variants = Iterable[str | Mapping[str, Any] | Rules | Variant]
 _EXAMINER_KEYS = ("sandbox", "limits", "variants", "config", "context", "allow_reference_code")
 
 
-@checks_arguments
 def check(
     bot: PathLike | Mapping[str, Any],
     *,
@@ -85,7 +82,6 @@ def check(
         return examiner.examine(one_bot(bot, examiner.context, hand_in=True), report)
 
 
-@checks_arguments
 def submit(
     source: PathLike,
     *,
@@ -131,7 +127,6 @@ def submit(
         return submitter.submit(Request(os.fspath(source), name, printable(author.strip())))
 
 
-@checks_arguments
 def submit_all(
     sources: Iterable[PathLike] | PathLike,
     *,
@@ -154,7 +149,7 @@ def submit_all(
         UsageError: for a bad argument.
         ArenaError: if the machine runs short. Those entered so far stay.
     """
-    known = inspect.unwrap(submit).__kwdefaults__
+    known = submit.__kwdefaults__ or {}
     many = [sources] if isinstance(sources, str | os.PathLike) else sources
     paths = [os.fspath(source) for source in many]
     if (options.get("name") and len(paths) != 1) or options.keys() - known.keys():
@@ -180,6 +175,7 @@ def collected(
     status: Status,
     on_result: Callable[[SubmitResult], object] | None,
 ) -> list[SubmitResult]:
+    """Run a batch to its end, and pass each result to `on_result` as it comes."""
     results = []
     with closing(batch):
         for result in batch:
@@ -190,7 +186,6 @@ def collected(
     return results
 
 
-@checks_arguments
 def withdraw(name: str, *, purge: bool = False, context: Context | None = None) -> list[str]:
     """Hide a submission from new runs. The runs that used it can still be finished.
 
@@ -217,7 +212,6 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     return withdrawing.withdraw(name, catalog, is_whole)
 
 
-@checks_arguments
 def bots(
     *, all: bool = False, withdrawn: bool = False, context: Context | None = None
 ) -> list[Code]:
@@ -252,11 +246,8 @@ class LoneBot(NamedTuple):
 
 @contextmanager
 def lone_bot(bot: object, sandbox: str, limits: object, context: Context) -> Iterator[LoneBot]:
-    spec, wanted, checked = (
-        one_bot(bot, context),
-        _level(sandbox),
-        read_limits(document_of(limits or {})),
-    )
+    spec, wanted = one_bot(bot, context), _level(sandbox)
+    checked = read_limits(document_of(limits or {}))
     with Preparer(context.catalog, [context.results], wanted) as preparer:
         entrant = preparer.entrant(spec)
         yield LoneBot(spec, entrant, level_in_force(wanted, strangers([entrant])), checked)

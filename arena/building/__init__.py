@@ -1,1 +1,1 @@
-"""From a bot's files to files that can be started: libraries, compilers and private copies."""
+"""Turns a bot's files into files that can be started: libraries, compilers and private copies."""

@@ -1,4 +1,4 @@
-"""Changing a private copy of a bot, so that what ran on its author's machine runs here."""
+"""Changes a private copy of a bot, so that what ran on its author's machine runs here."""
 
 import os
 import re
@@ -27,7 +27,7 @@ _SQLITE, _JOURNAL_VERSIONS = b"SQLite format 3\0", 18
 
 
 def imports_of(code: Code) -> Imports:
-    """Of a Python bot, or of a command's Python files."""
+    """Follow the imports of a Python bot, or of a command's Python files."""
     root = Path(code.root)
     folder = root / code.import_dir
     if code.command or code.entry_is_file:
@@ -42,8 +42,10 @@ def imports_of(code: Code) -> Imports:
 
 
 def as_package_if_need_be(code: Code) -> tuple[str, Code]:
-    """If a folder's script expects to be imported as a part of that folder: the name that the
-    folder must have in the copy, and the code as it then is. Otherwise no name."""
+    """Make a folder a package, if its script expects to be imported as a part of it.
+
+    Returns the name that the folder must have in the copy, or none, and the code as it then is.
+    """
     folder, name = Path(code.root), Path(code.root).name
     if code.command or code.build or not code.entry.isidentifier():
         return "", code
@@ -57,20 +59,23 @@ def as_package_if_need_be(code: Code) -> tuple[str, Code]:
 
 
 def make_readable(code: Code, imports: Imports) -> None:
-    """Changes only a bot that could not run as it is, since any change gives it a new identity."""
+    """Convert UTF-16 sources and SQLite files, but only those that the bot could not use.
+
+    Any change gives a bot a new identity.
+    """
     root = Path(code.root)
     _to_utf8(imports.own_files)
     if code.build:
         sources_to_utf8(root)
     if imports.outside & {"sqlite3", "dbm", "shelve"}:
         for file in filter(Path.is_file, root.rglob("*")):
-            _without_write_ahead_log(file)
+            _turn_off_write_ahead_log(file)
 
 
 def add_editable_libraries(
     code: Code, imported: Iterable[str], secrets: Collection[Path], with_bots: bool
 ) -> tuple[Code, list[str]]:
-    """The code as it is with them, and their names."""
+    """Copy in the editable libraries that it imports. Return the new code, and their names."""
     folder = Path(code.root, code.import_dir)
     places = editable_libraries(imported, with_bots)
     places = [place for place in places if not (folder / place.name).exists()]
@@ -95,8 +100,8 @@ def _to_utf8(files: Iterable[Path]) -> None:
                 file.write_bytes(_CODING_LINE.sub(r"\1utf-8", text).encode())
 
 
-def _without_write_ahead_log(file: Path) -> None:
-    """SQLite reads such a database only where it can write beside it. Two bytes say which it is."""
+def _turn_off_write_ahead_log(file: Path) -> None:
+    # SQLite reads a database with such a log only where it can write beside it.
     with file.open("r+b") as database:
         header = database.read(_JOURNAL_VERSIONS + 2)
         log = Path(f"{file}-wal")

@@ -18,7 +18,7 @@ _COMPILED_AT = 10**9
 
 
 def compile_in_place(code: Code, area: WorkArea, home: Path) -> Code:
-    """`code` must be a private copy. `home` is the store, whose programs are other people's."""
+    """Run the `build` of a private copy. `home` is the store, whose programs are other people's."""
     root = Path(code.root)
     if code.build:
         if (command := resolve_command(code.build, code.root)) is None:
@@ -39,7 +39,7 @@ def compile_in_place(code: Code, area: WorkArea, home: Path) -> Code:
 
 
 def _expanded(words: Sequence[str], root: Path) -> Iterator[str]:
-    """As a shell would expand `*.java`, but only among the bot's own files."""
+    """Expand `*.java` as a shell would, but only among the bot's own files."""
     for word in words:
         is_pattern = "*" in word and ".." not in word and not os.path.isabs(word)
         found = glob.glob(word, root_dir=root, recursive=True) if is_pattern else []
@@ -52,13 +52,13 @@ def _require_not_stored(program: str, home: Path) -> None:
 
 
 def _make_executable(root: Path, program: str) -> None:
-    """A zip often loses the permission, and a build cannot set it."""
+    # A zip often loses the permission, and a build cannot set it.
     if os.path.isfile(root / program) and (root / program).resolve().is_relative_to(root):
         (root / program).chmod(0o755)
 
 
 def _reset_permissions(root: Path) -> None:
-    """A build chooses them as it makes a file, and could hide one or make it set-user-id."""
+    # A build chooses them as it makes a file, and could hide one or make it set-user-id.
     for folder, subfolders, names in os.walk(root):
         for name in (*subfolders, *names):
             path = Path(folder, name)

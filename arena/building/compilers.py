@@ -1,4 +1,4 @@
-"""Letting a confined build run the programs that it links.
+"""Lets a confined build run the programs that it links.
 
 The GNU linker makes its output executable with chmod, which does nothing in the sandbox. So each
 compiler gets a stand-in, which writes that output again into a file that is created executable.
@@ -24,7 +24,7 @@ cp -- "$0" "$out~" && cat -- "$out" > "$out~" && mv -- "$out~" "$out"
 
 
 def write_stand_ins(folder: Path, path: str) -> None:
-    """For the compilers on `path`. `folder` is to go before that."""
+    """Write a stand-in for each compiler on `path`. `folder` is to go before that on the PATH."""
     for name in _COMPILERS:
         if compiler := shutil.which(name, path=path):
             (folder / name).write_text(_STAND_IN.format(compiler=shell_word(compiler)))

@@ -1,4 +1,4 @@
-"""Libraries that are installed in editable mode.
+"""Finds the libraries that are installed in editable mode.
 
 They lie in someone's working folder, which no bot may read, so a bot gets a copy of those it uses.
 """
@@ -20,14 +20,14 @@ from arena.text import fold
 
 
 class _Origin(msgspec.Struct):
-    """`direct_url.json`."""
+    """A package's `direct_url.json`."""
 
     url: str
     dir_info: dict[str, bool] = {}
 
 
 def editable_libraries(imported: Iterable[str], with_bots: bool) -> list[Path]:
-    """The modules and packages among `imported` that are editable, and those that they import.
+    """Find the editable modules and packages among `imported`, and those that they import.
 
     Unless `with_bots`, a project that declares a bot is left out: it may be the teacher's answer.
     """

@@ -1,4 +1,4 @@
-"""pip's settings, for uv. uv does not read them, and a school's mirror is usually only there."""
+"""Passes pip's settings to uv, which does not read them. A school's mirror is often only there."""
 
 import configparser
 import os
@@ -9,6 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
+from arena.text import decode
+
 _BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _VARIABLES = {
     "client-cert": ("SSL_CLIENT_CERT",),
@@ -17,7 +19,7 @@ _VARIABLES = {
 
 
 def uv_options() -> list[str]:
-    """The settings for uv's command line. Every user of the machine can read that."""
+    """Return the settings for uv's command line, which every user of the machine can read."""
     settings = _index_settings()
     options = ["--no-config"]  # it would obey a uv.toml or pyproject.toml in any parent folder
     options += [f"--allow-insecure-host={one}" for one in settings.get("trusted-host", "").split()]
@@ -27,7 +29,7 @@ def uv_options() -> list[str]:
 
 
 def uv_environment(scratch: Path) -> dict[str, str]:
-    """The environment for uv. The indexes are here, since their URLs may hold passwords.
+    """Return the environment for uv. The indexes are there, since their URLs may hold passwords.
 
     uv takes one file of certificates, so all that pip is told of are joined in `scratch`.
     """
@@ -54,7 +56,7 @@ def uv_environment(scratch: Path) -> dict[str, str]:
 
 
 def each_index_alone(environment: dict[str, str]) -> list[dict[str, str]]:
-    """If `environment` has uv search several indexes together, one like it for each of them."""
+    """Split an environment in which uv merges several indexes into one for each index."""
     if environment.get("UV_INDEX_STRATEGY", "first-index") == "first-index":
         return []
     urls = [environment.get(name, "") for name in ("UV_INDEX_URL", "UV_EXTRA_INDEX_URL")]
@@ -64,18 +66,18 @@ def each_index_alone(environment: dict[str, str]) -> list[dict[str, str]]:
 
 
 def _index_settings() -> dict[str, str]:
-    """An index that is named for uv itself wins over pip's files."""
+    # An index that is named for uv itself wins over pip's files.
     is_named = any(name.startswith(("UV_INDEX", "UV_DEFAULT_INDEX")) for name in os.environ)
     return _from_environment() if is_named else _pip_settings()
 
 
 def _pip_settings() -> dict[str, str]:
-    """As `pip install` has them: each section over all the files, and then the environment."""
+    """Read them as `pip install` does: each section over all files, and then the environment."""
     sections: dict[str, dict[str, str]] = {"global": {}, "install": {}}
     for file in _config_files():
         config = configparser.RawConfigParser(strict=False)
-        with suppress(configparser.Error, UnicodeError):
-            config.read(file, "utf-8-sig")
+        with suppress(OSError, configparser.Error, UnicodeError):
+            config.read_file(decode(Path(file).read_bytes()).splitlines())
             for name in sections.keys() & set(config.sections()):
                 sections[name] |= {_option(key): value for key, value in config[name].items()}
     ordered = [*sections.values(), _from_environment()]
@@ -83,7 +85,7 @@ def _pip_settings() -> dict[str, str]:
 
 
 def _config_files() -> list[str]:
-    """Later ones win."""
+    """List pip's config files. Later ones win."""
     if (chosen := os.environ.get("PIP_CONFIG_FILE", "")) == os.devnull:
         return []
     folders = [*platformdirs.site_config_dir("pip", multipath=True).split(os.pathsep), "/etc"]
@@ -102,7 +104,7 @@ def _option(key: str) -> str:
 
 
 def _may_exist(location: str) -> bool:
-    """pip passes over a folder that is missing, where uv would stop."""
+    # pip passes over a folder that is missing, where uv would stop.
     if location.startswith("file:"):
         return os.path.exists(unquote(urlsplit(location).path))
     return "://" in location or os.path.exists(location)

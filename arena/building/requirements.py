@@ -1,4 +1,4 @@
-"""Reading the dependencies that a bot declares, as pip would."""
+"""Reads the dependencies that a bot declares, as pip would."""
 
 import os
 import re
@@ -20,9 +20,7 @@ _HASH = re.compile(r"\s--hash[= ]\s*(\w+:[0-9a-fA-F]+)")
 _OPTION = re.compile(r"(--[a-z-]+|-[a-z])[=\s]*(.*)")
 _NO_PATH = re.compile(r"[A-Za-z][\w.-]*(\[[^]]*\])?\s*($|[<>=!~;(@])")
 _FILE_NAME = re.compile(r"[^@]*\.(whl|zip|gz|txt|toml)$")
-_CONDA_BUILD = re.compile(r"file:.*/work(/dist/[^/]*)?(#.*)?$")
 _ARENA_AT = re.compile(r"(?i)[/\\]padan[-_]arena(\.git|-[\w.-]*\.(whl|gz))?/?([@#].*)?$")
-_EDITABLE_ARENA = re.compile(r"(?i)#\s*Editable .*\(padan[-_]arena==")
 _MOST_LINES = 5000
 
 DISTRIBUTIONS_BY_MODULE = {
@@ -40,7 +38,7 @@ DISTRIBUTIONS_BY_MODULE = {
 
 class Dependency(NamedTuple):
     name: str
-    """In canonical form. Empty for one that is known only by its location."""
+    """Its canonical name, or nothing if only its location is known."""
     text: str
     """The requirement, without its location."""
     place: str
@@ -48,7 +46,7 @@ class Dependency(NamedTuple):
     location: str = ""
     hashes: tuple[str, ...] = ()
     constraint: bool = False
-    """It bounds a version, and asks for nothing."""
+    """Whether it only bounds a version, and asks for nothing."""
 
 
 def distribution_for(module: str) -> str:
@@ -56,12 +54,12 @@ def distribution_for(module: str) -> str:
 
 
 def declared(requirements: Iterable[str], place: str) -> list[Dependency]:
-    """From a package's metadata; only those that apply to this machine."""
+    """Parse the requirements in a package's metadata, and keep those for this machine."""
     return [dependency for text in requirements if (dependency := _parse(text, place))]
 
 
 class RequirementsFile:
-    """`requirements.txt`, and the files under `top` that it includes."""
+    """The dependencies in a `requirements.txt`, and in the files under `top` that it includes."""
 
     def __init__(self, file: Path, top: Path) -> None:
         self.dependencies: list[Dependency] = []
@@ -74,9 +72,9 @@ class RequirementsFile:
         self._seen.add(file)
         for number, line in _logical_lines(read_text(file)):
             place = f"{file.name}, line {number}"
-            if (lines_left := self._lines_left - 1) < 0:
+            self._lines_left -= 1
+            if self._lines_left < 0:
                 raise ArenaError(f"{place}: there are too many. List only what the bot imports.")
-            self._lines_left = lines_left
             option = _OPTION.fullmatch(line)
             flag, value = option.groups() if option else ("-e", line)
             if flag in ("-r", "--requirement", "-c", "--constraint"):
@@ -103,15 +101,15 @@ class RequirementsFile:
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and with continued lines joined. Each has the number of its first."""
-    first, joined, is_arena = 0, "", False
+    """Yield each line's number and text, without comments and with continued lines joined."""
+    first, joined = 0, ""
     for number, line in enumerate([*text.splitlines(), ""], 1):
         content = re.sub(r"(^|\s)#.*", "", line).strip()
         first, joined = first or number, joined + " " + content.removesuffix("\\")
         if not content.endswith("\\"):
-            if joined.strip():  # `pip freeze` names an editable install in the comment above it
-                yield first, DISTRIBUTION if is_arena else joined.strip()
-            first, joined, is_arena = 0, "", bool(_EDITABLE_ARENA.match(line))
+            if joined.strip():
+                yield first, joined.strip()
+            first, joined = 0, ""
 
 
 def _from_line(line: str, place: str) -> Dependency | None:
@@ -119,18 +117,10 @@ def _from_line(line: str, place: str) -> Dependency | None:
     text = re.split(r"\s--[a-z]", line)[0].strip()
     if re.fullmatch(r"\./?(\[.*\])?", text):
         return None  # the bot itself
-    if _is_location(text):
+    if _FILE_NAME.match(text) or (re.search(r"[/\\]", text) and not _NO_PATH.match(text)):
         return _at_location(text, place)
     dependency = _parse(text.partition("#")[0] if "@" not in text else text, place)
-    if dependency and _CONDA_BUILD.match(dependency.location):  # where conda once compiled it
-        dependency = dependency._replace(location="")
     return dependency and dependency._replace(hashes=hashes)
-
-
-def _is_location(text: str) -> bool:
-    if _FILE_NAME.match(text):
-        return True
-    return not _NO_PATH.match(text) and bool(re.search(r"[/\\]", text))
 
 
 def _at_location(text: str, place: str) -> Dependency | None:

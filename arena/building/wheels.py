@@ -1,4 +1,4 @@
-"""Building a wheel from a stranger's package. That runs their code, so it is confined."""
+"""Builds a wheel from a stranger's package. That runs their code, so it is confined."""
 
 import json
 import shutil
@@ -32,7 +32,7 @@ class _BuildSystem(msgspec.Struct, rename="kebab"):
 
 
 def build_wheel(project: Path, area: WorkArea) -> Path:
-    """Build tools are fetched first, as wheels; the build itself has no network."""
+    """Build a project and return its wheel. Its tools are fetched first: it has no network."""
     system = _build_system(project)
     tools, out = area.new_folder(), area.new_folder()
 
@@ -77,7 +77,7 @@ def build_wheel(project: Path, area: WorkArea) -> Path:
 
 @contextmanager
 def _exchange_folder(theirs: Path, area: WorkArea) -> Iterator[Path]:
-    """Stands in for pyproject-hooks' own folder, which a killed command would leave behind."""
+    """Stand in for pyproject-hooks' own folder, which a killed command would leave behind."""
     ours = area.new_folder()
     shutil.move(theirs / "input.json", ours)
     theirs.rmdir()

@@ -1,11 +1,10 @@
-"""Where one bot is unpacked and built, and running the programs that do it."""
+"""The folder in which one bot is unpacked and built, and the programs that run there."""
 
-import errno
 import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -13,8 +12,8 @@ from time import monotonic
 from arena.building.compilers import write_stand_ins
 from arena.errors import ArenaError
 from arena.sandbox import machine
-from arena.sandbox.build_step import BuildStepFailed, run_build_step
-from arena.sandbox.failures import SandboxFailure, shortage
+from arena.sandbox.build_step import BuildStepFailed, Step, StepRunner
+from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.runtimes import java_options
 from arena.sandbox.toolchains import build_path
 from arena.text import gist, shorten
@@ -28,7 +27,6 @@ _COMPILER_ERROR = re.compile(
 _RUST_ERROR = re.compile(
     r"^error(?:\[\w+\])?: (?P<text>.*)\n *--> (?P<file>[^:\n]+):(?P<line>\d+)", re.MULTILINE
 )
-_KILLED = re.compile(r"status -9\b|Killed|SIGKILL")
 _MENDS = {
     "unmappable character": "Save the file as UTF-8.",
     "Invalid cross-device link": "This kernel lets no build move a file; Linux 5.19 and later do.",
@@ -44,9 +42,11 @@ class WorkArea:
     waiting: Callable[[], object] = bool
     """Called while a program runs. It may raise, to end that program."""
     may_fetch_urls: bool = True
-    """Otherwise libraries come only from the organiser's index and the bot's own files."""
+    """Whether libraries may come from git, and not only from the index and the bot's own files."""
     room_bytes: int | None = None
     """The most that the bot may take, with its libraries."""
+    unpacking: StepRunner | None = None
+    """Shared by a batch of bots, so that each archive needs no fork server of its own."""
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
@@ -54,7 +54,7 @@ class WorkArea:
     def run_trusted(
         self, command: Sequence[str], environment: Mapping[str, str], seconds: float
     ) -> None:
-        """Run uv or git. Raises `SubprocessError`, with what it said as its `stderr`."""
+        """Run uv or git. Raises `TimeoutExpired`, or `CalledProcessError` with its `stderr`."""
         deadline = monotonic() + seconds
         with tempfile.TemporaryFile(dir=self.folder) as said:
             process = subprocess.Popen(
@@ -66,7 +66,9 @@ class WorkArea:
                 stderr=said,
             )
             try:
-                while process.poll() is None and monotonic() < deadline:
+                while process.poll() is None:
+                    if monotonic() > deadline:
+                        raise subprocess.TimeoutExpired(command, seconds)
                     self.waiting()
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(0.1)
@@ -75,7 +77,7 @@ class WorkArea:
                 status = process.wait()
             if status:
                 said.seek(0)
-                text = said.read(2**16).decode(errors="replace") or f"It took over {seconds} s."
+                text = said.read(2**16).decode(errors="replace")
                 raise subprocess.CalledProcessError(status, command, stderr=text)
 
     def run_confined(
@@ -101,30 +103,27 @@ class WorkArea:
             **environment,
         }
         places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))
-        oom_kills = machine.oom_kills()
+        step = Step(str(project), *places, command, settings)
         try:
-            run_build_step(command, str(project), settings, *places, self.strict, self.waiting)
+            with closing(StepRunner()) as runner:
+                runner.run(step, self.strict, self.waiting)
         except BuildStepFailed as failure:
             if machine.disk_shortage(str(self.folder), 0, 0, failure.output):
                 raise SandboxFailure(
                     f"The disk of {self.folder.parent} has no room for a build. Free some space."
                 ) from None
-            if machine.oom_kills() != oom_kills and _KILLED.search(
-                f"{failure.reason} {failure.output}"
-            ):
-                raise shortage(errno.ENOMEM) from None
             output = re.sub("Picked up JAVA_TOOL_OPTIONS.*\n", "", failure.output)
             output = without_work_paths(output.replace(f"{project}/", ""), self.folder)
-            raise ArenaError(_explain(failure.reason, output), output) from None
+            raise ArenaError(_explain(failure, output), output) from None
 
 
 def without_work_paths(text: str, work: Path) -> str:
-    """Paths start at the bot's own files, since a work folder means nothing to its author."""
+    """Cut the work folder off the paths in `text`, since it means nothing to a bot's author."""
     inside = r"(/code\b|/tmp\w{8}\b|/[0-9a-f]{32,64}\b)?"
     return re.sub(rf"{re.escape(str(work))}{inside}(/?)", lambda at: "" if at[2] else ".", text)
 
 
-def _explain(reason: str, output: str) -> str:
+def _explain(failure: BuildStepFailed, output: str) -> str:
     mend = next((mend for sign, mend in _MENDS.items() if sign in output), "")
     if error := _COMPILER_ERROR.search(output) or _RUST_ERROR.search(output):
         place = f"{error['file'].removeprefix('../')}, line {error['line']}"
@@ -133,6 +132,6 @@ def _explain(reason: str, output: str) -> str:
     lines = output.strip().splitlines()
     telling = [line for line in lines if re.search(r"(?i)error\b|undefined ref|\*\*\*", line)]
     line = gist(output) if "Traceback" in output else next(iter(telling or lines[-1:]), "")
-    said = f": {shorten(line.strip(), 200).rstrip('.')}" if "status" in reason and line else ""
+    said = f": {shorten(line.strip(), 200).rstrip('.')}" if line and not failure.overrun else ""
     mend = mend or "It runs without a network, and sees only the bot's own files."
-    return f"The build {reason}{said}. {mend}"
+    return f"The build {failure.reason}{said}. {mend}"

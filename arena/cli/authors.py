@@ -55,7 +55,7 @@ def check(bot: str, style: str, debug: str | None, **given: Any) -> None:
     if debug:
         _debug(described, debug, limits=limits, **given)
         return
-    on_step = None if style == "json" else _show_step
+    on_step = None if style == "json" else lambda step: click.echo(step_line(step))
     result = api.check(described, limits=limits, on_step=on_step, progress=True, **given)
     click.echo(_as_json(result) if style == "json" else _conclusion(result, again))
     if not result.passed:
@@ -63,7 +63,7 @@ def check(bot: str, style: str, debug: str | None, **given: Any) -> None:
 
 
 def _command_line(bot: str, given: dict[str, Any]) -> str:
-    """The one that checks the bot in the same way."""
+    """Return the command line that checks the bot in the same way."""
     variants = [one if isinstance(one, str) else json.dumps(one) for one in given["variants"]]
     flags = [("set", one) for one in given["set"]] + [("variant", one) for one in variants]
     flags += [(key, given[key]) for key in ("command", "config", *options.LIMITS)]
@@ -71,10 +71,6 @@ def _command_line(bot: str, given: dict[str, Any]) -> str:
     words = [word for key, one in flags if one for word in (f"--{key.replace('_', '-')}", one)]
     words += ["--allow-reference-code"] * given["allow_reference_code"]
     return printable(" ".join(map(shell_word, ["arena", "check", without_password(bot), *words])))
-
-
-def _show_step(step: "CheckStep") -> None:
-    click.echo(step_line(step))
 
 
 def step_line(step: "CheckStep") -> str:

@@ -69,7 +69,9 @@ def submit(
     else:
         given["command"] = given["command"] or ""
     if len(sources) == 1 and style == "table" and not is_class:
-        _submit_one(sources[0], given)
+        from arena import api
+
+        _show_result(api.submit(sources[0], **given))
         return
     results = (_submit_class if is_class else _submit_batch)(sources, given | {"workers": workers})
     click.echo(
@@ -77,12 +79,6 @@ def submit(
     )
     if any(result.status == "refused" for result in results):
         raise click.exceptions.Exit(1)
-
-
-def _submit_one(source: str, given: dict[str, Any]) -> None:
-    from arena import api
-
-    _show_result(api.submit(source, **given))
 
 
 def _upload(sources: tuple[str, ...], url: str, insecure: bool, style: str) -> None:

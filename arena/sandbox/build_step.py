@@ -1,63 +1,117 @@
-"""Running one step of a build to its end. It is confined, but may start processes of its own."""
+"""Runs one step of a build to its end. It is confined, but may start processes of its own."""
 
+import errno
 import os
+import re
 import resource
 import selectors
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+import signal
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
-from arena.sandbox import policy, usage
+from arena.sandbox import machine, policy, usage
+from arena.sandbox.failures import shortage
 from arena.sandbox.forkserver import Launch
 from arena.sandbox.launcher import Child, Launcher
 from arena.sandbox.limits import MB
 from arena.sandbox.working_folder import folder_usage
 
-SECONDS = 300
 MEMORY_BYTES = 2048 * MB
-DISK_BYTES = 2048 * MB
-FILES = 50_000
 PROCESSES = 64
 
 _CHECK_SECONDS = 0.02
 _KEPT_OUTPUT_BYTES = 4000
+_CHILD_WAS_KILLED = re.compile(r"status -9\b|Killed|SIGKILL")  # as shells and build tools say it
+
+
+class StepLimits(NamedTuple):
+    seconds: float = 300
+    disk_bytes: int = 2048 * MB
+    files: int = 50_000
+    data_bytes: int = 2 * MEMORY_BYTES
+    """The most that the kernel lets one process allocate."""
 
 
 class BuildStepFailed(Exception):
-    def __init__(self, reason: str, output: str) -> None:
-        self.reason, self.output = reason, output
+    """The step was ended for the limit that `overrun` describes, or else it failed by itself."""
+
+    def __init__(self, overrun: str | None, exit_code: int, output: str) -> None:
+        self.overrun, self.output = overrun, output
+        self.reason = overrun or f"ended with status {exit_code}"
 
 
-def run_build_step(
-    command: Sequence[str],
-    folder: str,
-    environment: Mapping[str, str],
-    readable: Sequence[str],
-    writable: Sequence[str],
-    strict: bool,
-    waiting: Callable[[], object],
-) -> None:
-    """`waiting` is called all along, and may raise to end the step."""
+class Step(NamedTuple):
+    """A `command` to run in `folder`; or without one, an `argument` for a fork server's module."""
 
-    def launch(pid: int) -> Launch:
-        allowed = (
-            policy.restrictions("build", pid, readable, writable, command[0]) if strict else None
-        )
+    folder: str
+    readable: Sequence[str]
+    writable: Sequence[str]
+    command: Sequence[str] = ()
+    environment: Mapping[str, str] = {}
+    argument: bytes = b""
+    limits: StepLimits = StepLimits()
+
+
+class StepRunner:
+    """Runs steps, and keeps its fork servers for later ones until it is closed.
+
+    Threads may share it. A step without a command calls the `main` of `module`.
+    """
+
+    def __init__(self, module: str = "") -> None:
+        self._module = module
+        self._idle: list[Launcher] = []
+
+    def run(self, step: Step, strict: bool, waiting: Callable[[], object]) -> str:
+        """Run a step and return what it printed. `waiting` is called all along, and may raise."""
+        command, program = tuple(step.command), next(iter(step.command), sys.executable)
         limits = {
-            resource.RLIMIT_DATA: 2 * MEMORY_BYTES,
-            resource.RLIMIT_FSIZE: DISK_BYTES,
+            resource.RLIMIT_DATA: step.limits.data_bytes,
+            resource.RLIMIT_FSIZE: step.limits.disk_bytes,
             resource.RLIMIT_CORE: 0,
         }
-        return Launch(folder, dict(environment), limits, allowed, tuple(command))
 
-    with closing(Launcher()) as launcher:
-        _watch(launcher, launcher.start(launch), writable, waiting)
+        def launch(pid: int) -> Launch:
+            places = step.readable, step.writable
+            allowed = policy.restrictions("build", pid, *places, program) if strict else None
+            environment = dict(step.environment)
+            return Launch(step.folder, environment, limits, allowed, command, step.argument)
+
+        oom_kills = machine.oom_kills()
+        with self._launcher() as launcher:
+            overrun, code, output = _watch(launcher, launcher.start(launch), step, waiting)
+        was_killed = not overrun and (code == -signal.SIGKILL or _CHILD_WAS_KILLED.search(output))
+        if code and was_killed and machine.oom_kills() != oom_kills:
+            raise shortage(errno.ENOMEM)
+        if overrun or code:
+            raise BuildStepFailed(overrun, code, output)
+        return output
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _launcher(self) -> Iterator[Launcher]:
+        try:
+            launcher = self._idle.pop()
+        except IndexError:
+            launcher = Launcher(self._module)
+        try:
+            yield launcher
+        except BaseException:
+            launcher.close()
+            raise
+        self._idle.append(launcher)
 
 
 def _watch(
-    launcher: Launcher, child: Child, writable: Sequence[str], waiting: Callable[[], object]
-) -> None:
+    launcher: Launcher, child: Child, step: Step, waiting: Callable[[], object]
+) -> tuple[str | None, int, str]:
     output, overrun, pipes = b"", None, selectors.PollSelector()
     for fd in (child.replies, child.output):
         pipes.register(fd, selectors.EVENT_READ)
@@ -74,27 +128,24 @@ def _watch(
                     with suppress(BlockingIOError):
                         output += os.read(child.output, _KEPT_OUTPUT_BYTES)
                     break
-                overrun = _overrun(child.pid, writable, monotonic() - started)
+                overrun = _overrun(child.pid, step.writable, monotonic() - started, step.limits)
                 waiting()
                 checked = monotonic()
     finally:
         code = launcher.end(child).exit_code
-    if overrun or code:
-        raise BuildStepFailed(
-            overrun or f"ended with status {code}", output.decode(errors="replace")
-        )
+    return overrun, code, output.decode(errors="replace")
 
 
 def _ends_of(output: bytes) -> bytes:
-    """A compiler's first error matters most, and a build tool's last."""
+    # A compiler's first error matters most, and a build tool's last.
     if len(output) <= 2 * _KEPT_OUTPUT_BYTES:
         return output
     return output[: _KEPT_OUTPUT_BYTES - 5] + b"\n...\n" + output[-_KEPT_OUTPUT_BYTES:]
 
 
-def _overrun(pid: int, writable: Sequence[str], seconds: float) -> str | None:
-    if seconds > SECONDS:
-        return f"took over {SECONDS} seconds"
+def _overrun(pid: int, writable: Sequence[str], seconds: float, limits: StepLimits) -> str | None:
+    if seconds > limits.seconds:
+        return f"took over {max(0, limits.seconds):.0f} seconds"
     members = _session_members(pid)
     if len(members) > PROCESSES:
         return f"started over {PROCESSES} processes"
@@ -108,14 +159,15 @@ def _overrun(pid: int, writable: Sequence[str], seconds: float) -> str | None:
             return f"could not be measured ({error.strerror})"
     if memory > MEMORY_BYTES:
         return f"used over {MEMORY_BYTES // MB:,} MB of memory"
-    size, files = map(sum, zip(*(folder_usage(path, FILES) for path in writable), strict=True))
-    if size > DISK_BYTES or files > FILES:
-        return f"wrote over {DISK_BYTES // MB:,} MB or {FILES:,} files"
+    used = [folder_usage(path, limits.files) for path in writable]
+    size, files = map(sum, zip(*used, strict=True))
+    if size > limits.disk_bytes or files > limits.files:
+        return f"wrote over {limits.disk_bytes // MB:,} MB or {limits.files:,} files"
     return None
 
 
 def _session_members(leader: int) -> list[int]:
-    """Under `strict` no process can leave its session."""
+    # Under `strict` no process can leave its session.
     members = []
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):

@@ -1,4 +1,4 @@
 """A bot's way into the arena: a starter to edit; then unpack, build, check and enter it."""
 
 LANGUAGES = {"python": "Python", "javascript": "JavaScript", "java": "Java", "cpp": "C++"}
-"""Those that have a starter bot."""
+"""The languages that have a starter bot."""

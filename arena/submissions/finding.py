@@ -1,4 +1,4 @@
-"""Finding the one bot in a hand-in, among its wrapping folders, essays and older copies."""
+"""Finds the one bot in a hand-in, among its wrapping folders, essays and older copies."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from arena.catalog import scripts
 from arena.catalog.folders import BOTS_GROUP, BUILD_FILES, MANIFEST
 from arena.catalog.snapshots import is_private
 from arena.errors import ArenaError
+from arena.sandbox.failures import SandboxFailure
 from arena.submissions import archives
 from arena.submissions.course_sites import read_entry_name
 from arena.submissions.sources import folder_for
@@ -28,7 +29,7 @@ _JAVA_CLASS = re.compile(r"(\w+\.)+[A-Z]\w*")
 
 
 def declares_a_package(folder: Path) -> bool:
-    """Whether it is to be built into a wheel."""
+    """Say whether the folder is to be built into a wheel."""
     files = filter(Path.is_file, (folder / name for name in BUILD_FILES))
     return not (folder / MANIFEST).exists() and any(
         BOTS_GROUP in scripts.read_text(file) for file in files
@@ -36,7 +37,7 @@ def declares_a_package(folder: Path) -> bool:
 
 
 class Search:
-    """For the hand-in whose private copy is `top`."""
+    """The search for the bot in one hand-in, whose private copy is `top`."""
 
     def __init__(
         self, top: Path, command: Sequence[str], area: WorkArea, unpacker: archives.Unpacker
@@ -49,7 +50,7 @@ class Search:
         self._damage: ArenaError | None = None
 
     def place(self) -> Path:
-        """The folder or wheel that holds the bot; failing that, the likeliest place."""
+        """Return the folder or wheel that holds the bot; failing that, the likeliest place."""
         if self._top.is_file():
             return self._top
         if found := self._bot_in(self._top, 0):
@@ -64,7 +65,7 @@ class Search:
         return folder
 
     def other_bots(self, place: Path, used: Sequence[Path]) -> list[str]:
-        """Those that were passed over. `used` are the installed bot's own Python files."""
+        """Name the bots that were passed over. `used` are the installed bot's own Python files."""
         texts = {(file.name, scripts.read_text(file)) for file in used}
         unused = [
             file
@@ -76,7 +77,7 @@ class Search:
         return list(map(self._name, [*unused, *self._others]))
 
     def folders_around(self, place: Path) -> list[Path]:
-        """`place`, and the folders above it that came in the same folder or archive."""
+        """Return `place`, and the folders above it that came in the same folder or archive."""
         top = next((one for one in self._archives if place.is_relative_to(one)), self._top)
         return [folder for folder in (place, *place.parents) if folder.is_relative_to(top)]
 
@@ -121,7 +122,7 @@ class Search:
     def _inner_bots(
         self, folder: Path, depth: int, skipped: set[str]
     ) -> dict[Path, Path | ArenaError]:
-        """For each subfolder or archive that holds a bot: its place, or why none was chosen."""
+        """Map each subfolder or archive with a bot to its place, or to why none was chosen."""
         found: dict[Path, Path | ArenaError] = {}
         for path in sorted(folder.iterdir()):
             if path.name in skipped | _NOT_SEARCHED or is_private(path, frozenset()):
@@ -129,6 +130,8 @@ class Search:
             try:
                 if place := self._bot_at(path, depth):
                     found[path] = place
+            except SandboxFailure:
+                raise
             except ArenaError as error:
                 found[path] = error
         return found
@@ -143,6 +146,8 @@ class Search:
         unpacked = folder_for(str(path), self._area)
         try:
             self._unpacker.unpack(path, unpacked)
+        except SandboxFailure:
+            raise
         except ArenaError as error:  # it may be only the bot's data
             self._damage = self._damage or error
             return None
@@ -150,7 +155,7 @@ class Search:
         return self._bot_in(unpacked, depth + 1)
 
     def _contents(self, folder: Path) -> list[Path]:
-        """The folders and wheels in it, with each archive as it was unpacked."""
+        """List the folders and wheels in it, with each archive as it was unpacked."""
         unpacked = {archive: place for place, archive in self._archives.items()}
         paths = [unpacked.get(path, path) for path in folder.iterdir() if path.name[0] != "."]
         return [path for path in paths if path.is_dir() or path.suffix == ".whl"]
@@ -186,7 +191,7 @@ def _files_named_by(command: Sequence[str]) -> list[str]:
 
 
 def _attempts_in(folder: Path) -> Iterator[Path]:
-    """The source files and notebooks that seem to choose a card, whether or not they work."""
+    """Yield the source files and notebooks that seem to choose a card, whether or not they work."""
     if folder.name in {*_NOT_SEARCHED, "tests"} or is_private(folder, frozenset()):
         return
     for path in sorted(folder.iterdir()):
@@ -205,7 +210,7 @@ def _is_work(file: Path) -> bool:
 
 
 def _is_java_package(folder: Path) -> bool:
-    """Whether the folder's name is part of the names of the classes in it."""
+    """Say whether the folder's name is part of the names of the classes in it."""
     if source := next((file for file in folder.rglob("*.java") if file.is_file()), None):
         package = ".".join(source.relative_to(folder.parent).parent.parts)
         return bool(re.search(rf"package\s+{re.escape(package)}\s*;", scripts.read_text(source)))

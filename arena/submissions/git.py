@@ -1,10 +1,10 @@
-"""Getting the files of one commit, from a URL as pip writes it."""
+"""Fetches the files of one commit, from a URL as pip writes it."""
 
 import os
 import re
 import subprocess
-import tarfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import unquote
@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from arena.building.work_area import WorkArea
 from arena.catalog.scripts import read_text
 from arena.errors import ArenaError
-from arena.submissions.archives import Unpacker
+from arena.submissions.archives import MAX_BYTES, Unpacker, too_large
 from arena.text import shorten, without_password
 
 _FETCH_SECONDS = 300
@@ -46,11 +46,12 @@ class GitUrl(NamedTuple):
 def export(
     source: GitUrl, target: Path, area: WorkArea, unpacker: Unpacker, anonymous: bool = False
 ) -> str:
-    """Returns the commit. Nothing is checked out: the files come through an archive's bounds.
+    """Put a commit's files in `target`, within an archive's limits, and return the commit.
 
     A URL that a stranger chose is fetched `anonymous`: without the organiser's keys or passwords.
     """
     repository = area.new_folder()
+    archive = repository / "repository.tar"
     git = ["git", f"--git-dir={repository}"]
     protocols = _PUBLIC_PROTOCOLS if anonymous else (*_PUBLIC_PROTOCOLS, "ssh", "file")
     environment = os.environ | {
@@ -62,8 +63,13 @@ def export(
         environment = {key: one for key, one in environment.items() if key not in _CREDENTIALS}
         environment |= {"HOME": str(repository), "GIT_CONFIG_GLOBAL": os.devnull}
 
+    def waiting() -> None:
+        area.waiting()
+        if archive.exists() and archive.stat().st_size > 2 * MAX_BYTES:
+            raise too_large()
+
     def run(*words: str) -> None:
-        area.run_trusted([*git, *words], environment, _FETCH_SECONDS)
+        replace(area, waiting=waiting).run_trusted([*git, *words], environment, _FETCH_SECONDS)
 
     def fetch() -> str:
         wanted = source.revision or "HEAD"
@@ -81,12 +87,10 @@ def export(
     try:
         run("init", "--quiet", "--bare")
         run("update-ref", "--no-deref", "HEAD", f"{fetch()}^{{commit}}")
-        command = [*git, "archive", f"HEAD:{source.subfolder}"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as tar:
-            assert tar.stdout
-            unpacker.take_tar(tar.stdout, target)
     except FileNotFoundError:
         raise ArenaError("A git URL needs git. Install it, or submit a folder.") from None
+    except subprocess.TimeoutExpired:
+        raise ArenaError(f"git took over {_FETCH_SECONDS} s to fetch it. Try again.") from None
     except subprocess.CalledProcessError as error:
         what = f"'{shorten(source.revision, 50)}' from it" if source.revision else "it"
         access = "that the repository is public" if anonymous else "your access"
@@ -94,15 +98,19 @@ def export(
             f"git could not fetch {what}. Check the URL and {access}.",
             without_password(error.stderr),
         ) from None
-    except (tarfile.TarError, ValueError):
+    try:
+        run("archive", f"--output={archive}", f"HEAD:{source.subfolder}")
+    except subprocess.SubprocessError:
         raise ArenaError(
             f"The repository has no files at '{source.subfolder}/'. Check the URL."
         ) from None
+    unpacker.unpack(archive, target)
+    archive.unlink()
     return head_of(repository)
 
 
 def head_of(repository: Path) -> str:
-    """The commit that is checked out, if any. git is not run: it would obey a stranger's config."""
+    """Return the commit that is checked out, if any. git itself would obey a stranger's config."""
 
     def text_of(name: str) -> str:
         with suppress(OSError, ValueError):

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 class HandIn(NamedTuple):
     code: Code
     own_files: frozenset[str] | None = None
-    """Those under its root that its author wrote, where libraries lie there too."""
+    """The files under its root that its author wrote, if libraries lie there too."""
     requirements: str = "its dependencies"
     """Where its author lists libraries."""
     notes: tuple[str, ...] = ()

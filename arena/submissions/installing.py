@@ -1,4 +1,4 @@
-"""From a hand-in to a folder that holds the bot and all that it needs."""
+"""Turns a hand-in into a folder that holds the bot and all that it needs."""
 
 import errno
 import hashlib
@@ -42,35 +42,35 @@ from arena.submissions.reference_code import reference_import
 from arena.text import listed
 
 _REQUIREMENTS = "requirements.txt"
+_PROJECT = "`dependencies` in pyproject.toml"
 _DISK_FAULTS = (errno.EIO, errno.EROFS, errno.ESTALE)
 _WITH_THE_ARENA = scripts.ALWAYS_THERE | {"numpy", "padan_bots", "trueskill", "pytest"}
 
 
 @dataclass
 class Installer:
-    """For one hand-in. `home` is the store's, and `secrets` are never copied."""
+    """Installs one hand-in. `home` is the store's, and `secrets` are never copied."""
 
     area: WorkArea
     home: Path
     secrets: list[Path]
     command: Sequence[str] = ()
     wanted: str = ""
-    """Chooses among a package's bots."""
+    """The name of the bot to take, if a package has several."""
     _notes: list[str] = field(default_factory=list)
 
     def install(self, source: str) -> HandIn:
-        """Raises `ArenaError` for a hand-in that is refused, and `SandboxFailure` if the machine
-        is at fault."""
+        """Install the bot. Raises `ArenaError` to refuse it, or the machine's `SandboxFailure`."""
         try:
             return self._install(source)
         except SandboxFailure:
             raise
         except ArenaError as error:
-            error.args = (without_work_paths(str(error), self.area.folder),)
-            error.detail = without_work_paths(error.detail, self.area.folder)
-            if error.exit_status != 1:  # the hand-in's fault, not the command line's
-                raise ArenaError(str(error), error.detail) from None
-            raise
+            # Even a `UsageError` is the hand-in's fault here, and not the command line's.
+            texts = (
+                without_work_paths(one, self.area.folder) for one in (str(error), error.detail)
+            )
+            raise ArenaError(*texts) from None
         except OSError as error:
             if shortage_behind(error) or error.errno in _DISK_FAULTS:
                 raise SandboxFailure(
@@ -83,7 +83,7 @@ class Installer:
             raise ArenaError("A name in it is not plain UTF-8 text. Rename it.") from None
 
     def _install(self, source: str) -> HandIn:
-        unpacker, root = Unpacker(room_bytes=self.area.room_bytes), self.area.folder / "code"
+        unpacker, root = Unpacker(self.area), self.area.folder / "code"
         top, commit = sources.fetch(source, self.area, unpacker, self.secrets)
         search = Search(top, self.command, self.area, unpacker)
         place = search.place()
@@ -114,8 +114,7 @@ class Installer:
         wheel.copy_to(own := self.area.new_folder())
         description = wheel.summary or entry_docstring(own, entry)
         code = Code(name, entry, "", (), wheel.version, description, name, root=str(own))
-        where = "`dependencies` in pyproject.toml"
-        hand_in = self._with_libraries(code, root, declared(wheel.requirements, where), where)
+        hand_in = self._with_libraries(code, root, declared(wheel.requirements, _PROJECT), _PROJECT)
         return hand_in._replace(left_behind=place if place.is_dir() else None)
 
     def _loose_files(self, place: Path, root: Path, around: list[Path]) -> HandIn:
@@ -140,7 +139,7 @@ class Installer:
         return self._with_libraries(code, root, needed, where, folder)
 
     def _requirements(self, folders: list[Path]) -> tuple[list[Dependency], str, Path | None]:
-        """Those of the nearest list, what it is called, and its folder."""
+        """Return the dependencies in the nearest list, what that is called, and its folder."""
         for folder in folders:
             for file in sorted(folder.iterdir(), reverse=True):
                 if re.fullmatch(r"(?i)requirements?\.txt(\.txt)?", file.name) and file.is_file():
@@ -149,9 +148,8 @@ class Installer:
                     return read.dependencies, file.name, folder
             with suppress(OSError, KeyError, TypeError, msgspec.ValidationError):
                 project = read_toml(folder / "pyproject.toml")["project"]
-                where = "`dependencies` in pyproject.toml"
-                needed = declared(msgspec.convert(project["dependencies"], list[str]), where)
-                return needed, where, folder
+                needed = declared(msgspec.convert(project["dependencies"], list[str]), _PROJECT)
+                return needed, _PROJECT, folder
         return [], _REQUIREMENTS, None
 
     def _with_libraries(
@@ -162,15 +160,14 @@ class Installer:
         where: str,
         folder: Path | None = None,
     ) -> HandIn:
-        """`code` lies in a folder of only its own files. They go on top of its libraries."""
+        """Install the libraries into `root`, put the bot's own files on top, and build it there."""
         own = Path(code.root)
         imports = adapting.imports_of(code)
         adapting.make_readable(code, imports)
         written = digest_of(own), code.entry, code.import_dir, code.command, code.build
         fingerprint = hashlib.sha256(ascii([written, [one.text for one in needed]]).encode())
         code = replace(code, provenance=Provenance(fingerprint=fingerprint.hexdigest()))
-        may_be_frozen = imports.outside if folder else None
-        self._notes += dependencies.install(needed, root, self.area, folder, may_be_frozen)
+        dependencies.install(needed, root, self.area, folder)
         files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
         shutil.copytree(own, root, dirs_exist_ok=True)
         missing = {
@@ -195,7 +192,7 @@ class Installer:
 
 
 def _uses_files_beside_its_folder(code: Code) -> bool:
-    """As `src/bot.py` does if it names the `data` that lies beside `src`."""
+    """Say whether it names a neighbour of its folder, as `src/bot.py` may name `data`."""
     folder = Path(code.root)
     if code.command or code.build or code.import_dir or not code.entry.isidentifier():
         return False

@@ -1,4 +1,4 @@
-"""Where a bot imports the reference bots. The sandbox stops any way that this does not see."""
+"""Finds where a bot imports the reference bots. The sandbox stops any way that this misses."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ _IMPORTING_CALLS = ("import_module", "__import__")
 
 
 def reference_import(files: Iterable[Path], root: Path) -> str:
-    """Such as "bot.py, line 1"; or nothing. Code that only its author runs is passed over."""
+    """Return the first such import's place, such as "bot.py, line 1", or nothing."""
     for file in files:
         nodes = (node for statement in _run_on_import(parse(file)) for node in ast.walk(statement))
         for node in nodes:
@@ -23,7 +23,7 @@ def reference_import(files: Iterable[Path], root: Path) -> str:
 
 
 def _run_on_import(module: ast.Module) -> list[ast.stmt]:
-    """Without `if __name__ == "__main__"`, and the functions that only it names."""
+    """List the statements outside `if __name__ == "__main__"` and the functions only it names."""
     guards: list[ast.stmt] = []
     others: list[ast.stmt] = []
     for statement in module.body:

@@ -17,7 +17,7 @@ from arena.text import lower_ascii
 
 
 def write_starter(folder: Path, language: str, catalog: Catalog) -> Path:
-    """The bot is named after `folder`. Returns the one file that its author edits."""
+    """Write a bot that is named after `folder`, and return the file that its author edits."""
     name = unicodedata.normalize("NFC", folder.name)
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise UsageError(f"'{name}' cannot name a package. Use letters, digits, - and _.")

@@ -1,6 +1,7 @@
-"""Getting a private copy of a hand-in, in whatever form it was handed over."""
+"""Makes a private copy of a hand-in, in whatever form it was handed over."""
 
 import os
+import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,7 +14,7 @@ from arena.text import printable, without_password
 
 
 def stem_of(source: str) -> str:
-    """A name for a bot that brings none: that of its file, folder or repository."""
+    """Return the name of a source's file, folder or repository, for a bot that brings none."""
     path = unquote(git.GitUrl.parse(source).url) if is_url(source) else os.path.abspath(source)
     name = Path(path).name
     suffixes = (*archives.SUFFIXES, ".py", ".git")
@@ -21,12 +22,12 @@ def stem_of(source: str) -> str:
 
 
 def folder_for(source: str, area: WorkArea) -> Path:
-    """A place for its files, which gives the bot its name."""
+    """Return a new path for a source's files. The bot may be named after it."""
     return area.new_folder() / (stem_of(source).lstrip(".") or "bot")
 
 
 def location_of(source: str) -> str:
-    """The same for each version that an author submits from one place."""
+    """Return a source's absolute path, or its URL without a revision or a password."""
     place = (
         without_password(git.GitUrl.parse(source).url)
         if is_url(source)
@@ -38,10 +39,7 @@ def location_of(source: str) -> str:
 def fetch(
     source: str, area: WorkArea, unpacker: archives.Unpacker, secrets: list[Path]
 ) -> tuple[Path, str]:
-    """A folder, or a single file that is no archive; and its commit, if it has one.
-
-    `secrets` are left out of it.
-    """
+    """Copy or unpack a source, without `secrets`. Return the copy, and its commit if it has one."""
     copy, path = folder_for(source, area), Path(source)
     if is_url(source):
         return copy, git.export(git.GitUrl.parse(source), copy, area, unpacker)
@@ -49,7 +47,9 @@ def fetch(
         copy.mkdir()
         copy_code(path, copy, secrets, to_build=True)
     elif archives.is_archive(path):
-        unpacker.unpack(path, copy)
+        # The sandbox can open no file on some disks, such as WSL's /mnt/c.
+        unpacker.unpack(archive := shutil.copyfile(path, area.new_folder() / path.name), copy)
+        archive.unlink()
     elif path.is_file():
         copy_code(path, copy := copy.with_name(path.name))
     else:

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from arena.catalog.code import Code
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
+from arena.submissions import archives
 from arena.submissions.check.checking import REPEATS, CheckResult, CheckStep
 from arena.submissions.check.examining import Examiner, shown
 from arena.submissions.names import require_free_name
@@ -35,14 +36,14 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     name: str = ""
     source: str
     status: Literal["entered", "passed", "unchanged", "refused", "missing"]
-    """`passed` stands for `entered` in a dry run. Only a class has `missing`, and only a class or a
-    server `unchanged`."""
+    """The outcome. A dry run has `passed` for `entered`. Only a class has `missing`, and only a
+    class or a server `unchanged`."""
     label: str | None = None
-    """Such as `mine@2`, if it was entered or is unchanged."""
+    """Its name and version, such as `mine@2`, if it was entered or is unchanged."""
     reason: str = ""
     """Why it was refused, in one line."""
     detail: str = ""
-    """More on that, such as the bot's traceback."""
+    """More on the refusal, such as the bot's traceback."""
     file: str = ""
     class_name: str = ""
     """The file and class that were used, for a Python bot that loaded."""
@@ -51,10 +52,10 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     author: str = ""
     author_id: str = ""
     late: bool | None = None
-    """None if that is not known."""
+    """Whether it was handed in late, or None if that is not known."""
     commit: str = ""
     steps: tuple[CheckStep, ...] = ()
-    """Of its check."""
+    """The steps of its check."""
 
     @property
     def remarks(self) -> list[str]:
@@ -63,7 +64,7 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
         return [*used, *self.notes]
 
     def raise_if_refused(self) -> None:
-        """With the `reason` as the message of an `ArenaError`."""
+        """Raise an `ArenaError` with the `reason`, if there is one."""
         if self.reason:
             raise ArenaError(self.reason, "\n\n".join([self.detail, *self.notes]))
 
@@ -73,7 +74,7 @@ class Request(NamedTuple):
 
     source: str
     name: str = ""
-    """In place of its own."""
+    """The name to enter it under, in place of its own."""
     author: str = ""
     author_id: str = ""
     late: bool | None = None
@@ -114,7 +115,7 @@ class Submitter:
     dry_run: bool = False
     on_step: Callable[[CheckStep], object] = bool
     vet_name: Callable[[Request, str], object] | None = None
-    """Raises if the request may not be entered under that name."""
+    """Called to raise if the request may not be entered under that name."""
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
     def submit(self, request: Request) -> SubmitResult:
@@ -124,13 +125,13 @@ class Submitter:
         return result
 
     def result_of(self, request: Request) -> SubmitResult:
-        """As one of `submit_all`."""
+        """Enter the bot, or return its refusal. Raises only for a failure of the machine."""
         return self._enter_or_refuse(request, lambda: self._check(request, self.examiner))
 
     def submit_all(
         self, requests: Iterable[Request], workers: int
     ) -> Generator[SubmitResult, None, None]:
-        """Several are checked at once, and all are entered in order.
+        """Check several bots at once, and enter them in order.
 
         Raises only for a failure of the machine, which is no reason to refuse anyone.
         """
@@ -141,7 +142,8 @@ class Submitter:
                 raise CancelledError
             self.examiner.show(text)
 
-        examiner = dataclasses.replace(self.examiner, show=show)
+        unpacking = archives.step_runner()
+        examiner = dataclasses.replace(self.examiner, show=show, unpacking=unpacking)
         pool = ThreadPoolExecutor(workers, "padan-submit")
         started = ((one, pool.submit(self._check, one, examiner)) for one in requests)
         queue: deque[tuple[Request, Future[_Checked]]] = deque()
@@ -154,6 +156,7 @@ class Submitter:
         finally:
             stopping.set()
             pool.shutdown(cancel_futures=True)
+            unpacking.close()
             for _, future in queue:
                 if not future.cancelled() and not future.exception():
                     future.result().staging.close()
@@ -221,7 +224,7 @@ class Submitter:
             return replace(result, status="entered", label=stored.label)
 
     def _with_lateness(self, request: Request) -> Request:
-        """A download is entered long after it was handed in, so the clock says nothing of it."""
+        # A download is entered long after it was handed in, so the clock says nothing of it.
         contest = self.examiner.contest
         deadline = contest.deadline if contest else None
         if deadline is None or request.entry:

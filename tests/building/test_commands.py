@@ -1,9 +1,13 @@
 """A manifest's `build`, and bots in other languages under `strict`."""
 
+import itertools
 import socket
 
 import pytest
 
+import arena as api
+from arena.sandbox import machine
+from arena.sandbox.failures import SandboxFailure
 from tests.support.packages import under, zipped
 from tests.support.workspace import needs
 
@@ -99,6 +103,26 @@ def test_the_build_is_confined(arena, attempt):
         assert "PermissionError" in arena("submit", bot, status=1).stderr
         assert "ace: The build" in arena("run", arena.config([bot, "greedy"]), status=1).stderr
         arena("submit", bot, "--sandbox", "process", *QUICK)
+
+
+@pytest.mark.parametrize(
+    ("code", "kernel_killed", "is_machines"),
+    [
+        ("os.kill(os.getpid(), 9)", True, True),
+        ("print('g++: fatal error: Killed signal terminated program cc1plus'); 1 / 0", True, True),
+        ("os.kill(os.getpid(), 9)", False, False),
+        ("1 / 0", True, False),
+    ],
+)
+def test_a_build_that_is_killed_for_memory_is_the_machines_fault(
+    arena, monkeypatch, code, kernel_killed, is_machines
+):
+    monkeypatch.setattr(machine, "oom_kills", itertools.count(0, kernel_killed).__next__)
+    with pytest.raises(
+        api.ArenaError, match="short of memory" if is_machines else "The build"
+    ) as raised:
+        api.submit(with_build(arena, code))
+    assert isinstance(raised.value, SandboxFailure) == is_machines
 
 
 def test_a_build_runs_once_and_chooses_no_permissions(arena):

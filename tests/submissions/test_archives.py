@@ -3,6 +3,8 @@
 import bz2
 import gzip
 import io
+import lzma
+import os
 import struct
 import tarfile
 import tracemalloc
@@ -13,6 +15,10 @@ import pytest
 
 import arena as api
 from arena import ArenaError
+from arena.building.work_area import WorkArea
+from arena.sandbox import build_step
+from arena.sandbox.failures import SandboxFailure
+from arena.sandbox.launcher import Launcher
 from arena.submissions import archives
 from tests.support.packages import pyproject, stored, tarred, wheel, zipped
 from tests.support.workspace import bot_source
@@ -56,6 +62,7 @@ def test_an_archive_cannot_expand_past_the_limit(arena):
 
 
 def refusal_and_memory(archive):
+    """The memory is this process's. The kernel bounds that of the one that unpacks."""
     tracemalloc.start()
     try:
         with pytest.raises(ArenaError) as refusal:
@@ -78,7 +85,7 @@ def test_a_huge_tar_header_is_never_read(tmp_path, kind, before):
     filler = gzip.compress(b"1" * MB)
     archive.write_bytes(gzip.compress(before + header(kind, 100 * MB)) + 100 * filler)
     said, megabytes = refusal_and_memory(archive)
-    assert "header is over 1 MB" in said
+    assert "takes too much memory" in said
     assert megabytes < 10
 
 
@@ -88,7 +95,7 @@ def test_many_large_tar_headers_do_not_add_up(tmp_path):
     archive = tmp_path / "bot.tar.gz"
     archive.write_bytes(200 * gzip.compress(entry.tobuf(tarfile.PAX_FORMAT)))
     said, megabytes = refusal_and_memory(archive)
-    assert "headers are too long" in said
+    assert "takes too much memory" in said
     assert megabytes < 10
 
 
@@ -148,6 +155,73 @@ def test_the_limits_hold_over_archives_inside_an_archive(arena, monkeypatch):
     arena.write("nest.zip", zipped({f"{number}.zip": inner for number in range(3)}))
     with pytest.raises(ArenaError, match="over 1 MB"):
         api.submit("nest.zip")
+
+
+def test_each_archive_takes_a_process_so_their_number_is_limited(arena):
+    inner = zipped({"essay.txt": ""})
+    arena.write("nest.zip", zipped({f"{number}.zip": inner for number in range(5000)}))
+    assert "over 50 archives" in arena("submit", "nest.zip", status=1).stderr
+
+
+def test_folders_that_an_archive_only_implies_are_measured(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_FILES", 100)
+    (archive := tmp_path / "bot.zip").write_bytes(zipped({f"{n}/{'a/' * 40}b": "" for n in "123"}))
+    assert "100 files" in refusal_and_memory(archive)[0]
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["bot.zip", "out"]
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_only_plain_files_come_out_and_programs_stay_executable(tmp_path, strict):
+    kinds = tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE, tarfile.CHRTYPE, tarfile.REGTYPE
+    with tarfile.open(archive := tmp_path / "bot.tar", "w") as packed:
+        for kind in kinds:
+            entry = tarfile.TarInfo(kind.decode())
+            entry.type, entry.mode, entry.linkname = kind, 0o4700, str(archive)
+            packed.addfile(entry)
+    archives.Unpacker(WorkArea(tmp_path, strict)).unpack(archive, out := tmp_path / "out")
+    assert [(path.name, path.lstat().st_mode) for path in out.iterdir()] == [("0", 0o100755)]
+
+
+def test_there_is_memory_for_the_dictionary_of_xz_9(tmp_path):
+    filters = [{"id": lzma.FILTER_LZMA2, "preset": 0, "dict_size": 64 * MB}]
+    packed = lzma.compress(gzip.decompress(tarred({"bot.py": SOURCE})), filters=filters)
+    (archive := tmp_path / "bot.tar.xz").write_bytes(packed)
+    archives.Unpacker().unpack(archive, tmp_path / "out")
+    assert (tmp_path / "out/bot.py").read_text() == SOURCE
+
+
+def test_an_encrypted_zip(tmp_path):
+    data = bytearray(zipped({"bot.py": SOURCE}))
+    data[data.index(b"PK\1\2") + 8] |= 1
+    (archive := tmp_path / "bot.zip").write_bytes(data)
+    assert "without a password" in refusal_and_memory(archive)[0]
+
+
+def test_names_are_guessed_under_strict_too(arena):
+    name, source = "données.txt", bot_source(top="open('données.txt')")
+    packed = zipped({"bot.py": source, "?" * len(name): ""})
+    arena.write("ace.zip", packed.replace(b"?" * len(name), name.encode("cp850")))
+    assert f"read as {name}" in arena("submit", "ace.zip").stdout
+
+
+def test_a_batch_shares_a_fork_server_and_closes_it(arena, monkeypatch):
+    started = []
+    monkeypatch.setattr(
+        build_step, "Launcher", lambda module: started.append(Launcher(module)) or started[-1]
+    )
+    zips = [arena.write(f"{name}.zip", zipped({"bot.py": SOURCE})) for name in "abc"]
+    assert [one.label for one in api.submit_all(zips, workers=1)] == ["a@1", "b@1", "c@1"]
+    assert [os.path.exists(launcher.working_base) for launcher in started] == [False]
+
+
+def test_a_failure_of_the_machine_inside_a_hand_in_refuses_nobody(arena, monkeypatch):
+    def launcher(module):
+        raise SandboxFailure("No process can start.")
+
+    monkeypatch.setattr(build_step, "Launcher", launcher)
+    arena.write_all({"ace/bot.py": SOURCE, "ace/more/old.zip": zipped({"bot.py": SOURCE})})
+    with pytest.raises(SandboxFailure):
+        api.submit_all(["ace"])
 
 
 def test_a_virtual_environment_in_a_zip_does_not_count(arena):

@@ -28,7 +28,7 @@ def no_settings(arena):
 
 
 def publish(arena, index, name, version):
-    file, content = wheel(name, {f"{name}.py": f"V = {version}"}, version)
+    file, content = wheel(name, {f"{name}.py": f"V = {version[0]}"}, version)
     folder = arena.write(f"{index}/{name}/{file}", content).parent
     links = [f'<a href="{one.name}">{one.name}</a>' for one in folder.glob("*.whl")]
     arena.write(folder / "index.html", "".join(links))
@@ -64,19 +64,33 @@ def serving(folder, tls=None):
 
 
 @pytest.mark.parametrize(
-    "arena_line",
+    ("arena_line", "is_named"),
     [
-        "padan-arena==1.0.0",
-        "padan_arena @ file:///C:/Users/me/padan-arena",
-        "-e git+https://example.invalid/arena.git@1a2b3c#egg=padan_arena",
-        "# Editable install with no version control (padan-arena==1.0.0)\n-e /home/me/arena",
+        ("padan-arena==1.0.0", True),
+        ("padan_arena @ file:///C:/Users/me/padan-arena", True),
+        ("-e git+https://example.invalid/arena.git@1a2b3c#egg=padan_arena", True),
+        (
+            "# Editable install with no version control (padan-arena==1.0.0)\n-e /home/me/arena",
+            False,
+        ),
     ],
 )
-def test_pip_freeze(arena, arena_line):
+def test_pip_freeze(arena, arena_line, is_named):
+    def frozen():
+        return hand_in(arena, "\r\n".join(lines).encode("utf-16"), "import tactics, trueskill")
+
+    for name, version in (("click", "8.2.0"), ("uv", "0.8.0")):
+        publish(arena, "index", name, version)
     lines = ["click==8.2.0", arena_line, "pywin32==306", "trueskill==0.4.5", "uv==0.8.0"]
     lines.append("tactics @ file:///croot/tactics_17/work")
-    row = hand_in(arena, "\r\n".join(lines).encode("utf-16"), "import tactics, trueskill")
-    assert (row["status"], [note[-8:] for note in row["notes"]]) == ("entered", ["pywin32."])
+    if not is_named:
+        assert "line 3: a dependency is given by location" in frozen()["reason"]
+        lines[1] = ""
+    assert "line 6: tactics is given by location" in frozen()["reason"]
+    lines[-1] = "tactics"
+    assert "line 3: pywin32==306 is not in the package index" in frozen()["reason"]
+    del lines[2]
+    assert frozen()["status"] == "entered"
 
 
 def test_hashes_continued_lines_comments_and_included_files(arena):
@@ -162,6 +176,14 @@ def test_pips_files_sections_and_environment_in_their_order(arena, monkeypatch):
     assert setting() == "XDG_CONFIG_DIRS/pip", "the user's files are skipped; [install] wins"
     monkeypatch.setenv("PIP_INDEX_URL", "https://environment")
     assert setting() == "environment"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_pips_file_as_notepad_saves_it(arena, monkeypatch, encoding):
+    file = arena.write("pip.conf", "[install]\r\nproxy = http://school\r\n".encode(encoding))
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(file))
+    monkeypatch.delenv("PIP_PROXY", raising=False)
+    assert pip_settings.uv_environment(arena.folder)["HTTP_PROXY"] == "http://school"
 
 
 def configure(arena, settings):

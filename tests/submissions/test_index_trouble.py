@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
+import arena as api
+from arena.building import libraries
 from tests.support.packages import wheel
 
 QUICK = "--variant", "{target: 1}"
@@ -88,6 +90,14 @@ def test_one_of_several_indexes_that_refuses_us_is_noticed(arena, index, empty):
     for status, verdict in ((401, "no fault of"), (403, "no fault of"), (404, "Check its name")):
         index.trouble = "page", status
         assert verdict in arena("submit", "class/Ann Lee", *QUICK, status=1).stderr
+
+
+def test_an_install_that_takes_too_long_is_the_indexs_fault(arena, index, monkeypatch):
+    for name in ("PIP_CONFIG_FILE", "PIP_INDEX_URL"):
+        monkeypatch.setenv(name, arena.env[name])
+    monkeypatch.setattr(libraries, "_INSTALL_SECONDS", -1)
+    with pytest.raises(libraries.IndexFailure, match="no fault of the bot's"):
+        api.submit("class/Ann Lee")
 
 
 def test_a_library_that_a_sound_index_lacks_is_the_bots_fault(arena, index):

@@ -1,4 +1,4 @@
-"""One line for the author of a bot that fails its check: the file, the line and what to do."""
+"""Tells the author of a bot that fails its check the file, the line and what to do."""
 
 import re
 import sys
@@ -11,6 +11,7 @@ from arena.building.editable import editable_libraries
 from arena.building.requirements import distribution_for
 from arena.catalog import scripts
 from arena.sandbox.policy import REFERENCE_PACKAGE
+from arena.sandbox.toolchains import resolve_command
 from arena.submissions import reference_code
 from arena.submissions.hand_in import HandIn
 from arena.text import gist, listed, shorten
@@ -38,14 +39,11 @@ _MENDS = {
     "`build` line in padan-bot.toml.",
     "Could not find or load main class": "Check the class's name and package in `command`, and "
     "that padan-bot.toml has a `build` line.",
-    "neither in the bot's folder": "Check `command` in padan-bot.toml, and that the bot's `build` "
-    "makes that file.",
     "Main method not found": "Name the class that has main() in `command` of padan-bot.toml.",
     "Cannot find module": "Hand in that file, or the node_modules folder, with the bot.",
     "ERR_MODULE_NOT_FOUND": "Hand in that file, or the node_modules folder, with the bot.",
     "on <module '__main__'": "Define the pickled class in a module that the bot imports, and "
     "pickle the object again.",
-    "must define play_card": "Give the class a method of exactly that name.",
     "FileNotFoundError": "Hand in that file in the bot's folder, and open it by a relative path.",
     "socket.py": "A bot has no network. Hand in what it needs as files.",
     "PermissionError": "A bot can read the files that it came with, and write files of other "
@@ -58,18 +56,32 @@ _MENDS_BY_KIND = {
 }
 
 
+class Failure(NamedTuple):
+    """How a bot forfeited in its check."""
+
+    kind: str
+    text: str
+    """Its kind, what went wrong and the position, as its author is shown them."""
+    method: str = ""
+    """The method of the bot's that was called, unless it was still starting."""
+
+
 class _Finding(NamedTuple):
     mend: str
     place: str = ""
     cause: str = ""
-    """In place of the error's own words."""
+    """What to say in place of the error's own words."""
 
 
-def reason_for(title: str, failure: str, hand_in: HandIn, bot_file: str) -> str:
-    """`failure` and `bot_file` are the bot's own words, so they only choose among its files."""
-    error = gist(failure).removeprefix("crash: ").removeprefix("arena.players.loading.NotABot: ")
+def reason_for(title: str, failure: Failure, hand_in: HandIn, bot_file: str) -> str:
+    """Put a failure in one line. Its text and `bot_file` are the bot's, so they open no path."""
+    error = (
+        gist(failure.text).removeprefix("crash: ").removeprefix("arena.players.loading.NotABot: ")
+    )
     finding = next(_findings(failure, error, hand_in))
-    place = finding.place or _place(failure, hand_in) or _method(failure, hand_in, bot_file)
+    place = (
+        finding.place or _place(failure.text, hand_in) or _method(failure.method, hand_in, bot_file)
+    )
     cause = (
         shorten(finding.cause or re.sub(r" \(/[^()]*\)$", "", error), 300)
         .removesuffix(" Its last output:")
@@ -79,18 +91,22 @@ def reason_for(title: str, failure: str, hand_in: HandIn, bot_file: str) -> str:
     return f"It fails the check '{title}'{at}: {cause}. {finding.mend}".rstrip()
 
 
-def _findings(failure: str, error: str, hand_in: HandIn) -> Iterator[_Finding]:
-    """The likeliest first."""
+def _findings(failure: Failure, error: str, hand_in: HandIn) -> Iterator[_Finding]:
+    """Yield what may have caused the failure, the likeliest first."""
     if hand_in.code.hides_reference_bots and REFERENCE_PACKAGE in error:
         yield _Finding(reference_code.MEND, cause="it loads a reference bot")
-    root, kind = Path(hand_in.code.root), failure.partition(":")[0]
+    root, kind, text = Path(hand_in.code.root), failure.kind, failure.text
     imported = imports_of(hand_in.code).own_files
     own = [file for file in imported if _is_own(str(file.relative_to(root)), hand_in)]
     if (program := next(iter(hand_in.code.command), "")) in _LAUNCHERS:
         mend = f"In padan-bot.toml, name the program itself, as in command = {_LAUNCHERS[program]}."
         yield _Finding(mend, cause=f"{program} starts other processes, and a bot cannot")
-    if "neither in the bot's folder" in failure and (built := _programs(root)):
-        yield _Finding(f"Its programs are {listed(built, 3)}. Name one in `command`.")
+    if program and resolve_command([program], str(root)) is None:
+        if built := _programs(root):
+            yield _Finding(f"Its programs are {listed(built, 3)}. Name one in `command`.")
+        yield _Finding(
+            "Check `command` in padan-bot.toml, and that the bot's `build` makes that file."
+        )
     if "FileNotFoundError" in error and "\\" in error and ":\\" not in error:
         yield _Finding("Write the path with / and not with \\.")
     if "SyntaxError" in error and re.search("unicode error|encoding|decode|UTF-8", error):
@@ -98,33 +114,34 @@ def _findings(failure: str, error: str, hand_in: HandIn) -> Iterator[_Finding]:
     for file in own if kind == "crash" else ():
         path = file.relative_to(root)
         name = path.parts[0].removesuffix(".py")
-        involved = f"'{name}'" in error or f'"{path}"' in failure
+        involved = f"'{name}'" in error or f'"{path}"' in text
         if name in scripts.ALWAYS_THERE and file != own[0] and involved:
             yield _Finding(f"Rename {path.parts[0]}, and its import: the name {name} is taken.")
     if missing := re.match(r"ModuleNotFoundError: No module named '([\w.]+)'", error):
         yield _Finding(_for_missing_module(missing[1], hand_in))
-    if _STARTS_A_PROCESS.search(failure) and re.search("not permitted|EPERM|denied", failure):
+    if _STARTS_A_PROCESS.search(text) and re.search("not permitted|EPERM|denied", text):
         yield _Finding("Do the work in the bot itself.", cause="a bot cannot start processes")
-    if kind == "timeout" and "start_ms" not in error:
+    if kind == "timeout" and failure.method:
         yield from _compiled_late(own, root)
     if "FileNotFoundError" in error and (lost := _left_out_of_wheel(error, hand_in)):
         yield _Finding(lost)
-    yield from (_Finding(mend) for sign, mend in _MENDS.items() if sign in failure)
-    has_line = kind == "crash" and _place(failure, hand_in)
+    yield from (_Finding(mend) for sign, mend in _MENDS.items() if sign in text)
+    has_line = kind == "crash" and _place(text, hand_in)
+    if error.startswith("NotImplementedError") and failure.method == "play_card" and not has_line:
+        yield _Finding("Give the class a method of exactly that name.")
     yield _Finding("Mend that line." if has_line else _MENDS_BY_KIND.get(kind, ""))
 
 
 def _place(failure: str, hand_in: HandIn) -> str:
-    """The innermost line of the bot's own code."""
+    """Return the innermost line of the bot's own code in a traceback."""
     frames = [*reversed(_PYTHON_FRAME.findall(failure)), *_OTHER_FRAME.findall(failure)]
     return next((f"{file}, line {line}" for file, line in frames if _is_own(file, hand_in)), "")
 
 
-def _method(failure: str, hand_in: HandIn, bot_file: str) -> str:
-    """For a fault with no traceback: the start of the method that was asked."""
-    if bot_file not in (hand_in.own_files or ()) or "\nrules " not in failure:
+def _method(method: str, hand_in: HandIn, bot_file: str) -> str:
+    """Return where a method starts, for a fault with no traceback."""
+    if not method or bot_file not in (hand_in.own_files or ()):
         return ""
-    method = "play_card" if "\nlegal " in failure else "choose_pile"
     file = Path(hand_in.code.root, bot_file)
     text = scripts.read_text(file) if file.is_file() else ""
     if (start := text.rfind(f"def {method}(")) < 0:

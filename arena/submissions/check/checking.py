@@ -19,17 +19,18 @@ from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
 from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB, Level
-from arena.submissions.check.advice import reason_for
+from arena.submissions.check.advice import Failure, reason_for
 from arena.submissions.check.games import Decision, Plan, RecordedGame
 from arena.submissions.hand_in import HandIn
 
 INSTALLS, REPEATS = "installs", "repeats itself"
 BUDGET_SECONDS = 60
-"""Of the bot's own time, CPU and sleep, over all its games: a slow bot's are cut short."""
+"""The bot's time over all its games, on the CPU and asleep. A slow bot's games are cut short."""
 
 _DOUBTFUL_SHARE = 0.8
 """A game whose pace would take this share of `game_ms` is played out, however long it takes."""
 _REPEATED = (3, 1, 0)
+_UNREPEATABLE = "unrepeatable"
 _WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?")
 
 
@@ -73,16 +74,18 @@ class CheckResult(Struct, frozen=True):
 
 
 class Check:
+    """The check of one bot. `show` is called with what the bot is doing."""
+
     def __init__(
         self,
         entrant: Entrant,
         level: Level,
         limits: Limits,
         plan: Plan,
-        show: Callable[[str], None] = lambda text: None,
+        show: Callable[[str], None],
     ) -> None:
-        """`show` is told what the bot is doing."""
-        self._show, self._python_class = show, ""
+        self._show, self._file, self._class_name = show, "", ""
+        self._failure: tuple[Failure, Decision] | None = None
         self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
         self._played_out: set[Rules] = set()
         self._time_left_ns = BUDGET_SECONDS * 1e9
@@ -93,36 +96,35 @@ class Check:
         for step in self._steps():
             steps.append(step)
             on_step(step)
-        if step.failure:
-            reason = self._reason(step, hand_in._replace(code=self.entrant.code))
-        file, _, class_name = self._python_class.rpartition(":")
-        name, code = self.entrant.name, self.entrant.code
-        return CheckResult(name, code, tuple(steps), reason, file, class_name, hand_in.notes)
+        if self._failure:
+            reason = self._reason(
+                step.title, *self._failure, hand_in._replace(code=self.entrant.code)
+            )
+        name, code, used = self.entrant.name, self.entrant.code, (self._file, self._class_name)
+        return CheckResult(name, code, tuple(steps), reason, *used, hand_in.notes)
 
-    def _reason(self, step: CheckStep, hand_in: HandIn) -> str:
-        if step.title == REPEATS:
+    def _reason(self, title: str, failure: Failure, decision: Decision, hand_in: HandIn) -> str:
+        if failure.kind == _UNREPEATABLE:
             return (
                 "It does not repeat itself under one seed. Draw randomness from the seed, and "
                 "count work in steps and not in time; or submit with --allow-unrepeatable."
             )
-        reason = reason_for(
-            step.title, step.failure, hand_in, self._python_class.rpartition(":")[0]
-        )
-        if not self.plan.chosen and int(step.decision.partition(":")[0]) >= self.plan.games_each:
+        reason = reason_for(title, failure, hand_in, self._file)
+        if not self.plan.chosen and decision.game >= self.plan.games_each:
             reason += " It plays the classic rules; for a contest on those, add --variant classic."
         return reason
 
     def _steps(self) -> Iterator[CheckStep]:
-        """Ends at the first failure."""
+        """Run the steps, up to the first that fails."""
         plan = self.plan
         with self.player() as player:
             self._show(f"{player.name}: loading")
-            if failure := start_failure(player):
-                yield self._failure("loads", failure, Decision(0, 0), player)
+            if text := start_failure(player):
+                failure = Failure(text.partition(":")[0], text)
+                yield self._fail("loads", failure, Decision(0, 0), player)
                 return
-            self._python_class = player.python_class
-            file, _, class_name = player.python_class.rpartition(":")
-            used = f"the class {class_name} in {file}, " if file else ""
+            self._file, _, self._class_name = player.python_class.rpartition(":")
+            used = f"the class {self._class_name} in {self._file}, " if self._file else ""
             yield CheckStep("loads", f"{used}under the {self._level} sandbox")
             games: list[RecordedGame] = []
             for number in range(plan.games):
@@ -130,7 +132,7 @@ class Check:
                 if game := self._play(player, number):
                     games.append(game)
                 if game and game.fault:
-                    yield self._failed(title, game, player)
+                    yield self._fail_game(title, game, player)
                     return
                 if (number + 1) % plan.games_each == 0:
                     played = games[number + 1 - plan.games_each :]
@@ -143,7 +145,7 @@ class Check:
         return lone_player(self._level, self.entrant, self.limits)
 
     def _play(self, player: BotPlayer, number: int) -> RecordedGame | None:
-        """None once the time is spent. Each game has a share of it, by its usual length."""
+        """Play a game in its share of the time, by its usual length. None if the time is spent."""
         if self._time_left_ns <= 0:
             return None
         share = min(1, 1.5 * self.plan.usual_moves(number) / self._moves_left)
@@ -168,7 +170,7 @@ class Check:
         return game
 
     def _repeat(self, games: list[RecordedGame]) -> CheckStep:
-        """In a new interpreter and in another order, as another worker would play them."""
+        """Play some games again in a new interpreter and another order, as a worker would."""
         if self._time_left_ns <= 0:
             return CheckStep(REPEATS, _shortening([], 1))
         with self.player() as player:
@@ -176,30 +178,38 @@ class Check:
                 if (again := self._play(player, number)) is None:
                     break
                 if again.fault:
-                    return self._failed("plays again", again, player)
+                    return self._fail_game("plays again", again, player)
                 answers = zip(games[number].answers, again.answers, strict=False)
                 for move, (first, second) in enumerate(answers):
                     if first != second:
-                        failure = (
+                        text = (
                             f"chose {first} the first time and {second} the second. Draw every "
                             "random choice from self.rng (a command: from the game's seed), "
                             "count work in steps and not in time, and keep nothing between games."
                             f"\n\n{view_text(again.views[move])}"
                         )
-                        return self._failure(REPEATS, failure, Decision(number, move + 1), player)
+                        failure = Failure(_UNREPEATABLE, text)
+                        return self._fail(REPEATS, failure, Decision(number, move + 1), player)
         return CheckStep(REPEATS, "the same moves from the same seed")
 
-    def _failed(self, title: str, game: RecordedGame, player: BotPlayer) -> CheckStep:
+    def _fail_game(self, title: str, game: RecordedGame, player: BotPlayer) -> CheckStep:
         assert game.fault
-        position = f"\n\n{view_text(game.views[-1])}" if game.views else ""
-        failure = f"{game.fault.kind}: {game.fault.message}{position}"
-        return self._failure(title, failure, Decision(game.number, len(game.views)), player)
+        text, method = f"{game.fault.kind}: {game.fault.message}", ""
+        if game.views:
+            text, method = f"{text}\n\n{view_text(game.views[-1])}", game.method_for(game.views[-1])
+        failure = Failure(game.fault.kind, text, method)
+        return self._fail(title, failure, Decision(game.number, len(game.views)), player)
 
-    def _failure(self, title: str, text: str, decision: Decision, player: BotPlayer) -> CheckStep:
-        printed = self._plain(player.output.tail.decode(errors="replace")).strip()
-        return CheckStep(title, "", self._plain(text), str(decision), printed)
+    def _fail(
+        self, title: str, failure: Failure, decision: Decision, player: BotPlayer
+    ) -> CheckStep:
+        """Keep a failure for the `reason`, and return its step."""
+        text = self._without_paths(failure.text)
+        self._failure = failure._replace(text=text), decision
+        printed = self._without_paths(player.output.tail.decode(errors="replace")).strip()
+        return CheckStep(title, "", text, str(decision), printed)
 
-    def _plain(self, text: str) -> str:
+    def _without_paths(self, text: str) -> str:
         root = Path(self.entrant.code.root)
         text = without_work_paths(text, root).replace(str(root.parent), "..")
         return _WORKING_FOLDER.sub("", text)

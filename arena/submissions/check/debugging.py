@@ -1,4 +1,4 @@
-"""`arena check --debug`: back to one decision of a check game."""
+"""`arena check --debug`: goes back to one decision of a check game."""
 
 import bdb
 import math
@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -33,7 +32,7 @@ def reach(check: Check, decision: Decision) -> RecordedGame:
 
 
 def requests(check: Check, game: RecordedGame) -> Iterator[bytes]:
-    """The protocol's lines, to feed a command under a debugger of its own."""
+    """Yield the protocol's lines, to feed a command under a debugger of its own."""
     yield protocol.encode(protocol.Hello(0, protocol.VERSION))
     yield protocol.encode(protocol.NewGame(1, game.seed, check.entrant.options, check.limits))
     for number, view in enumerate(game.views, 2):
@@ -50,8 +49,7 @@ def debug(check: Check, game: RecordedGame, source: str | None) -> None:
         factory = BotFactory(code)
         bot = factory.create(check.entrant.options, game.seed, check.limits)
         for view in game.views:
-            decide: Any = bot.play_card if view.legal else bot.choose_pile
-            decide = bot.game_over if view is game.final else decide
+            decide = getattr(bot, game.method_for(view))
             if view is game.views[-1]:
                 if (answer := pdb.runcall(decide, view)) is not None:  # as it is after `quit`
                     print(f"The bot answered {answer!r}.")
@@ -64,7 +62,7 @@ def debug(check: Check, game: RecordedGame, source: str | None) -> None:
 
 
 def _in_place(installed: Code, path: Path) -> Code:
-    """As it was installed, if its files cannot be loaded from where they are."""
+    """Return the code at `path` if it can be loaded from there, or else the installed copy."""
     with suppress(ArenaError, OSError):
         code = read_code(path, wanted=installed.entry_name)
         code = replace(code, root=str(path.parent if path.is_file() else path))

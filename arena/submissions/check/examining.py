@@ -1,4 +1,4 @@
-"""Installing and checking one bot. `check` and `submit` both do it here, so they always agree."""
+"""Installs and checks one bot. `check` and `submit` both do it here, so they always agree."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +21,7 @@ from arena.config.contest import Contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.limits import Limits
+from arena.sandbox.build_step import StepRunner
 from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.levels import level_in_force
 from arena.sandbox.limits import Level
@@ -33,7 +34,7 @@ from arena.temporary import TemporaryFolder
 from arena.text import megabytes, printable, without_password
 
 _COPIES, _TOOLS_BYTES = 4, 256 * 2**20
-"""An installation holds up to so many copies of a bot, beside what its build tools need."""
+"""The most copies of a bot that an installation holds, and the room for its build tools."""
 _OFFLINE_NOTE = (
     "The package index cannot be reached, so the bot was checked where it lies, with this "
     "machine's libraries. Its installation is untested."
@@ -46,26 +47,27 @@ def shown(source: str) -> str:
 
 @dataclass(frozen=True)
 class Examiner:
-    """Threads may share it."""
+    """Installs and checks bots under one set of rules. Threads may share it."""
 
     context: Context
     level: Level
     limits: Limits
     plan: Plan
     show: Callable[[str], None]
-    """Is told what is being done, many times a second. It may raise, to stop the work."""
+    """Called with what is being done, many times a second. It may raise, to stop the work."""
     contest: Contest | None
     """The rules of entry. None for a bot that is examined outside any contest."""
     may_fetch_urls: bool = True
     room_bytes: int | None = None
-    """These two are as in `WorkArea`."""
+    unpacking: StepRunner | None = None
+    """These three are as in `WorkArea`."""
 
     @property
     def forbids_reference_code(self) -> bool:
         return bool(self.contest and not self.contest.allow_reference_code)
 
     def install(self, source: str, work: Path, command: Sequence[str], wanted: str) -> HandIn:
-        """Into the empty folder `work`. `wanted` chooses among a package's bots."""
+        """Install a bot in the empty folder `work`. `wanted` chooses among a package's bots."""
         # Slow to load, and a run needs none of it.
         from arena.submissions.installing import Installer
 
@@ -83,13 +85,14 @@ class Examiner:
                 next_measuring = monotonic() + 0.5
 
         waiting()
-        area = WorkArea(work, self.level == "strict", waiting, self.may_fetch_urls, self.room_bytes)
+        strict = self.level == "strict"
+        area = WorkArea(work, strict, waiting, self.may_fetch_urls, self.room_bytes, self.unpacking)
         home = self.context.store.home.resolve()
         secrets = [home, self.context.results.resolve(), work]
         hand_in = Installer(area, home, secrets, command, wanted).install(source)
         if self.room_bytes is not None:
             self._require_room(hand_in.code.root, self.room_bytes, "with its libraries")
-        return self._judged(hand_in)
+        return self._apply_reference_rule(hand_in)
 
     @contextmanager
     def check_of(self, name: str, hand_in: HandIn, options: dict[str, Any]) -> Iterator[Check]:
@@ -97,7 +100,7 @@ class Examiner:
             yield self._check(Entrant(name, preparer.read_only(hand_in.code), options))
 
     def examine(self, bot: BotSpec, on_step: Callable[[CheckStep], object]) -> CheckResult:
-        """A hand-in that cannot be installed fails at a step of its own."""
+        """Check a bot. A hand-in that cannot be installed fails at a step of its own."""
         with ExitStack() as stack:
             try:
                 check, hand_in = stack.enter_context(self.ready(bot))
@@ -115,7 +118,7 @@ class Examiner:
 
     @contextmanager
     def ready(self, bot: BotSpec) -> Iterator[tuple[Check, HandIn]]:
-        """A bot with a `path` is installed for the while, and any other is taken as it is."""
+        """Make a bot ready to be checked. One with a `path` is installed for the while."""
         index_failure = None
         if bot.path is not None:
             level_in_force(self.level, [bot.name or shown(bot.path)])
@@ -132,7 +135,7 @@ class Examiner:
             hand_in = HandIn(code, notes=(_OFFLINE_NOTE,) if index_failure else ())
             if self.forbids_reference_code and not code.is_reference:
                 found = reference_code.reference_import(imports_of(code).own_files, Path(code.root))
-                hand_in = self._judged(hand_in._replace(reference_import=found))
+                hand_in = self._apply_reference_rule(hand_in._replace(reference_import=found))
             entrant = Entrant(bot.name or code.name, hand_in.code, bot.options)
             yield self._check(entrant), hand_in._replace(index_failure=index_failure)
 
@@ -144,8 +147,7 @@ class Examiner:
                 "libraries."
             )
 
-    def _judged(self, hand_in: HandIn) -> HandIn:
-        """By the rule on the reference bots' code."""
+    def _apply_reference_rule(self, hand_in: HandIn) -> HandIn:
         imports = f"It imports a reference bot at {hand_in.reference_import}."
         if self.forbids_reference_code and hand_in.reference_import:
             raise ArenaError(f"{imports} {reference_code.MEND}")

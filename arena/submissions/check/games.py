@@ -30,10 +30,12 @@ _FEWEST_PAIRS = 4
 
 
 class Plan:
-    """Games are numbered from 0: each variant in turn, from both seats."""
+    """The games of a check, numbered from 0: each variant in turn, from both seats.
+
+    Without `variants`, short games try every option.
+    """
 
     def __init__(self, variants: Sequence[Rules] = ()) -> None:
-        """Without `variants`, short games try every option."""
         self.chosen = bool(variants)
         self.variants = tuple(dict.fromkeys(variants)) or _VARIANTS
         self.games_each = 2 * math.ceil(_FEWEST_PAIRS / len(self.variants))
@@ -43,7 +45,7 @@ class Plan:
         return self.variants[game // self.games_each]
 
     def usual_moves(self, game: int) -> float:
-        """About how many moves the bot makes in that game."""
+        """Estimate how many moves the bot makes in that game."""
         rules = self.rules_of(game)
         deals = max(1, 2 * rules.target / rules.tricks_per_deal)
         return deals * (PILES + rules.tricks_per_deal)
@@ -74,7 +76,7 @@ class RecordedGame(Player):
         on_move: Callable[[int], None],
         deals: float = math.inf,
     ) -> None:
-        """The game is left after `deals`, or once the bot has had `time_ns` and played a card."""
+        """Prepare a game that is left after `deals`, or after `time_ns` and a card played."""
         self._deals = deals
         self._player, self._deadline_ns = player, player.clock.total_ns + time_ns
         self._on_move = on_move
@@ -92,6 +94,10 @@ class RecordedGame(Player):
             state = deal_game(_SEED, Variant("check", rules), number)
             self.fault = referee(state, seats, _SEED, number)
         return self
+
+    def method_for(self, view: View) -> str:
+        """Name the method of a Python bot that is given one of the `views`."""
+        return "game_over" if view is self.final else "play_card" if view.legal else "choose_pile"
 
     @property
     def loaded(self) -> bool:

@@ -14,7 +14,7 @@ _MAIN = re.compile(r"\b(void|int|fn|func)\s+main\s*\(")
 
 
 def explain(place: Path) -> str:
-    """`place` is a folder, or a single file."""
+    """Say why a folder or a single file holds no bot, and what to do."""
     folder = place if place.is_dir() else place.parent
     files = [file for file in sorted(folder.rglob("*")) if file.is_file()][:_MOST_FILES]
     files.sort(key=lambda file: len(file.parts))
@@ -54,7 +54,7 @@ def explain(place: Path) -> str:
 
 
 def _other_language(by_suffix: dict[str, list[Path]]) -> Path | None:
-    """The file that the program seems to start in."""
+    """Return the file that a program in another language seems to start in."""
     for suffix in (".java", ".cpp", ".cc", ".c", ".rs", ".go", ".js", ".mjs", ".jar"):
         if files := by_suffix.get(suffix):
             mains = (file for file in files if _MAIN.search(scripts.read_text(file)))

@@ -50,6 +50,8 @@ REFUSED = {
         ["'../w'"],
     ),
     "no answer": ({"bot.py": bot_source("return")}, ["bot.py, line 5, in play_card", "`legal`"]),
+    "a misspelt method": ({"bot.py": SOURCE.replace("play_card", "play")}, ["exactly that name"]),
+    "a missing program": ({"padan-bot.toml": 'command = "./bot"'}, ["Check `command`"]),
     "a launcher": ({"padan-bot.toml": 'command = "yarn start"'}, ['["node", "bot.js"]']),
     "a module of Windows": ({"bot.py": "import msvcrt\n" + SOURCE}, ["Remove that import"]),
     "a path on its author's machine": (
