@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import struct
+import subprocess
 import tarfile
 import tracemalloc
 import zipfile
@@ -21,7 +22,7 @@ from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.launcher import Launcher
 from arena.submissions import archives
 from tests.support.packages import pyproject, stored, tarred, wheel, zipped
-from tests.support.workspace import bot_source
+from tests.support.workspace import bot_source, needs
 
 SOURCE = bot_source()
 PACKAGE = {"pyproject.toml": pyproject("ace"), "bot.py": SOURCE}
@@ -227,3 +228,13 @@ def test_a_failure_of_the_machine_inside_a_hand_in_refuses_nobody(arena, monkeyp
 def test_a_virtual_environment_in_a_zip_does_not_count(arena):
     clutter = {f"env/lib/{number}.py": "" for number in range(20_001)} | {"env/pyvenv.cfg": ""}
     arena("submit", arena.write("big.zip", zipped({"bot.py": SOURCE, **clutter})))
+
+
+@needs("git")
+def test_a_repository_has_an_archives_limits(arena, monkeypatch):
+    arena.write_all({"ace/bot.py": SOURCE, "ace/zeros": bytes(2 * MB)})
+    for words in ("init -q", "add .", "-c user.name=a -c user.email=a@localhost commit -qm all"):
+        subprocess.run(["git", *words.split()], cwd="ace", check=True)
+    monkeypatch.setattr(archives, "MAX_BYTES", MB)
+    with pytest.raises(ArenaError, match="over 1 MB"):
+        api.submit(f"git+{(arena.folder / 'ace').as_uri()}")
