@@ -39,7 +39,7 @@ def gist(detail: str) -> str:
     if raised := re.findall(r"^  File .*\n(?:  .*\n)*+(\S.*)", detail, re.MULTILINE):
         return str(raised[-1])
     lines = [line for line in detail.split("\n") if line.strip()] or [""]
-    named = [line for line in lines if re.match(r"[\w.]*(Error|Exception|Exit|NotABot)\b", line)]
+    named = [line for line in lines if re.match(r"[\w.]*(Error|Exception|Exit)\b", line)]
     return named[-1] if named else lines[0]
 
 

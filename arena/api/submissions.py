@@ -206,6 +206,8 @@ def withdraw(name: str, *, purge: bool = False, context: Context | None = None) 
     from arena.classroom.register import read_register
 
     catalog = (context or Context()).catalog
+    if purge not in (True, False, None):  # "no" would count as true, and the code would be lost
+        raise UsageError(f"withdraw cannot take {purge!r} as `purge`. Give True or False.")
     if purge:
         return withdrawing.purge(name, catalog)
     is_whole = is_a_students_name(read_register(catalog.store.home), name)

@@ -5,18 +5,19 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from arena.building.work_area import WorkArea
 from arena.catalog.folders import MANIFEST
 from arena.catalog.scripts import read_text
 from arena.catalog.snapshots import copy_code, digest_of, is_private
 from arena.errors import ArenaError, UsageError
-from arena.sandbox.failures import shortage_behind
+from arena.sandbox.failures import SandboxFailure, shortage_behind
 from arena.submissions import archives
 from arena.submissions.course_sites import SENT_AGAIN, EntryName, SiteName, read_entry_name, tidy
 from arena.submissions.sources import stem_of
-from arena.temporary import remove_tree
 from arena.text import listed
 
 logger = logging.getLogger(__name__)
@@ -76,18 +77,19 @@ def _unpacked(archive: Path, target: Path, problems: dict[Path, str]) -> Path:
     if not names:
         archives.Unpacker().unpack(archive, target)
     notes = []
-    for entry, members in _by_entry(names or ()).items():
-        unpacker = archives.Unpacker(only=members)
-        try:
-            unpacker.unpack(archive, target)
-        except (ArenaError, OSError) as error:
-            if entry.is_absolute() or ".." in entry.parts:
-                raise
-            problems[target / entry] = _problem(error)
-            remove_tree(target / entry)
-            (target / entry).parent.mkdir(parents=True, exist_ok=True)
-            (target / entry).touch()
-        notes += unpacker.notes
+    with closing(archives.step_runner()) as runner:
+        area = WorkArea(target, strict=False, unpacking=runner)
+        for entry, members in _by_entry(names or ()).items():
+            unpacker = archives.Unpacker(area, only=members)
+            try:
+                unpacker.unpack(archive, target)
+            except (ArenaError, OSError) as error:
+                if entry.is_absolute() or ".." in entry.parts:
+                    raise
+                problems[target / entry] = _problem(error)
+                (target / entry).parent.mkdir(parents=True, exist_ok=True)
+                (target / entry).touch()
+            notes += unpacker.notes
     for note in notes[:1]:
         logger.warning("%s", note)
     return target
@@ -119,10 +121,10 @@ def _is_clutter(parts: Sequence[str]) -> bool:
 
 
 def _problem(error: ArenaError | OSError) -> str:
+    if isinstance(error, SandboxFailure) or shortage_behind(error):
+        raise error
     if isinstance(error, ArenaError):
         return str(error)
-    if shortage_behind(error):
-        raise error
     return f"Its files cannot be copied: {error.strerror}."
 
 

@@ -91,7 +91,7 @@ def test_the_docs_way_of_reading_keeps_names_that_look_like_other_things(
     games = [played(at, players=[name, "b"]) for at, name in enumerate(names)]
     arena("export", write_log(arena.folder / "run", games), "--by", "trick", "--out", "tricks.csv")
     monkeypatch.chdir(arena.folder)
-    exec(example("analysis.md", "read.py"), {})
+    exec(example("research.md", "read.py"), {})
     assert capsys.readouterr().out == f"{names}\n"
 
 

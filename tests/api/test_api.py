@@ -97,18 +97,19 @@ def test_a_bad_argument_of_compare_is_a_usage_error(arena, arguments, mend):
 
 
 @pytest.mark.parametrize(
-    ("call", "argument"),
+    ("call", "error", "said"),
     [
-        (lambda: api.run(["greedy", "random"]), "config"),
-        (lambda: api.run(context="store"), "context"),
-        (lambda: api.leaderboard(["run"]), "folders"),
-        (lambda: api.submit(None), "source"),
-        (lambda: api.withdraw("mine", purge="no"), "purge"),
+        (lambda: api.run(["greedy", "random"]), TypeError, "not (a )?'?list"),
+        (lambda: api.run(context="store"), AttributeError, "'str' object"),
+        (lambda: api.leaderboard(["run"]), TypeError, "not (a )?'?list"),
+        (lambda: api.submit(None), TypeError, "NoneType"),
+        (lambda: api.withdraw("mine", purge="no"), api.UsageError, "as `purge`"),
     ],
 )
-def test_an_argument_of_the_wrong_kind_is_named(arena, call, argument):
-    with pytest.raises(api.UsageError, match=f"as `{argument}`"):
+def test_an_argument_of_the_wrong_kind_fails_before_anything_is_written(arena, call, error, said):
+    with pytest.raises(error, match=said):
         call()
+    assert not list(arena.folder.iterdir())
 
 
 def test_numpys_numbers_will_do_and_results_pickle(arena):

@@ -75,9 +75,7 @@ class _Finding(NamedTuple):
 
 def reason_for(title: str, failure: Failure, hand_in: HandIn, bot_file: str) -> str:
     """Put a failure in one line. Its text and `bot_file` are the bot's, so they open no path."""
-    error = (
-        gist(failure.text).removeprefix("crash: ").removeprefix("arena.players.loading.NotABot: ")
-    )
+    error = gist(failure.text).removeprefix("crash: ")
     finding = next(_findings(failure, error, hand_in))
     place = (
         finding.place or _place(failure.text, hand_in) or _method(failure.method, hand_in, bot_file)

@@ -16,7 +16,7 @@ from arena.limits import Limits
 from arena.players.clock import MS
 from arena.players.factory import lone_player
 from arena.players.player import BotPlayer
-from arena.players.referee import start_failure
+from arena.players.referee import start_forfeit
 from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB, Level
 from arena.submissions.check.advice import Failure, reason_for
@@ -119,8 +119,8 @@ class Check:
         plan = self.plan
         with self.player() as player:
             self._show(f"{player.name}: loading")
-            if text := start_failure(player):
-                failure = Failure(text.partition(":")[0], text)
+            if forfeit := start_forfeit(player):
+                failure = Failure(forfeit.kind, f"{forfeit.kind}: {forfeit.detail}")
                 yield self._fail("loads", failure, Decision(0, 0), player)
                 return
             self._file, _, self._class_name = player.python_class.rpartition(":")
