@@ -11,7 +11,7 @@ from wcwidth import wcswidth
 from arena.text import printable, shorten
 
 WIDTH = 100
-Rows = Sequence[Sequence[str]]
+Grid = Sequence[Sequence[str]]
 
 _PLAIN = TableFormat(None, None, None, None, DataRow("", "  ", ""), DataRow("", "  ", ""), 0, None)
 
@@ -20,7 +20,7 @@ def width(text: str) -> int:
     return max(map(wcswidth, text.split("\n")))
 
 
-def aligned(rows: Rows, left: Sequence[int]) -> str:
+def aligned(rows: Grid, left: Sequence[int]) -> str:
     """The first row is the heading. Columns not in `left` are set to the right."""
     cells = [[printable(cell) for cell in row] for row in rows]
     sides = ["left" if column in left else "right" for column in range(len(rows[0]))]
@@ -30,7 +30,7 @@ def aligned(rows: Rows, left: Sequence[int]) -> str:
     return "\n".join([heading, "─" * max(map(width, [heading, *lines])), *lines])
 
 
-def fitted(rows: Rows, left: Sequence[int], elastic: Sequence[int]) -> str:
+def fitted(rows: Grid, left: Sequence[int], elastic: Sequence[int]) -> str:
     """As `aligned`, with the `elastic` columns shortened until the table fits `WIDTH`."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
@@ -52,7 +52,7 @@ def markdown_text(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def markdown(rows: Rows, left: Sequence[int]) -> str:
+def markdown(rows: Grid, left: Sequence[int]) -> str:
     heading, *body = [[markdown_text(cell) for cell in row] for row in rows]
     sides = ["left" if column in left else "right" for column in range(len(heading))]
     return tabulate(body, heading, "pipe", colalign=sides if body else None, disable_numparse=True)

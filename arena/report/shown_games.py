@@ -17,7 +17,7 @@ from arena.report.packing import PackedGame, pack_game
 from arena.report.selection import Rows, fair_order, losers_of, mirrors_of
 from arena.text import printable_lines
 
-Part = TypeVar("Part")
+Taken = TypeVar("Taken")
 
 _FEW = 2
 """So few games are quicker to look up than to read the log for."""
@@ -64,7 +64,7 @@ class ShownGames:
         self._packed.update(self.read(lacking, pack_game))
         return {row: self._packed[row] for row in wanted}
 
-    def read(self, rows: Rows, take: Callable[[GameRecord], Part]) -> Iterator[tuple[int, Part]]:
+    def read(self, rows: Rows, take: Callable[[GameRecord], Taken]) -> Iterator[tuple[int, Taken]]:
         """In the order logged."""
         for run, folder in enumerate(self.folders):
             own = rows[self.rows["run"][rows] == run]

@@ -84,7 +84,7 @@ def shows_placings(board: Leaderboard) -> bool:
     return bool(board.placings) and (len(groups) > 1 or bool(groups[0].bracket))
 
 
-def _fitted(rows: grids.Rows, left: Sequence[int]) -> str:
+def _fitted(rows: grids.Grid, left: Sequence[int]) -> str:
     return grids.fitted(rows, left, elastic=(1,))
 
 

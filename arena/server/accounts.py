@@ -15,8 +15,8 @@ from django.utils.crypto import constant_time_compare
 from arena.config.contest import MAX_INVITE_LENGTH
 from arena.errors import UsageError
 from arena.server import names, throttles
-from arena.server.models import Account, RatingPoint, State, Token
-from arena.server.refusal import Refusal
+from arena.server.errors import Refusal
+from arena.server.models import Account, ContestStatus, RatingPoint, Token
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
 from arena.submissions.names import require_free_name
@@ -42,14 +42,14 @@ def organiser() -> Account:
 
 
 def join(name: str, password: str, invite: str, address: str) -> Account:
-    state, name = State.now(), names.tidy(name)
+    status, name = ContestStatus.now(), names.tidy(name)
     with throttles.one_at_a_time:
         for limit in (throttles.WRONG_INVITATIONS, throttles.JOINS):
             throttles.require(limit, address)
-        if not constant_time_compare(invite.strip(), state.invite):
+        if not constant_time_compare(invite.strip(), status.invite):
             throttles.count(throttles.WRONG_INVITATIONS, address)
             raise Refusal(403, "That is not the invitation. Ask the organiser for the current one.")
-    if not state.is_open:
+    if not status.is_open:
         raise Refusal(403, "The contest has closed, so nobody can join now.")
     _require_free(name)
     _require_sound(password)
@@ -57,7 +57,7 @@ def join(name: str, password: str, invite: str, address: str) -> Account:
     with transaction.atomic():
         _require_free(name)
         account.save()
-        State.change()
+        ContestStatus.change()
     throttles.count(throttles.JOINS, address)
     return account
 
@@ -130,7 +130,7 @@ def find_token(token: str) -> Token:
 def revoke_token(account: Account, number: int, occasion: str) -> None:
     with transaction.atomic():
         if tokens_of(account).filter(pk=number).update(revoked=occasion):
-            State.change()
+            ContestStatus.change()
 
 
 def link_key(account: Account) -> str:
@@ -160,7 +160,7 @@ def account_of_link(key: str, is_organiser: bool) -> Account:
 def change_invite(wanted: str = "") -> None:
     if len(wanted) > MAX_INVITE_LENGTH or not wanted.isprintable():
         raise Refusal(400, f"An invitation has up to {MAX_INVITE_LENGTH} printable characters.")
-    State.change(invite=wanted.strip() or secrets.token_urlsafe(12))
+    ContestStatus.change(invite=wanted.strip() or secrets.token_urlsafe(12))
 
 
 def _require_free(name: str) -> None:
@@ -168,7 +168,7 @@ def _require_free(name: str) -> None:
     if not names.is_usable(name):
         raise Refusal(400, names.RULE)
     taken = [*_RESERVED, *Account.objects.values_list("name", flat=True)]
-    taken += [bot.name for bot in setup.contest.ladder.bots]
+    taken += [bot.name for bot in setup.config.ladder.bots]
     taken += RatingPoint.objects.values_list("bot", flat=True).distinct()  # former house bots too
     taken += [code.name for code in setup.context.catalog.installed]
     taken += [name] if setup.context.store.was_issued(name) else []
@@ -195,7 +195,7 @@ def _save_password(account: Account, occasion: str) -> None:
     with transaction.atomic():
         account.save(update_fields=["password"])
         tokens_of(account).update(revoked=occasion)
-        State.change()
+        ContestStatus.change()
 
 
 def _digest(token: str) -> str:

@@ -32,10 +32,10 @@ _LADDER_KEYS = ("variants", "games", "budget")
 _ANY_FIELD = [f"bot {number}" for number in range(256)]
 
 
-class StandingContest(NamedTuple):
+class ServerConfig(NamedTuple):
     ladder: Config
     """Its bots are the house field."""
-    rules: Contest
+    contest: Contest
     variants: tuple[Variant, ...]
     """Those of the ladder and of the final."""
 
@@ -56,10 +56,10 @@ class StandingContest(NamedTuple):
 
     @property
     def _final(self) -> Value:
-        return self.rules.final or document_of({})
+        return self.contest.final or document_of({})
 
 
-def read_standing_contest(path: Path | None, context: Context) -> StandingContest:
+def read_server_config(path: Path | None, context: Context) -> ServerConfig:
     """Without a file, every key has its default."""
     document = read_document(path) if path else document_of({})
     fields, plugins = document.fields(KEYS), context.plugins
@@ -81,28 +81,28 @@ def read_standing_contest(path: Path | None, context: Context) -> StandingContes
     ladder = Config(
         bots=house, **settings, **read_play(document, adaptive, _ANY_FIELD[:2], plugins)
     )
-    rules = read_contest(fields["contest"]) if "contest" in fields else Contest()
-    _check_other_schedules(fields, rules)
-    contest = StandingContest(ladder, rules, contest_variants(own, rules, plugins))
+    contest = read_contest(fields["contest"]) if "contest" in fields else Contest()
+    _check_other_schedules(fields, contest)
+    config = ServerConfig(ladder, contest, contest_variants(own, contest, plugins))
     # So that a mistake does not wait for the deadline.
-    _ = contest.house_plays_final
-    _require_some_field_fits(contest, plugins)
-    return contest
+    _ = config.house_plays_final
+    _require_some_field_fits(config, plugins)
+    return config
 
 
-def _require_some_field_fits(contest: StandingContest, plugins: Plugins) -> None:
+def _require_some_field_fits(config: ServerConfig, plugins: Plugins) -> None:
     """Groups need a large field, and a small budget a small one."""
     for size in (2, 8, 32):
         with suppress(UsageError):
-            contest.final(list(map(BotSpec, _ANY_FIELD[:size])), plugins)
+            config.final(list(map(BotSpec, _ANY_FIELD[:size])), plugins)
             return
-    contest.final(list(map(BotSpec, _ANY_FIELD)), plugins)
+    config.final(list(map(BotSpec, _ANY_FIELD)), plugins)
 
 
-def _check_other_schedules(fields: dict[str, Value], rules: Contest) -> None:
+def _check_other_schedules(fields: dict[str, Value], contest: Contest) -> None:
     """The config may serve `arena run` too. But its format may be meant for the final."""
     schedule = fold(fields["schedule"].text()) if "schedule" in fields else "adaptive"
-    if not rules.final and ("stages" in fields or schedule not in ("adaptive", "round-robin")):
+    if not contest.final and ("stages" in fields or schedule not in ("adaptive", "round-robin")):
         raise fields["stages" if "stages" in fields else "schedule"].error(
             "A ladder chooses its own matches, and the final would be a round-robin. Put the "
             "final's format under `final`, in `contest`."

@@ -8,7 +8,7 @@ from arena.server.setup import current
 
 def house_bots() -> list[BotSpec]:
     """A config's `all-submissions` takes in the entrants' too, and those are left out here."""
-    house = current().contest.ladder.bots
+    house = current().config.ladder.bots
     own = set(
         entrants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
     )
@@ -18,7 +18,7 @@ def house_bots() -> list[BotSpec]:
 def require_own_names() -> None:
     """Raise if a house bot has an entrant's name, which would keep it out of play."""
     accounts = {account.name: account for account in entrants()}
-    for bot in current().contest.ladder.bots:
+    for bot in current().config.ladder.bots:
         if bot.name in accounts and not accounts[bot.name].owns(bot.bot):
             raise UsageError(
                 f"An entrant has joined as '{bot.name}', which the config also calls a house bot. "

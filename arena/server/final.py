@@ -16,30 +16,30 @@ from arena.errors import ArenaError
 from arena.log.reading import read_run
 from arena.log.records import RunRecord
 from arena.server import field, jobs
+from arena.server.errors import Refusal
 from arena.server.home import Served
-from arena.server.models import PLAYED, State
-from arena.server.refusal import Refusal
+from arena.server.models import PLAYED, ContestStatus
 from arena.server.setup import current
 from arena.text import listed
 
 
-class _Move(NamedTuple):
+class _Action(NamedTuple):
     before: tuple[str, ...]
     after: str
     news: str
 
 
-_MOVES = {
-    "start": _Move(("",), "due", "Uploads are closed."),
-    "finish": _Move(("played",), "due", "Its unfinished matches were reopened."),
-    "publish": _Move(("played",), "published", "The final is published."),
-    "hide": _Move(("published",), "played", "The final is hidden again."),
-    "replace": _Move(("due", "played"), "replaced", "The earlier final is discarded."),
-    "discard": _Move(("due", "played"), "discarded", "The final is discarded."),
+_ACTIONS = {
+    "start": _Action(("",), "due", "Uploads are closed."),
+    "finish": _Action(("played",), "due", "Its unfinished matches were reopened."),
+    "publish": _Action(("played",), "published", "The final is published."),
+    "hide": _Action(("published",), "played", "The final is hidden again."),
+    "replace": _Action(("due", "played"), "replaced", "The earlier final is discarded."),
+    "discard": _Action(("due", "played"), "discarded", "The final is discarded."),
 }
 
 
-def move(action: str, shown: str) -> str:
+def act(action: str, shown: str) -> str:
     """Do what the organiser has chosen, and return what to tell them.
 
     `shown` is the identity of the final that their page showed, if it showed one.
@@ -47,9 +47,11 @@ def move(action: str, shown: str) -> str:
     with transaction.atomic():
         if shown not in ("", identity()):
             raise Refusal(409, "That page showed an earlier final. Reload it.")
-        if (chosen := _MOVES.get(action)) is None or State.now().final not in chosen.before:
+        if (
+            chosen := _ACTIONS.get(action)
+        ) is None or ContestStatus.now().final not in chosen.before:
             raise Refusal(409, "That cannot be done to the final now. Reload your page.")
-        State.change(final=chosen.after)
+        ContestStatus.change(final=chosen.after)
         if chosen.after not in PLAYED:
             jobs.withdraw_files_of_the_final(timezone.now())
     return chosen.news
@@ -70,13 +72,13 @@ def identity() -> str:
 
 def present_field() -> list[BotSpec]:
     """Return the bots of a final that began now."""
-    house = field.house_bots() if current().contest.house_plays_final else []
+    house = field.house_bots() if current().config.house_plays_final else []
     return [*house, *field.entered_bots()]
 
 
 def changes_since_it_began() -> list[str]:
     """Say, in sentences, how a final that began now would differ from the stored one."""
-    if State.now().final not in ("due", *PLAYED) or not (run := stored_run()):
+    if ContestStatus.now().final not in ("due", *PLAYED) or not (run := stored_run()):
         return []
     setup, played = current(), msgspec.convert(run.config, Config)
     before, now = ({_shown(bot) for bot in bots} for bots in (played.bots, present_field()))
@@ -86,7 +88,7 @@ def changes_since_it_began() -> list[str]:
     if new := sorted(now - before):
         changes.append(f"It lacks {listed(new)}, which a new final would have.")
     try:
-        wanted = setup.contest.final(played.bots, setup.context.plugins)
+        wanted = setup.config.final(played.bots, setup.context.plugins)
         keys = (*PLAY_KEYS, "stages", "limits")
         is_same = all(getattr(played, key) == getattr(wanted, key) for key in keys)
     except ArenaError:
@@ -96,7 +98,7 @@ def changes_since_it_began() -> list[str]:
 
 def deadline_notice() -> str:
     """Say why uploads are closed, if the deadline would have them open."""
-    deadline, final = current().rules.deadline, State.now().final
+    deadline, final = current().contest.deadline, ContestStatus.now().final
     if final not in ("due", *PLAYED) or not deadline or deadline < timezone.now():
         return ""
     steps = "hide the final and then discard it" if final == "published" else "discard the final"

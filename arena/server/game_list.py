@@ -22,7 +22,7 @@ from arena.log.records import FaultKind, GameRecord
 from arena.log.verifying import BadGame
 from arena.report.faults import MEANINGS, fault_place, fault_summary
 
-Outcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]
+GameOutcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]
 
 _LAYOUT = 2
 _SCHEMA = f"""
@@ -85,12 +85,12 @@ class _Stored(ListedGame, frozen=True, array_like=True):
     """Without the keys, which would be most of the file."""
 
 
-class Selection(NamedTuple):
+class GameFilter(NamedTuple):
     """`won`, `lost` and `fault` are from the side of `bot`."""
 
     bot: str = ""
     opponent: str = ""
-    outcome: Outcome = "any"
+    outcome: GameOutcome = "any"
     variant: str = ""
     before: int = 2**62
     counted: bool = False
@@ -157,7 +157,7 @@ class GameList:
     def __init__(self, path: Path, run: Path) -> None:
         self._path, self._run = path, run
 
-    def find(self, wanted: Selection, limit: int, skip: int = 0) -> list[ListedGame]:
+    def find(self, wanted: GameFilter, limit: int, skip: int = 0) -> list[ListedGame]:
         """From the highest id."""
         if not wanted.bot:
             wanted = wanted._replace(bot=wanted.opponent, opponent="")
@@ -184,7 +184,7 @@ class GameList:
         return None
 
 
-def _source(wanted: Selection) -> str:
+def _source(wanted: GameFilter) -> str:
     """With its index named: SQLite does not know which of them is the most selective."""
     if not wanted.bot:
         return "games AS s" + (" NOT INDEXED" if wanted.outcome == "any" else "")

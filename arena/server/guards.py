@@ -1,4 +1,4 @@
-"""What stands between a request and its view: who may ask, by which method, and with how much."""
+"""Checks a request before its handler runs: who may ask, by which method, and with how much."""
 
 import sys
 from collections.abc import Callable
@@ -6,18 +6,18 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
 from django.db import OperationalError
+from django.handlers.decorators.csrf import csrf_exempt
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
-from django.views.decorators.csrf import csrf_exempt
 
 from arena.server import accounts, responses, uploads
+from arena.server.errors import Refusal
 from arena.server.models import Account, Token
-from arena.server.refusal import Refusal
 from arena.server.setup import MB, current
 from arena.server.templates import render
 
 Access = Literal["anyone", "member", "entrant", "organiser"]
-View = Callable[..., HttpResponseBase]
+Handler = Callable[..., HttpResponseBase]
 
 _FORM_BYTES = 64 * 1024
 _UPLOADS = ("/uploads", "/api/v1/submissions")
@@ -28,27 +28,27 @@ _POLICY = (
 
 
 class Route(NamedTuple):
-    """Its views take the request, the account that asks, if any, and the parts of the path."""
+    """Its handlers take the request, the account that asks, if any, and the parts of the path."""
 
     path: str
     access: Access
-    get: View | None = None
-    post: View | None = None
-    delete: View | None = None
+    get: Handler | None = None
+    post: Handler | None = None
+    delete: Handler | None = None
     reads_session: bool = True
     """False where everyone gets the same answer, which spares a page's polls two queries."""
 
     @property
-    def views(self) -> dict[str, View]:
+    def handlers(self) -> dict[str, Handler]:
         given = {"GET": self.get, "POST": self.post, "DELETE": self.delete}
-        return {method: view for method, view in given.items() if view}
+        return {method: handler for method, handler in given.items() if handler}
 
     def pattern(self) -> URLPattern:
-        def view(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+        def handler(request: HttpRequest, **parts: Any) -> HttpResponseBase:
             return self._answer(request, parts)
 
         # The API changes nothing on the strength of a cookie, so no other site can forge a call.
-        return path(self.path[1:], csrf_exempt(view) if self._is_api else view)
+        return path(self.path[1:], csrf_exempt(handler) if self._is_api else handler)
 
     @property
     def _is_api(self) -> bool:
@@ -56,9 +56,11 @@ class Route(NamedTuple):
 
     def _answer(self, request: HttpRequest, parts: dict[str, Any]) -> HttpResponseBase:
         if (
-            view := self.views.get("GET" if request.method == "HEAD" else request.method or "")
+            handler := self.handlers.get(
+                "GET" if request.method == "HEAD" else request.method or ""
+            )
         ) is None:
-            allowed = ", ".join(self.views)
+            allowed = ", ".join(self.handlers)
             response = responses.refused(request, Refusal(405, f"This address takes {allowed}."))
             response["Allow"] = allowed
             return response
@@ -72,7 +74,7 @@ class Route(NamedTuple):
             raise Refusal(
                 403, f"This is only for {'an' if account.is_organiser else 'the'} {self.access}."
             )
-        return view(request, account, **parts)
+        return handler(request, account, **parts)
 
     def _account(self, request: HttpRequest) -> Account | None:
         if self._is_api and (token := token_of(request)):
@@ -108,7 +110,7 @@ class Guard:
 
 def is_too_large(request: HttpRequest) -> bool:
     """Whether its body is over its route's limit, which is known before the body is parsed."""
-    most = _FORM_BYTES + current().rules.upload_mb * MB * (request.path in _UPLOADS)
+    most = _FORM_BYTES + current().contest.upload_mb * MB * (request.path in _UPLOADS)
     return int(request.META.get("CONTENT_LENGTH") or 0) > most
 
 
@@ -156,7 +158,7 @@ def failure(request: HttpRequest) -> HttpResponse:
     if request.path.startswith(responses.JSON_PATHS):
         response = responses.json({"error": text}, status)
     else:
-        html = render("failure.html", problem=text, contest=current().contest.ladder.name)
+        html = render("failure.html", problem=text, contest_name=current().config.ladder.name)
         response = HttpResponse(html, status=status)
     response["Content-Security-Policy"] = _POLICY
     if status == 503:

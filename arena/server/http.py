@@ -66,7 +66,7 @@ def web_server(listener: socket.socket, setup: Setup) -> Any:
         asyncore_use_poll=True,
         channel_timeout=30,
         cleanup_interval=10,
-        max_request_body_size=setup.rules.upload_mb * MB + _READ_PAST_LIMIT,
+        max_request_body_size=setup.contest.upload_mb * MB + _READ_PAST_LIMIT,
         max_request_header_size=32 * 1024,
         ident="padan-arena",
         url_scheme=setup.public_url.partition(":")[0] or "http",

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from arena.server import field
-from arena.server.models import PLAYED, UNFINISHED, Account, Job, State, Upload, a_day_ago
-from arena.server.refusal import Refusal
+from arena.server.errors import Refusal
+from arena.server.models import PLAYED, UNFINISHED, Account, ContestStatus, Job, Upload, a_day_ago
 from arena.server.setup import current
 from arena.server.uploads import Allowance, playing_label
 
@@ -18,7 +18,7 @@ FILES = {"grades": "grades.csv", "report": "report.html", "copies": "copies.json
 def practice_today(account: Account) -> Allowance:
     recent = practice_matches().filter(account=account, created__gt=a_day_ago())
     times = list(recent.order_by("created").values_list("created", flat=True))
-    return Allowance("practice matches", current().rules.practice_per_day, times)
+    return Allowance("practice matches", current().contest.practice_per_day, times)
 
 
 def practice_matches() -> QuerySet[Job]:
@@ -46,16 +46,16 @@ def ask_for_practice(account: Account, opponent: str) -> Job:
         if opponent not in opponents_of(account, playing):
             raise Refusal(404, "There is no such opponent. Choose one from the list.")
         practice_today(account).require_one()
-        State.change()
+        ContestStatus.change()
         return Job.objects.create(account=account, kind="practice", subjects=[playing, opponent])
 
 
 def ask_for_file(account: Account, kind: str, run: str) -> Job:
     with transaction.atomic():
-        has_final = State.now().final in PLAYED
+        has_final = ContestStatus.now().final in PLAYED
         if kind not in FILES or run not in (["ladder", "final"] if has_final else ["ladder"]):
             raise Refusal(404, "There is no such file, or the final has not been played yet.")
-        State.change()
+        ContestStatus.change()
         waiting = Job.objects.filter(kind=kind, status__in=UNFINISHED)
         same = next((job for job in waiting if job.subjects == [run]), None)
         return same or Job.objects.create(account=account, kind=kind, subjects=[run])
@@ -67,7 +67,7 @@ def drop(number: int) -> None:
         waiting = Job.objects.filter(pk=number, status__in=UNFINISHED)
         if not waiting.update(status="failed", note="The organiser dropped it from the queue."):
             raise Refusal(409, "That is no longer waiting, so it was not dropped.")
-        State.change()
+        ContestStatus.change()
 
 
 def withdraw_files_of_the_final(before: datetime) -> None:

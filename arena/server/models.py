@@ -16,7 +16,7 @@ PLAYED = ("played", "published")
 """The states of a final that has a result."""
 
 
-class State(models.Model):
+class ContestStatus(models.Model):
     """The one row that says how the contest stands."""
 
     revision = models.IntegerField(default=0)
@@ -31,8 +31,11 @@ class State(models.Model):
     final_run = models.TextField(default="")
     """The identity of the run that was `played`, so that no other is taken for it."""
 
+    class Meta:
+        db_table = "server_state"  # `arena withdraw` writes to it, whichever release made it
+
     @classmethod
-    def now(cls) -> "State":
+    def now(cls) -> "ContestStatus":
         return cls.objects.get(pk=1)
 
     @classmethod
@@ -43,7 +46,7 @@ class State(models.Model):
 
     @property
     def is_open(self) -> bool:
-        deadline = current().rules.deadline
+        deadline = current().contest.deadline
         return not self.final and (deadline is None or timezone.now() <= deadline)
 
 

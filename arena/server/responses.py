@@ -11,8 +11,8 @@ from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 
-from arena.server.models import Account, State
-from arena.server.refusal import Refusal
+from arena.server.errors import Refusal
+from arena.server.models import Account, ContestStatus
 from arena.server.setup import current
 from arena.server.status import Latest
 from arena.server.templates import render
@@ -42,9 +42,9 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
     html = render(
         template,
         account=signed_in(request),
-        contest=setup.contest.ladder.name,
-        rules=setup.rules,
-        state=State.now(),
+        contest_name=setup.config.ladder.name,
+        contest=setup.contest,
+        contest_status=ContestStatus.now(),
         disk_is_low=setup.disk_is_low(),
         activity=Latest.activity,
         here=request.path,

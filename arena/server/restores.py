@@ -18,7 +18,7 @@ from arena.catalog.code import Code
 from arena.catalog.snapshots import size_of
 from arena.errors import ArenaError
 from arena.server import accounts, final, jobs, uploads
-from arena.server.models import PLAYED, WAITING, Account, Job, State, Upload
+from arena.server.models import PLAYED, WAITING, Account, ContestStatus, Job, Upload
 from arena.server.setup import current
 from arena.temporary import remove_tree
 from arena.text import fold, listed
@@ -55,7 +55,7 @@ def recover() -> list[str]:
             mended.append(one.text)
         if not mended:
             return ["The database and the files agree, so nothing was changed."]
-        State.change(paused=True)
+        ContestStatus.change(paused=True)
     said = [*mended, "", "The database now agrees with the files, and no file was deleted."]
     if new := [one.name for one in accounts.entrants() if one.name not in known]:
         said.append(
@@ -66,7 +66,7 @@ def recover() -> list[str]:
         said.append(
             f"Ask {listed(authors, len(authors))} to upload again, since a file of theirs is lost."
         )
-    if State.now().final == "due":
+    if ContestStatus.now().final == "due":
         which = (
             "The stored final is finished if need be"
             if final.identity()
@@ -86,9 +86,9 @@ def recover() -> list[str]:
 def _disagreements() -> Iterator[_Disagreement]:
     """Each is looked for only once those before it may have been mended."""
     store = current().context.store
-    if (noted := current().home.noted_revision()) > State.now().revision:
+    if (noted := current().home.noted_revision()) > ContestStatus.now().revision:
         text = "The database lacks the server's latest changes."
-        yield _Disagreement(text, partial(State.objects.update, revision=noted))
+        yield _Disagreement(text, partial(ContestStatus.objects.update, revision=noted))
     yield from _lost_uploads()
     yield from _unknown_uploads()
     labels = set(Upload.objects.values_list("label", flat=True))
@@ -139,7 +139,7 @@ def _unknown_jobs() -> Iterator[_Disagreement]:
 
 
 def _other_final() -> Iterator[_Disagreement]:
-    state, stored = State.now(), final.identity()
+    state, stored = ContestStatus.now(), final.identity()
     is_played = state.final in PLAYED
     if is_played and not stored:
         text = "The database says that the final has been played, and its run is missing."
@@ -196,7 +196,7 @@ def _reserve_job_numbers(numbers: list[int]) -> None:
 
 
 def _make_final_due() -> None:
-    State.change(final="due", final_run="")
+    ContestStatus.change(final="due", final_run="")
     jobs.withdraw_files_of_the_final(timezone.now())
 
 
@@ -216,4 +216,4 @@ def note_what_is_stored() -> None:
     for job in Job.objects.filter(status="done"):
         if not job.folder.exists():
             Job.objects.filter(pk=job.pk).update(status="removed")
-    State.objects.filter(final__in=PLAYED).update(final_run=final.identity())
+    ContestStatus.objects.filter(final__in=PLAYED).update(final_run=final.identity())

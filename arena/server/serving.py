@@ -21,7 +21,7 @@ from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden, strict_obstacle
 from arena.server import settings
 from arena.server.addresses import parse_address
-from arena.server.config import StandingContest, read_standing_contest
+from arena.server.config import ServerConfig, read_server_config
 from arena.server.home import Home
 from arena.server.setup import Setup
 
@@ -49,7 +49,7 @@ def serve(
     """Until it is interrupted. It sets Django up, so a process can do this once."""
     context = Context()
     home, public_url = Home(context.store.home), _public_url(url)
-    contest = _with_options(read_standing_contest(config, context), sandbox, workers)
+    server_config = _with_options(read_server_config(config, context), sandbox, workers)
     if sandbox == "strict":
         require_hidden([home.path, *filter(None, [config])])
     with suppress(OSError, ValueError):  # each visitor and each bot needs a file or two
@@ -62,7 +62,7 @@ def serve(
         address = parse_address(bound)
         shown = socket.gethostname() if address.is_unspecified else host
         setup = Setup(
-            contest=contest,
+            config=server_config,
             home=home,
             scheduler=scheduler,
             public_url=public_url,
@@ -101,7 +101,7 @@ def _set_up_unserved() -> Setup:
     if not (home.private.is_dir() or home.ladder.is_dir()):
         raise UsageError(f"No server has used {home.path}. Set ARENA_HOME to the server's home.")
     home.create()
-    settings.configure(setup := Setup(contest=read_standing_contest(None, context), home=home))
+    settings.configure(setup := Setup(config=read_server_config(None, context), home=home))
     return setup
 
 
@@ -120,7 +120,7 @@ def _run(
 
     from arena.server import accounts, field, final, restores
     from arena.server.http import web_server
-    from arena.server.models import State
+    from arena.server.models import ContestStatus
     from arena.server.supervising import Background
 
     with setup.home.locked("background", wait=True):  # a killed server's may still be writing
@@ -129,12 +129,12 @@ def _run(
     field.require_own_names()
     if notice := final.deadline_notice():
         logger.warning("%s", notice)
-    if (deadline := setup.rules.deadline) and deadline < datetime.now(UTC):
+    if (deadline := setup.contest.deadline) and deadline < datetime.now(UTC):
         logger.warning("The deadline has passed, so nobody can join or upload.")
-    state, configured = State.now(), setup.rules.invite
-    if not state.invite or (configured and configured != state.configured_invite):
+    status, configured = ContestStatus.now(), setup.contest.invite
+    if not status.invite or (configured and configured != status.configured_invite):
         accounts.change_invite(configured)
-    State.objects.update(configured_invite=configured)
+    ContestStatus.objects.update(configured_invite=configured)
     SessionStore.clear_expired()
     with suppress(OSError):  # a full disk need not stop it
         write_private(setup.home.address, address.encode())
@@ -142,13 +142,13 @@ def _run(
         server = web_server(listener, setup)
         _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
         background.require_ready()
-        invitation = f"{address}/join?{urlencode({'invite': State.now().invite})}"
+        invitation = f"{address}/join?{urlencode({'invite': ContestStatus.now().invite})}"
         on_ready(Links(address, invitation, _link_at(address), setup.home.path))
         server.run()
 
 
-def _with_options(contest: StandingContest, sandbox: Level, workers: int | None) -> StandingContest:
-    ladder = contest.ladder
+def _with_options(server_config: ServerConfig, sandbox: Level, workers: int | None) -> ServerConfig:
+    ladder = server_config.ladder
     risk = "Any entrant could then read the passwords, the seed and your files"
     if sandbox == "strict" and ladder.sandbox != "strict":
         raise UsageError(
@@ -161,7 +161,7 @@ def _with_options(contest: StandingContest, sandbox: Level, workers: int | None)
             f"pass --sandbox process. {risk}."
         )
     workers = checked_workers(workers) or ladder.workers
-    return contest._replace(ladder=replace(ladder, sandbox=sandbox, workers=workers))
+    return server_config._replace(ladder=replace(ladder, sandbox=sandbox, workers=workers))
 
 
 def _public_url(url: str) -> str:

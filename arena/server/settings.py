@@ -90,7 +90,7 @@ def configure(setup: Setup) -> None:
 def migrate(setup: Setup) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
-    from arena.server.models import State
+    from arena.server.models import ContestStatus
 
     executor = MigrationExecutor(connection)
     loader = executor.loader
@@ -99,7 +99,7 @@ def migrate(setup: Setup) -> None:
             f"{setup.home.database} was written by a newer server. Upgrade padan-arena."
         )
     executor.migrate(loader.graph.leaf_nodes())
-    State.objects.get_or_create(pk=1)
+    ContestStatus.objects.get_or_create(pk=1)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.config.contest import Contest
 from arena.context import Context
-from arena.server.config import StandingContest
+from arena.server.config import ServerConfig
 from arena.server.home import Home
 
 MB = 2**20
@@ -14,7 +14,7 @@ MB = 2**20
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    contest: StandingContest
+    config: ServerConfig
     home: Home
     scheduler: str | None = None
     public_url: str = ""
@@ -25,15 +25,15 @@ class Setup:
     """Whether it listens on loopback alone."""
 
     @property
-    def rules(self) -> Contest:
-        return self.contest.rules
+    def contest(self) -> Contest:
+        return self.config.contest
 
     @property
     def context(self) -> Context:
         return _context(self.home.path)
 
     def disk_is_low(self) -> bool:
-        return self.home.free_bytes() < self.rules.free_disk_mb * MB
+        return self.home.free_bytes() < self.contest.free_disk_mb * MB
 
 
 def current() -> Setup:

@@ -1,23 +1,27 @@
 """What the background process says of its work, and how the contest stands as a whole."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from arena.server.models import PLAYED, UNFINISHED, WAITING, Job, State, Upload
+from arena.server.models import PLAYED, UNFINISHED, WAITING, ContestStatus, Job, Upload
 from arena.server.setup import MB, current
+
+
+class Progress(NamedTuple):
+    played: int = 0
+    planned: int = 0
 
 
 class Activity(Struct, frozen=True):
     settled_at: int = -1
-    """The revision of the `State` at which no game was due, and the pages were up to date."""
+    """The database's revision at which no game was due and the pages were up to date."""
     playing: tuple[tuple[str, str], ...] = ()
     due: tuple[str, ...] = ()
     """The ladder's bots that have games to come."""
     games: int = 0
-    final_games: tuple[int, int] = (0, 0)
-    """Played and planned."""
+    final_progress: Progress = Progress()
     final_is_held_up: bool = False
     held_up_uploads: tuple[int, ...] = ()
     troubles: tuple[str, ...] = ()
@@ -33,30 +37,30 @@ class Latest:
     activity = Activity()
 
 
-def status() -> dict[str, Any]:
+def public_status() -> dict[str, Any]:
     """For anyone to see."""
     setup, activity = current(), Latest.activity
-    uploads, practice, state = _waiting_at(State.now().revision)
-    final = state.final if state.is_open or state.final in PLAYED else "due"
-    is_rested = activity.settled_at == state.revision and (final != "due" or bool(state.final))
+    uploads, practice, status = _waiting_at(ContestStatus.now().revision)
+    final = status.final if status.is_open or status.final in PLAYED else "due"
+    is_rested = activity.settled_at == status.revision and (final != "due" or bool(status.final))
     return {
         "settled": is_rested and not uploads and not practice,
-        "name": setup.contest.ladder.name,
-        "open": state.is_open,
-        "deadline": setup.rules.deadline and setup.rules.deadline.isoformat(),
+        "name": setup.config.ladder.name,
+        "open": status.is_open,
+        "deadline": setup.contest.deadline and setup.contest.deadline.isoformat(),
         "final": final or None,
-        "paused": state.paused or setup.disk_is_low(),
+        "paused": status.paused or setup.disk_is_low(),
         "uploads_waiting": uploads,
         "practice_waiting": practice,
         "bots_due": len(activity.due),
         "games": activity.games,
-        "upload_bytes": setup.rules.upload_mb * MB,
+        "upload_bytes": setup.contest.upload_mb * MB,
     }
 
 
 @lru_cache(maxsize=1)
-def _waiting_at(revision: int) -> tuple[int, int, State]:
-    """Uploads and practice matches. Whatever begins or ends one also changes the state."""
+def _waiting_at(revision: int) -> tuple[int, int, ContestStatus]:
+    """Uploads and practice matches. Whatever begins or ends one also changes the status."""
     uploads = Upload.objects.filter(status__in=WAITING).count()
     practice = Job.objects.filter(kind="practice", status__in=UNFINISHED).count()
-    return uploads, practice, State.now()  # last, so that it is no older than the counts
+    return uploads, practice, ContestStatus.now()  # last, so that it is no older than the counts

@@ -7,7 +7,7 @@ from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from arena.server.refusal import Refusal, time_text
+from arena.server.errors import Refusal, time_text
 
 # A whole class may share one address, so the limits for an address alone are generous.
 WRONG_PASSWORDS_FOR_A_NAME = RateLimitItemPerMinute(5, 5, "name")

@@ -15,8 +15,8 @@ from django.db.models import Sum
 from arena.errors import ArenaError
 from arena.files import write_private
 from arena.server import throttles
-from arena.server.models import WAITING, Account, State, Upload, a_day_ago
-from arena.server.refusal import Refusal, time_text
+from arena.server.errors import Refusal, time_text
+from arena.server.models import WAITING, Account, ContestStatus, Upload, a_day_ago
 from arena.server.setup import MB, current
 from arena.server.status import Latest
 from arena.temporary import remove_tree
@@ -61,7 +61,7 @@ class Allowance(NamedTuple):
 def uploads_today(account: Account) -> Allowance:
     recent = Upload.objects.filter(account=account, created__gt=a_day_ago()).order_by("created")
     times = list(recent.values_list("created", flat=True))
-    return Allowance("uploads", current().rules.uploads_per_day, times)
+    return Allowance("uploads", current().contest.uploads_per_day, times)
 
 
 def playing_label(account: Account) -> str | None:
@@ -75,14 +75,14 @@ def room_bytes(account: Account) -> int:
     if playing := playing_label(account):
         counted = counted.exclude(label=playing)
     used: int = counted.aggregate(total=Sum("size"))["total"] or 0
-    return max(0, current().rules.disk_mb * MB - used)
+    return max(0, current().contest.disk_mb * MB - used)
 
 
 def too_large() -> Refusal:
     return Refusal(
         413,
-        f"An upload may have {megabytes(current().rules.upload_mb * MB)}, and this has more. Leave "
-        "out what the bot does not need, such as a virtual environment or training data.",
+        f"An upload may have {megabytes(current().contest.upload_mb * MB)}, and this has more. "
+        "Leave out what the bot does not need, such as a virtual environment or training data.",
     )
 
 
@@ -94,7 +94,7 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
         )
     if not (size := file.size):
         raise Refusal(400, "The file is empty. Check that it was saved, and send it again.")
-    if size > current().rules.upload_mb * MB:
+    if size > current().contest.upload_mb * MB:
         raise too_large()
     _require_allowed(account, size)
     name, size = _safe_name(file.name or ""), max(size, _LEAST_BYTES)
@@ -104,7 +104,7 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
         with transaction.atomic():
             _require_allowed(account, size)  # again, now that no other request can come between
             upload.save()
-            State.change()
+            ContestStatus.change()
     except BaseException:
         remove_tree(upload.file.parent)
         raise
@@ -146,7 +146,7 @@ def switch_to(upload: Upload) -> None:
             current().context.store.switch_to(upload.label)
         except ArenaError:
             raise Refusal(410, f"{upload.label} is no longer stored. Upload it again.") from None
-        State.change()
+        ContestStatus.change()
 
 
 def delete_version(upload: Upload) -> None:
@@ -170,7 +170,7 @@ def drop(number: int) -> None:
     with transaction.atomic():
         if not Upload.objects.filter(pk=number, status__in=WAITING).update(is_dropped=True):
             raise Refusal(409, "That upload is no longer waiting, so it was not dropped.")
-        State.change()
+        ContestStatus.change()
 
 
 def write_receipt(upload: Upload) -> None:
@@ -181,7 +181,7 @@ def write_receipt(upload: Upload) -> None:
 
 
 def _require_open() -> None:
-    if not State.now().is_open:
+    if not ContestStatus.now().is_open:
         raise Refusal(403, "The contest has closed. Your last version stands.")
 
 

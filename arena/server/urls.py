@@ -1,8 +1,8 @@
-"""Every route, and who may use it. A view then sees to it that a thing is the asker's own."""
+"""Every route, and who may use it. A handler then sees to it that a thing is the asker's own."""
 
 from arena.server import guards
 from arena.server.guards import Route
-from arena.server.views import accounts, api, entrant, general, organiser, runs
+from arena.server.handlers import accounts, api, entrant, general, organiser, runs
 
 ROUTES = [
     Route("/api/v1/join", "anyone", post=api.join),
@@ -44,7 +44,7 @@ ROUTES = [
     Route("/organiser", "organiser", organiser.own_page),
     Route("/organiser/play", "organiser", post=organiser.pause_or_resume),
     Route("/organiser/invitation", "organiser", post=organiser.change_invitation),
-    Route("/organiser/final", "organiser", post=organiser.move_final),
+    Route("/organiser/final", "organiser", post=organiser.act_on_final),
     Route("/organiser/entrants/<int:number>", "organiser", post=organiser.change_entrant),
     Route("/organiser/entrants/<int:number>/link", "organiser", organiser.reset_link),
     Route("/organiser/uploads/<int:number>/drop", "organiser", post=organiser.drop_upload),

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from arena import GameLog, Rules
-from arena.server.game_list import GameList, GameListWriter, Selection
+from arena.server.game_list import GameFilter, GameList, GameListWriter
 from tests.support.games import forfeited, played, round_robin, write_log
 
 RULES = Rules(target=1, tie="draw")
@@ -43,7 +43,7 @@ def test_every_filter_finds_what_the_log_has(tmp_path):
     found = listed(write_log(tmp_path, games))
     outcomes = "any", "drawn", "forfeit", "won", "lost", "fault"
     for given in itertools.product(("", "a"), ("", "b'; --"), outcomes, ("", "y")):
-        if (wanted := Selection(*given)).bot or wanted.outcome in outcomes[:3]:
+        if (wanted := GameFilter(*given)).bot or wanted.outcome in outcomes[:3]:
             ids = [game["id"] for game in reversed(games) if fits(game, wanted)]
             assert ids
             assert [game.id for game in found.find(wanted, 1000)] == ids
@@ -52,8 +52,8 @@ def test_every_filter_finds_what_the_log_has(tmp_path):
 def test_it_is_made_again_for_another_log_or_after_damage(tmp_path):
     games = list(round_robin("ab", 20, {"x": STOCK}))
     listed(write_log(tmp_path, games[:10]))
-    assert len(listed(write_log(tmp_path, games)).find(Selection(), 99)) == 20
-    assert len(listed(write_log(tmp_path, games[:4])).find(Selection(), 99)) == 4
+    assert len(listed(write_log(tmp_path, games)).find(GameFilter(), 99)) == 20
+    assert len(listed(write_log(tmp_path, games[:4])).find(GameFilter(), 99)) == 4
     (tmp_path / "list").write_text("damaged")
     assert listed(tmp_path).game(3).id == 3
 
@@ -68,7 +68,7 @@ def test_it_is_made_again_for_games_that_were_played_again(tmp_path, longer):
     games[1] |= {"winner": 1 - games[1]["winner"], "score": games[1]["score"][::-1]}
     games[3]["cpu_ms"] = [3.0, 2.0]
     found = listed(write_log(tmp_path, games))
-    winners = [game.winner for game in reversed(found.find(Selection(), 99))]
+    winners = [game.winner for game in reversed(found.find(GameFilter(), 99))]
     assert winners == [game["winner"] for game in games]
     assert [found.game(number).id for number in range(4)] == [0, 1, 2, 3]
 
@@ -77,7 +77,7 @@ def test_it_is_made_again_if_its_last_game_has_moved_by_a_byte(tmp_path):
     games = list(round_robin("ab", 4, {"x": STOCK}))
     listed(write_log(tmp_path, games))
     games[0]["cpu_ms"] = [1.25, 2.0]
-    assert len(listed(write_log(tmp_path, games)).find(Selection(), 99)) == 4
+    assert len(listed(write_log(tmp_path, games)).find(GameFilter(), 99)) == 4
 
 
 def test_it_follows_which_games_count(tmp_path):
@@ -86,4 +86,4 @@ def test_it_follows_which_games_count(tmp_path):
         with closing(GameListWriter(tmp_path / "list", tmp_path)) as writer:
             writer.set_counted(counted)
         for bot, ids in (("", sorted(counted, reverse=True)), ("a", of_a)):
-            assert [game.id for game in found.find(Selection(bot, counted=True), 99)] == ids
+            assert [game.id for game in found.find(GameFilter(bot, counted=True), 99)] == ids

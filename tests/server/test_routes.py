@@ -78,9 +78,9 @@ def test_the_table_has_every_route():
     text = re.sub(r"<\w+:\w+>", "<>", (ROOT / "arena/server/urls.py").read_text())
     declared = set()
     text = text.replace(", reads_session=False", "")
-    for path, views in re.findall(r'Route\(\s*"([^"]+)",\s*"\w+",([^)]*)\)', text):
-        for place, view in enumerate(views.split(",")):
-            method = view.partition("=")[0].strip() if "=" in view else ("get", "post")[place]
+    for path, handlers in re.findall(r'Route\(\s*"([^"]+)",\s*"\w+",([^)]*)\)', text):
+        for place, handler in enumerate(handlers.split(",")):
+            method = handler.partition("=")[0].strip() if "=" in handler else ("get", "post")[place]
             declared.add((method.upper(), path))
     assert len(declared) > 40
     assert {(method, path) for method, path, *_ in ROWS if "?" not in path} == declared

@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from arena.context import Context
 from arena.server import settings
-from arena.server.config import read_standing_contest
+from arena.server.config import read_server_config
 from arena.server.home import Home
 from arena.server.setup import Setup
 
@@ -16,8 +16,8 @@ from arena.server.setup import Setup
 def configure(folder):
     """Sets Django up in this process, as for a server whose home is `folder`."""
     (home := Home(Path(folder))).create()
-    contest = read_standing_contest(None, Context(folder))
-    settings.configure(Setup(contest=contest, home=home))
+    config = read_server_config(None, Context(folder))
+    settings.configure(Setup(config=config, home=home))
 
 
 if __name__ == "__main__":

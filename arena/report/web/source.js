@@ -104,11 +104,11 @@ function playedCount({ variant, bot, opponent, outcome }) {
 const source = {
   title: "This report",
   bots: sortedNames(data.bots),
-  views: viewsOf(data),
+  tableVariants: tableVariantsOf(data),
   counts: { total: data.total, listed: data.listed, replays: data.replays, hidden: data.hidden },
 
   table(variant) {
-    return unpackTable(data.tables[Math.max(0, this.views.indexOf(variant))], data.bots);
+    return unpackTable(data.tables[Math.max(0, this.tableVariants.indexOf(variant))], data.bots);
   },
 
   // One page of the games that match, how many are `listed`, and how many were `played`.

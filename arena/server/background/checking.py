@@ -9,7 +9,7 @@ from django.db import transaction
 from arena.catalog.snapshots import size_of
 from arena.server import uploads
 from arena.server.background.shared import Shared, Stopped
-from arena.server.models import WAITING, State, Upload
+from arena.server.models import WAITING, ContestStatus, Upload
 from arena.submissions.check.checking import CheckStep
 from arena.submissions.check.examining import Examiner
 from arena.submissions.check.games import Plan
@@ -94,7 +94,7 @@ class Checking:
             source=str(upload.file),
             name=name,
             author=name,
-            late=False if self._setup.rules.deadline else None,
+            late=False if self._setup.contest.deadline else None,
             entry=upload.source,
             time=upload.created.isoformat(timespec="seconds"),
         )
@@ -113,7 +113,7 @@ class Checking:
 
         def show(text: str) -> None:
             nonlocal seen
-            is_news, seen = seen != (revision := self._shared.state.revision), revision
+            is_news, seen = seen != (revision := self._shared.status.revision), revision
             if self._shared.stopping.is_set() or (is_news and row.filter(is_dropped=True).exists()):
                 raise Stopped
 
@@ -123,11 +123,11 @@ class Checking:
 
         examiner = Examiner(
             context=setup.context,
-            level=setup.contest.ladder.sandbox,
-            limits=setup.contest.ladder.limits,
-            plan=Plan([variant.rules for variant in setup.contest.variants]),
+            level=setup.config.ladder.sandbox,
+            limits=setup.config.ladder.limits,
+            plan=Plan([variant.rules for variant in setup.config.variants]),
             show=show,
-            contest=setup.rules,
+            contest=setup.contest,
             may_fetch_urls=False,
             room_bytes=uploads.room_bytes(upload.account),
         )
@@ -157,6 +157,6 @@ class Checking:
                 notes=result.notes if result.reason else result.remarks,
                 size=size,
             )
-            State.change()
+            ContestStatus.change()
         if not size:
             remove_tree(upload.file.parent)

@@ -13,46 +13,46 @@ from arena.server import final
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped
 from arena.server.home import Served
-from arena.server.models import WAITING, State, Upload
+from arena.server.models import WAITING, ContestStatus, Upload
+from arena.server.status import Progress
 from arena.text import count
 from arena.tournament import runs
 from arena.tournament.playing import RunOptions
 from arena.tournament.stored_run import CodeChanged
 
-_GOING = {"discarded": "", "replaced": "due"}
-"""The states of a final that is to be moved aside, each with the state that follows."""
+_AFTER_DISCARDING = {"discarded": "", "replaced": "due"}
 
 
 class Final:
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup, self._folder = shared, shared.setup, shared.setup.home.final
         self._impossible_at = -1
-        self.games = 0, 0
-        """Played and planned."""
+        self.progress = Progress()
 
     @property
     def is_due(self) -> bool:
-        state = self._shared.state
-        return state.final in ("due", *_GOING) and state.revision != self._impossible_at
+        status = self._shared.status
+        is_wanted = status.final == "due" or status.final in _AFTER_DISCARDING
+        return is_wanted and status.revision != self._impossible_at
 
     def close_if_late(self) -> None:
         """An upload is accepted in a transaction too, so none can slip in after this one."""
-        if not self._shared.state.final and not self._shared.state.is_open:
+        if not self._shared.status.final and not self._shared.status.is_open:
             _advance("", "due")
             self._shared.refresh()
 
     def step(self) -> bool:
-        state = State.now()
-        if state.final in _GOING:
-            self._put_aside(state.final)
-        elif state.final == "due":
+        status = ContestStatus.now()
+        if status.final in _AFTER_DISCARDING:
+            self._put_aside(status.final)
+        elif status.final == "due":
             if self._shared.may_play and not Upload.objects.filter(status__in=WAITING).exists():
-                self._play(state)
-        elif state.final and not Served(self._folder).board.exists():
+                self._play(status)
+        elif status.final and not Served(self._folder).board.exists():
             publish_whole(self._folder)
         return False
 
-    def _play(self, state: State) -> None:
+    def _play(self, status: ContestStatus) -> None:
         options = RunOptions(
             scheduler=self._setup.scheduler, keep_going=True, watch=self._watch, is_on_a_server=True
         )
@@ -60,23 +60,22 @@ class Final:
         try:
             runs.start_or_resume(self._config, self._folder, options, self._setup.context)
         except (UsageError, CodeChanged) as error:
-            if self._impossible_at != state.revision:
-                self._impossible_at = state.revision
+            if self._impossible_at != status.revision:
+                self._impossible_at = status.revision
                 self._shared.wake_all()  # the ladder may go on
             if isinstance(error, CodeChanged):
                 raise
             raise UsageError(f"{error} A change to the config needs a restart.") from None
         publish_whole(self._folder)
         _advance("due", "played", final_run=final.identity())
-        self.games = 0, 0
+        self.progress = Progress()
 
     def _watch(self, played: int, planned: int) -> None:
-        self.games = played, planned
-        if not self._shared.may_play or self._shared.state.final in _GOING:
+        self.progress = Progress(played, planned)
+        if not self._shared.may_play or self._shared.status.final in _AFTER_DISCARDING:
             raise Stopped
 
     def _config(self) -> Config:
-        contest = self._setup.contest
         self._setup.context.store.require_readable()
         bots = final.present_field()
         if len(bots) < 2:
@@ -87,18 +86,19 @@ class Final:
             ranks = {row["name"]: row["rank"] for row in board["standings"]}
         bots.sort(key=lambda bot: ranks.get(bot.name, len(ranks) + 1))
         unranked = tuple(bot.name for bot in bots if bot.name not in ranks)
-        return replace(contest.final(bots, self._setup.context.plugins), unseeded=unranked)
+        config = self._setup.config.final(bots, self._setup.context.plugins)
+        return replace(config, unseeded=unranked)
 
-    def _put_aside(self, state: str) -> None:
-        self.games = 0, 0
+    def _put_aside(self, phase: str) -> None:
+        self.progress = Progress()
         names = (self._folder.with_name(f"final-discarded-{n}") for n in itertools.count(1))
         with suppress(FileNotFoundError):
             self._folder.rename(next(name for name in names if not name.exists()))
-        _advance(state, _GOING[state], final_run="")
+        _advance(phase, _AFTER_DISCARDING[phase], final_run="")
 
 
 def _advance(before: str, after: str, **values: str) -> None:
     """Unless the organiser has done something else meanwhile."""
     with transaction.atomic():
-        if State.now().final == before:
-            State.change(final=after, **values)
+        if ContestStatus.now().final == before:
+            ContestStatus.change(final=after, **values)

@@ -20,7 +20,7 @@ from arena.server import accounts, field
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped
 from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches
-from arena.server.models import UNFINISHED, WAITING, Account, Job, State, Upload
+from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload
 from arena.submissions.submitting import SubmitResult
 from arena.temporary import remove_tree
 from arena.tournament import runs
@@ -72,7 +72,7 @@ class Jobs:
             turns[job.account.pk] = monotonic()
         with transaction.atomic():
             row.update(status=status, note=note)
-            State.change()
+            ContestStatus.change()
         own = jobs.filter(account=job.account, status__in=("done", "failed")).order_by("-pk")
         for earlier in own[KEPT:]:
             jobs.filter(pk=earlier.pk).update(status="removed", note="")
@@ -98,7 +98,7 @@ class Jobs:
             name="practice",
             bots=tuple(bots[name] for name in job.subjects),
             games=PRACTICE_GAMES,
-            **{key: getattr(setup.contest.ladder, key) for key in kept},
+            **{key: getattr(setup.config.ladder, key) for key in kept},
         )
         options = RunOptions(workers=1, scheduler=setup.scheduler, watch=watch, is_on_a_server=True)
         try:
@@ -128,7 +128,7 @@ class Jobs:
             grades = grades_of(board, everyone, reference_rows(board, catalog))
             file.write_bytes(grades_csv(list(map(_noting_disabled, grades))).encode())
         else:
-            ladder = setup.contest.ladder
+            ladder = setup.config.ladder
             pairs = api.similar(
                 sandbox="strict" if ladder.sandbox == "strict" else "process",
                 limits=ladder.limits,

@@ -19,7 +19,7 @@ _PLAY_SECONDS, _READ_SECONDS, _PUBLISH_SECONDS = 0.1, 0.3, 1
 _PUBLISHING_SHARE = 0.25
 
 
-class News(NamedTuple):
+class LadderActivity(NamedTuple):
     is_ready: bool = False
     revision: int = -1
     playing: tuple[tuple[str, str], ...] = ()
@@ -33,7 +33,7 @@ class LadderPlay:
         self._shared, self._final = shared, final
         self._open: tuple[LadderRun, Ladder] | None = None
         self._field_read = 0.0
-        self.news = News()
+        self.activity = LadderActivity()
 
     def step(self) -> bool:
         try:
@@ -44,7 +44,7 @@ class LadderPlay:
 
     def close(self) -> None:
         opened, self._open = self._open, None
-        self.news = News(self.news.is_ready, games=self.news.games)
+        self.activity = LadderActivity(self.activity.is_ready, games=self.activity.games)
         if opened:
             opened[1].rest()
             opened[0].close()
@@ -52,8 +52,8 @@ class LadderPlay:
     def _step(self) -> bool:
         shared = self._shared
         run, ladder = self._open = self._open or self._opened()
-        revision = shared.state.revision
-        if revision != self.news.revision or monotonic() - self._field_read > _FIELD_SECONDS:
+        revision = shared.status.revision
+        if revision != self.activity.revision or monotonic() - self._field_read > _FIELD_SECONDS:
             ladder.set_field([*field.house_bots(), *field.entered_bots()])
             self._field_read = monotonic()
         if may_play := shared.may_play and not self._final.is_due:
@@ -62,14 +62,14 @@ class LadderPlay:
             ladder.rest()
         left_out = tuple(f"{name} is left out: {why}" for name, why in run.failures.items())
         games, due = run.state.matches.games_played, tuple(ladder.due)
-        self.news = News(True, revision, tuple(ladder.playing), due, games, left_out)
+        self.activity = LadderActivity(True, revision, tuple(ladder.playing), due, games, left_out)
         return may_play and (bool(due) or ladder.has_workers)
 
     def _opened(self) -> tuple[LadderRun, Ladder]:
         setup = self._shared.setup
-        run = LadderRun(setup.home.ladder, setup.contest.ladder, setup.context)
+        run = LadderRun(setup.home.ladder, setup.config.ladder, setup.context)
         options = RunOptions(scheduler=setup.scheduler)
-        return run, Ladder(run, setup.rules.games_per_bot, options, setup.context)
+        return run, Ladder(run, setup.contest.games_per_bot, options, setup.context)
 
 
 class LadderPages:

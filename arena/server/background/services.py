@@ -24,7 +24,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
     final, jobs, checking = Final(shared), Jobs(shared), Checking(shared)
     ladder, pages = LadderPlay(shared, final), LadderPages(shared)
     # At least two, so that one slow build does not stop the queue.
-    checks = max(2, min(setup.contest.ladder.workers or machine.available_cores(), _MOST_CHECKS))
+    checks = max(2, min(setup.config.ladder.workers or machine.available_cores(), _MOST_CHECKS))
     steps = [
         ("The ladder", ladder.step),
         ("The leaderboard", pages.step),
@@ -48,19 +48,19 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         shared.refresh()
         final.close_if_late()
         shared.troubles.pop("The server", None)
-        news = ladder.news
-        is_settled = not news.due and not final.is_due and pages.is_up_to_date
+        play = ladder.activity
+        is_settled = not play.due and not final.is_due and pages.is_up_to_date
         activity = Activity(
-            settled_at=news.revision if is_settled else -1,
-            playing=news.playing,
-            due=news.due,
-            games=news.games,
-            final_games=final.games,
+            settled_at=play.revision if is_settled else -1,
+            playing=play.playing,
+            due=play.due,
+            games=play.games,
+            final_progress=final.progress,
             final_is_held_up="The final" in shared.troubles,
             held_up_uploads=tuple(checking.waits),
-            troubles=(*shared.trouble_texts, *news.left_out),
+            troubles=(*shared.trouble_texts, *play.left_out),
             start_failure=start_failure(),
-            is_ready=news.is_ready and pages.has_begun,
+            is_ready=play.is_ready and pages.has_begun,
         )
         if activity != told:
             send(told := activity)

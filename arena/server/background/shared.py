@@ -8,7 +8,7 @@ from collections.abc import Callable
 from django.db import OperationalError, connection
 
 from arena.errors import ArenaError
-from arena.server.models import State
+from arena.server.models import ContestStatus
 from arena.server.setup import Setup
 from arena.text import gist
 
@@ -25,25 +25,25 @@ class Stopped(Exception):
 class Shared:
     def __init__(self, setup: Setup, stopping: threading.Event) -> None:
         self.setup, self.stopping = setup, stopping
-        self.state, self.disk_is_low = State.now(), False
+        self.status, self.disk_is_low = ContestStatus.now(), False
         self.troubles: dict[str, str] = {}
         """The cause, by the work that is held up."""
         self._changed, self._changes = threading.Condition(), 0
 
     @property
     def may_play(self) -> bool:
-        return not (self.state.paused or self.disk_is_low or self.stopping.is_set())
+        return not (self.status.paused or self.disk_is_low or self.stopping.is_set())
 
     @property
     def trouble_texts(self) -> tuple[str, ...]:
         return tuple(f"{work} is held up: {cause}" for work, cause in list(self.troubles.items()))
 
     def refresh(self) -> None:
-        before = self.state.revision, self.disk_is_low
-        self.state, self.disk_is_low = State.now(), self.setup.disk_is_low()
+        before = self.status.revision, self.disk_is_low
+        self.status, self.disk_is_low = ContestStatus.now(), self.setup.disk_is_low()
         if self.disk_is_low and not before[1]:
             logger.warning("The disk is nearly full, so play is paused until there is room.")
-        if (self.state.revision, self.disk_is_low) != before:
+        if (self.status.revision, self.disk_is_low) != before:
             self.wake_all()
 
     def wake_all(self) -> None:

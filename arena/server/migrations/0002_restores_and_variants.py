@@ -27,4 +27,7 @@ class Migration(migrations.Migration):
             name="is_dropped",
             field=models.BooleanField(default=False),
         ),
+        # The table keeps its name, so these two change no database.
+        migrations.AlterModelTable(name="state", table="server_state"),
+        migrations.RenameModel(old_name="State", new_name="ContestStatus"),
     ]

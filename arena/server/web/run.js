@@ -3,7 +3,7 @@ const { run: runKey, me: ownName } = byId("report").dataset;
 const isLadder = runKey === "ladder";
 const [POLL_MS, PATIENCE_MS, FAULTS_READ] = [2000, 30000, 200];
 const NO_DATA = { bots: [], variants: [], tables: [{ variant: -1, order: [], rows: {}, matches: "" }], skills: {}, field: {} };
-const live = { data: NO_DATA, tag: null, state: "", pointedAt: -Infinity };
+const live = { data: NO_DATA, tag: null, statusText: "", pointedAt: -Infinity };
 
 async function ask(path, fields = {}) {
   const query = new URLSearchParams(Object.entries({ run: runKey, ...fields }).filter(isGiven));
@@ -32,10 +32,10 @@ const source = {
   },
   get bots() { return sortedNames(new Set([...live.data.bots, ...Object.keys(live.data.field ?? {})])); },
   labelOf: (bot) => live.data.field?.[bot],
-  get views() { return viewsOf(live.data); },
+  get tableVariants() { return tableVariantsOf(live.data); },
 
   table(variant) {
-    return unpackTable(live.data.tables[Math.max(0, this.views.indexOf(variant))], live.data.bots);
+    return unpackTable(live.data.tables[Math.max(0, this.tableVariants.indexOf(variant))], live.data.bots);
   },
 
   async games({ replays, uncounted, ...filter }, page, size) {
@@ -60,13 +60,13 @@ const source = {
   },
 
   // What the server adds to a bot's page.
-  async moreOf(bot, view) {
+  async moreOf(bot, chosen) {
     const link = (href, text) => element("a", { class: "button", href }, text);
     const links = bot === ownName ? [link("/mine", "Versions and practice"), link(`/output?run=${runKey}`, "What it printed")]
       : ownName && isLadder ? [link(`/mine?${new URLSearchParams({ against: bot })}#practice`, "Practise against it")] : [];
     const row = element("p", { class: "row" }, ...links);
     if (!isLadder) return [row];
-    const [variant, { time, skills, field }] = [this.views.length > 1 && view ? view : "", live.data];
+    const [variant, { time, skills, field }] = [this.tableVariants.length > 1 && chosen ? chosen : "", live.data];
     const [mu, sigma] = Object.hasOwn(skills[variant], bot) ? skills[variant][bot] : [0, 0];
     // The chart ends with the board's own figure, which is stored only once it has moved enough.
     const points = (await ask("/data/history", { bot, variant })).filter((point) => point.time < time);
@@ -80,8 +80,8 @@ const source = {
 
 function takeBoard() {
   live.data = byId("data") ? JSON.parse(byId("data").textContent) : NO_DATA;
-  setOptions("variant", source.views.map((view, at) => [view ?? "All variants", String(at)]));
-  byId("variant").parentElement.hidden = source.views.length < 2;
+  setOptions("variant", source.tableVariants.map((variant, at) => [variant ?? "All variants", String(at)]));
+  byId("variant").parentElement.hidden = source.tableVariants.length < 2;
   byId("heat-part").hidden = !live.data.bots.length;
   for (const link of byId("board").querySelectorAll("tbody th a")) {
     link.closest("tr").classList.toggle("own", fieldsOf(link.hash).entrant === ownName);
@@ -91,7 +91,7 @@ function takeBoard() {
 
 function showFacts() {
   const counts = [counted(source.bots.length, "bot"), counted(live.data.games ?? 0, "game")];
-  byId("facts").textContent = [...counts, live.state].filter(Boolean).join(" · ");
+  byId("facts").textContent = [...counts, live.statusText].filter(Boolean).join(" · ");
 }
 
 // Not under a finger or a pointer that is about to choose. `:hover` would stay on after a tap.
@@ -101,7 +101,7 @@ byId("list").addEventListener("pointermove", notePointer);
 const isMarkingText = () => !getSelection().isCollapsed && Boolean(getSelection().toString());
 const isInUse = () => Boolean(address.game) || drawing.busy || performance.now() - live.pointedAt < POLL_MS || isMarkingText();
 
-function stateText(status) {
+function statusText(status) {
   if (isMarkingText()) return "not updated while text is selected";
   if (status.paused) return "paused";
   if (status.settled) return "settled";
@@ -111,7 +111,7 @@ function stateText(status) {
 
 async function refreshBoard() {
   const status = await ask("/api/v1/status");
-  live.state = stateText(status);
+  live.statusText = statusText(status);
   byId("closed").hidden = status.open;
   if (!status.open) byId("closes")?.remove();
   if (isInUse()) return;
@@ -131,7 +131,7 @@ async function refreshBoard() {
 }
 
 async function poll() {
-  if (!document.hidden) await refreshBoard().catch(() => { live.state = "the server cannot be reached"; });
+  if (!document.hidden) await refreshBoard().catch(() => { live.statusText = "the server cannot be reached"; });
   showFacts();
   setTimeout(poll, POLL_MS);
 }

@@ -66,15 +66,15 @@ function heldText({ total, listed, replays, note }) {
 
 // The address's `fields`, less the `unknown` ones that name a bot or variant that is not there.
 function knownFields(source) {
-  const known = { variant: source.views, bot: source.bots, opponent: source.bots, entrant: source.bots };
+  const known = { variant: source.tableVariants, bot: source.bots, opponent: source.bots, entrant: source.bots };
   const unknown = Object.keys(known).filter((key) => address[key] && !known[key].includes(address[key]));
   return { unknown, fields: Object.fromEntries(Object.entries(address).filter(([key]) => !unknown.includes(key))) };
 }
 
 // Returns the number of its table.
 function showVariant(source, { variant }) {
-  byId("variant").selectedIndex = Math.max(0, source.views.indexOf(variant));
-  byId("variant").onchange = ({ target }) => filterBy({ variant: source.views[target.selectedIndex] });
+  byId("variant").selectedIndex = Math.max(0, source.tableVariants.indexOf(variant));
+  byId("variant").onchange = ({ target }) => filterBy({ variant: source.tableVariants[target.selectedIndex] });
   return byId("variant").selectedIndex;
 }
 

@@ -1,12 +1,12 @@
 // The tables are in the page already. This shows one of them, and the rows that a search finds.
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-function showLeaderboard(view) {
+function showLeaderboard(tableNumber) {
   const search = address.search ?? "";
   const words = searchable(search).split(/\s+/);
   if (byId("search").value !== search) byId("search").value = search;
   const isFound = (node) => words.every((word) => searchable(node.textContent).includes(word));
-  for (const panel of document.querySelectorAll("[data-view]")) panel.hidden = +panel.dataset.view !== view;
+  for (const panel of document.querySelectorAll("[data-view]")) panel.hidden = +panel.dataset.view !== tableNumber;
   for (const link of leaderboardLinks()) {
     const { entrant } = fieldsOf(link.hash);
     link.href = hrefOf({ variant: address.variant, entrant });

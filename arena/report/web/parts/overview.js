@@ -13,13 +13,13 @@ async function drawRun(source, isStale) {
   byId("unknown").hidden = !unknown.length;
   byId("unknown").textContent = unknown.map((key) => absenceText(source, key)).join(" ");
   document.title = fields.entrant ? `${fields.entrant} · ${pageTitle}` : pageTitle;
-  const view = showVariant(source, fields);
+  const tableNumber = showVariant(source, fields);
   byId("overview").hidden = Boolean(fields.entrant);
   byId("bot-page").hidden = !fields.entrant;
   if (fields.entrant) {
     await drawBot(source, fields, isStale, hrefOf({ variant: fields.variant }));
   } else {
-    showLeaderboard(view);
+    showLeaderboard(tableNumber);
     drawHeatMap(source.table(fields.variant));
   }
   const start = await drawGames(source, fields, isStale, left);

@@ -62,8 +62,8 @@ function openReplay(fields) {
 }
 
 function positionFields({ game, deal, step, seat, near }) {
-  const view = seat === ALL_OPEN ? { near: near || null } : { seat };
-  return { ...POSITION_FIELDS, game: game.id, run: game.run, deal: deal + 1, step, ...view };
+  const side = seat === ALL_OPEN ? { near: near || null } : { seat };
+  return { ...POSITION_FIELDS, game: game.id, run: game.run, deal: deal + 1, step, ...side };
 }
 
 function go(deal, step) {

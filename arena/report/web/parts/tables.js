@@ -14,7 +14,7 @@ function unpackTable(table, bots) {
 const sortedNames = (names) => [...names].sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
 
 // The variant of each table; null for the one over all variants.
-const viewsOf = ({ tables = [], variants }) => tables.map((table) => variants[table.variant]?.[0] ?? null);
+const tableVariantsOf = ({ tables = [], variants }) => tables.map((table) => variants[table.variant]?.[0] ?? null);
 
 // By what they say, cards and numbers aside. Each group has its `count` and one `game`.
 function groupFaults(games) {

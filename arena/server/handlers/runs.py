@@ -17,11 +17,11 @@ from arena.log.output import read_output
 from arena.log.records import GameRecord
 from arena.report.packing import pack_game
 from arena.server import jobs, responses
-from arena.server.game_list import GameList, ListedGame, Outcome, Selection
+from arena.server.errors import Refusal
+from arena.server.game_list import GameFilter, GameList, GameOutcome, ListedGame
 from arena.server.history import chart_points
 from arena.server.home import Served
-from arena.server.models import UNFINISHED, Account, Job, State
-from arena.server.refusal import Refusal
+from arena.server.models import UNFINISHED, Account, ContestStatus, Job
 from arena.server.setup import current
 from arena.text import listed, printable_lines
 
@@ -86,15 +86,15 @@ def board(request: HttpRequest, account: Account | None) -> HttpResponseBase:
 def games(request: HttpRequest, account: Account | None) -> HttpResponse:
     run, given = _asked_run(request, account), request.GET
     outcome: Any = given.get("outcome") or "any"
-    if outcome not in get_args(Outcome):
-        raise Refusal(400, f"`outcome` is one of {listed(get_args(Outcome))}.")
+    if outcome not in get_args(GameOutcome):
+        raise Refusal(400, f"`outcome` is one of {listed(get_args(GameOutcome))}.")
     if outcome in ("won", "lost", "fault") and not given.get("bot"):
         raise Refusal(400, f"The outcome `{outcome}` needs a `bot`.")
     names = {key: given.get(key, "") for key in ("bot", "opponent", "variant")}
     before = _number(request, "before", 2**53, 0, 2**53)
     counted = bool(_number(request, "counted", 0, 0, 1)) and run.key == "ladder"
     log_bytes = _number(request, "log_bytes", 2**53, 0, 2**53)
-    wanted = Selection(
+    wanted = GameFilter(
         **names, outcome=outcome, before=before, counted=counted, log_bytes=log_bytes
     )
     limit = _number(request, "limit", _USUAL_GAMES, 1, _MOST_GAMES)
@@ -166,7 +166,7 @@ def _run(key: str, account: Account | None) -> _Run:
 
 
 def _may_see_final(account: Account | None) -> bool:
-    final = State.now().final
+    final = ContestStatus.now().final
     return bool(final == "published" or (final == "played" and account and account.is_organiser))
 
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from arena.catalog.snapshots import size_of
 from arena.server import accounts, final, jobs, responses, uploads
-from arena.server.models import UNFINISHED, WAITING, Account, Job, State, Upload
-from arena.server.refusal import Refusal
+from arena.server.errors import Refusal
+from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload
 from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
 from arena.similarity.pairs import SimilarPair
@@ -41,7 +41,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         "Practice and files": size_of(home.jobs),
         "Free": home.free_bytes(),
     }
-    invite = urlencode({"invite": State.now().invite})
+    invite = urlencode({"invite": ContestStatus.now().invite})
     return responses.page(
         request,
         "organiser.html",
@@ -58,14 +58,14 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         deadline_notice=final.deadline_notice(),
         set_aside=final.matches_set_aside(),
         disk=disk,
-        sandbox=setup.contest.ladder.sandbox,
+        sandbox=setup.config.ladder.sandbox,
     )
 
 
 def pause_or_resume(request: HttpRequest, _: Account) -> HttpResponse:
     if (action := request.POST.get("action")) not in ("pause", "resume"):
         raise Refusal(400, "The action is pause or resume.")
-    State.change(paused=action == "pause")
+    ContestStatus.change(paused=action == "pause")
     return responses.go_to(request, "/organiser")
 
 
@@ -74,8 +74,8 @@ def change_invitation(request: HttpRequest, _: Account) -> HttpResponse:
     return responses.go_to(request, "/organiser", "The earlier invitation no longer works.")
 
 
-def move_final(request: HttpRequest, _: Account) -> HttpResponse:
-    news = final.move(request.POST.get("action", ""), request.GET.get("shown", ""))
+def act_on_final(request: HttpRequest, _: Account) -> HttpResponse:
+    news = final.act(request.POST.get("action", ""), request.GET.get("shown", ""))
     return responses.go_to(request, "/organiser", news)
 
 
@@ -99,9 +99,9 @@ def change_entrant(request: HttpRequest, _: Account, number: int) -> HttpRespons
     key, value, news = _ENTRANT_CHANGES[action]
     with transaction.atomic():
         accounts.entrants().filter(pk=number).update(**{key: value})
-        State.change()
+        ContestStatus.change()
     news = news.format(entrant.name)
-    if State.now().final and final.stored_run():
+    if ContestStatus.now().final and final.stored_run():
         news += " That does not change the final, which has the bots that it began with."
     return responses.go_to(request, "/organiser", news)
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from arena.client.packing import zipped
 from arena.server import field, jobs, responses, templates
+from arena.server.errors import Refusal
 from arena.server.models import UNFINISHED, WAITING, Account, Upload
-from arena.server.refusal import Refusal
 from arena.server.setup import current
 from arena.submissions import LANGUAGES
 from arena.submissions.scaffold import write_starter
@@ -33,9 +33,9 @@ def queue(request: HttpRequest, _: Account | None) -> HttpResponse:
 
 
 def rules(request: HttpRequest, _: Account | None) -> HttpResponse:
-    contest = current().contest
-    limits, words = contest.ladder.limits, ["arena", "check", f"./{_STARTER}"]
-    for variant in contest.variants:
+    config = current().config
+    limits, words = config.ladder.limits, ["arena", "check", f"./{_STARTER}"]
+    for variant in config.variants:
         changes = variant.rules.changes
         words += ["--variant", json.dumps(changes) if changes else "classic"]
     for key in limits.__struct_fields__:
@@ -43,7 +43,7 @@ def rules(request: HttpRequest, _: Account | None) -> HttpResponse:
     return responses.page(
         request,
         "rules.html",
-        standing=contest,
+        config=config,
         now=timezone.now(),
         limits=limits,
         house=[bot.name for bot in field.house_bots()],

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from msgspec import Struct
 
 from arena.server import accounts, responses, uploads
-from arena.server import status as contest_status
 from arena.server.addresses import network_of
+from arena.server.errors import Refusal
 from arena.server.guards import token_of
 from arena.server.models import Account, Upload
-from arena.server.refusal import Refusal
+from arena.server.status import public_status
 from arena.text import listed, shorten
 
 
@@ -60,7 +60,7 @@ def submission(request: HttpRequest, account: Account, number: int) -> HttpRespo
 
 
 def status(request: HttpRequest, _: Account | None) -> HttpResponse:
-    return responses.json(contest_status.status())
+    return responses.json(public_status())
 
 
 def _submission(upload: Upload) -> dict[str, Any]:

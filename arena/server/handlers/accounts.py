@@ -8,8 +8,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena.server import accounts, names, responses
 from arena.server.addresses import network_of
+from arena.server.errors import Refusal
 from arena.server.models import Account, Token
-from arena.server.refusal import Refusal
 from arena.server.settings import MIN_PASSWORD_LENGTH
 
 _HINTS = {"name_rule": names.RULE, "min_password": MIN_PASSWORD_LENGTH}
