@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.api.arguments import checks_arguments
 from arena.api.runs import PathLike, leaderboard
 from arena.context import Context
 from arena.errors import UsageError
@@ -14,7 +13,6 @@ from arena.text import count, listed
 logger = logging.getLogger(__name__)
 
 
-@checks_arguments
 def write_report(
     *folders: PathLike,
     out: PathLike | None = None,

@@ -59,7 +59,8 @@ def replay(
     folder: Path, game: int, out: Path | None, at: str | None, private: bool | None, force: bool
 ) -> None:
     """Show one game, by its id, move by move."""
-    from arena.log.reading import GameLog, find_run
+    from arena.log.files import find_run
+    from arena.log.reading import GameLog
     from arena.log.verifying import sound
     from arena.report import faults
 
@@ -95,7 +96,7 @@ def replay(
 @click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
 def verify(folder: Path | None) -> None:
     """Replay every logged game through the rules."""
-    from arena.log.reading import find_run
+    from arena.log.files import find_run
     from arena.log.verifying import verify_run
 
     click.echo(f"{count(verify_run(find_run(folder)), 'game')} replayed: all follow the rules.")

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from urllib.parse import urlencode
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
@@ -52,7 +53,7 @@ def join(name: str, password: str, invite: str, address: str) -> Account:
     if not status.is_open:
         raise Refusal(403, "The contest has closed, so nobody can join now.")
     _require_free(name)
-    _require_sound(password)
+    _require_strong(password)
     account = Account(name=name, key=fold(name), password=make_password(password))
     with transaction.atomic():
         _require_free(name)
@@ -86,7 +87,7 @@ def sign_in(name: str, password: str, address: str) -> Account:
 
 def set_password(account: Account, password: str) -> None:
     """Set the password, end the account's other sessions, and revoke its tokens."""
-    _require_sound(password)
+    _require_strong(password)
     account.set_password(password)
     _save_password(account, "when the account got a new password")
 
@@ -157,6 +158,10 @@ def account_of_link(key: str, is_organiser: bool) -> Account:
     raise Refusal(403, f"This link {cause}")
 
 
+def invitation_link(site: str) -> str:
+    return f"{site}/join?{urlencode({'invite': ContestStatus.now().invite})}"
+
+
 def change_invite(wanted: str = "") -> None:
     if len(wanted) > MAX_INVITE_LENGTH or not wanted.isprintable():
         raise Refusal(400, f"An invitation has up to {MAX_INVITE_LENGTH} printable characters.")
@@ -184,7 +189,7 @@ def _require_free(name: str) -> None:
         raise Refusal(400, str(error)) from None
 
 
-def _require_sound(password: str) -> None:
+def _require_strong(password: str) -> None:
     try:
         validate_password(password)
     except ValidationError as error:

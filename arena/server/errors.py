@@ -1,6 +1,13 @@
-"""A request that is turned down."""
+"""The server's errors: requests that it turns down, and failures of its machine."""
+
+import sqlite3
+
+from django.db import OperationalError
 
 from arena.errors import ArenaError
+
+MACHINE_ERRORS = (OSError, OperationalError, sqlite3.OperationalError)
+"""The errors of a full disk or a locked database. They are no bug, and may pass."""
 
 
 class Refusal(ArenaError):

@@ -47,9 +47,8 @@ def act(action: str, shown: str) -> str:
     with transaction.atomic():
         if shown not in ("", identity()):
             raise Refusal(409, "That page showed an earlier final. Reload it.")
-        if (
-            chosen := _ACTIONS.get(action)
-        ) is None or ContestStatus.now().final not in chosen.before:
+        chosen = _ACTIONS.get(action)
+        if chosen is None or ContestStatus.now().final not in chosen.before:
             raise Refusal(409, "That cannot be done to the final now. Reload your page.")
         ContestStatus.change(final=chosen.after)
         if chosen.after not in PLAYED:
@@ -81,7 +80,7 @@ def changes_since_it_began() -> list[str]:
     if ContestStatus.now().final not in ("due", *PLAYED) or not (run := stored_run()):
         return []
     setup, played = current(), msgspec.convert(run.config, Config)
-    before, now = ({_shown(bot) for bot in bots} for bots in (played.bots, present_field()))
+    before, now = ({_label_of(bot) for bot in bots} for bots in (played.bots, present_field()))
     changes = []
     if gone := sorted(before - now):
         changes.append(f"It has {listed(gone)}, which a new final would not have.")
@@ -117,5 +116,5 @@ def _set_aside_at(modified: int) -> int:
     return len(json.loads(Served(current().home.final).leaderboard.read_bytes())["set_aside"])
 
 
-def _shown(bot: BotSpec) -> str:
+def _label_of(bot: BotSpec) -> str:
     return bot.bot if bot.bot and bot.bot.startswith(f"{bot.name}@") else bot.name

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from django.db import OperationalError
 from django.handlers.decorators.csrf import csrf_exempt
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 
 from arena.server import accounts, responses, uploads
-from arena.server.errors import Refusal
+from arena.server.errors import MACHINE_ERRORS, Refusal
 from arena.server.models import Account, Token
 from arena.server.setup import MB, current
 from arena.server.templates import render
@@ -145,15 +144,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return responses.json({"error": text}, 400)
 
 
-def is_the_machines_fault(error: BaseException | None) -> bool:
-    """Whether an error is that of a locked database or a full disk, and so may pass."""
-    return isinstance(error, OperationalError | OSError)
-
-
 def failure(request: HttpRequest) -> HttpResponse:
     """Answer for an exception, without the database, which may be its cause."""
     status, text = 500, "The server failed. Its log has the cause."
-    if is_the_machines_fault(sys.exception()):
+    if isinstance(sys.exception(), MACHINE_ERRORS):
         status, text = 503, "The server cannot store anything just now. Try again in a minute."
     if request.path.startswith(responses.JSON_PATHS):
         response = responses.json({"error": text}, status)

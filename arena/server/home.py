@@ -25,16 +25,16 @@ class Home:
         for folder in (self.private, self.uploads, self.jobs, self.ladder):
             folder.mkdir(0o700, exist_ok=True)
 
-    def secret_key(self) -> str:
+    def secret_key(self) -> bytes:
         """It signs sessions and one-time links, so a new one only signs everyone out."""
         file = self.private / "secret-key"
         if not file.exists() or not file.read_bytes().strip():
             write_private(file, secrets.token_urlsafe(48).encode())
-        return file.read_text("latin-1").strip()
+        return file.read_bytes().strip()
 
     def cookie_name(self, kind: str) -> str:
         """Return a name that no other contest uses. Browsers share cookies among a host's ports."""
-        own = hashlib.sha256(f"cookies {self.secret_key()} {self.path.resolve()!r}".encode())
+        own = hashlib.sha256(b"cookies " + self.secret_key() + f" {self.path.resolve()!r}".encode())
         return f"padan-{own.hexdigest()[:10]}-{kind}"
 
     def note_revision(self, revision: int) -> None:

@@ -10,7 +10,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from arena.server.guards import is_the_machines_fault
+from arena.server.errors import MACHINE_ERRORS
 from arena.server.setup import MB, Setup
 from arena.server.uploads import too_large
 
@@ -84,7 +84,7 @@ def web_server(listener: socket.socket, setup: Setup) -> Any:
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """Keep a bug's traceback, and put one line in place of the machine's."""
     error = record.exc_info[1] if record.exc_info else None
-    if is_the_machines_fault(error):
+    if isinstance(error, MACHINE_ERRORS):
         logger.warning("A visitor was asked to try again: %s.", error)
         return False
     return bool(error)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from arena.server import field
 from arena.server.errors import Refusal
-from arena.server.models import PLAYED, UNFINISHED, Account, ContestStatus, Job, Upload, a_day_ago
+from arena.server.models import PLAYED, UNFINISHED, Account, ContestStatus, Job, Upload
 from arena.server.setup import current
 from arena.server.uploads import Allowance, playing_label
 
@@ -16,9 +16,8 @@ FILES = {"grades": "grades.csv", "report": "report.html", "copies": "copies.json
 
 
 def practice_today(account: Account) -> Allowance:
-    recent = practice_matches().filter(account=account, created__gt=a_day_ago())
-    times = list(recent.order_by("created").values_list("created", flat=True))
-    return Allowance("practice matches", current().contest.practice_per_day, times)
+    own = practice_matches().filter(account=account)
+    return Allowance.of("practice matches", current().contest.practice_per_day, own)
 
 
 def practice_matches() -> QuerySet[Job]:

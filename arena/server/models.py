@@ -1,6 +1,5 @@
 """The database. A change here needs a migration; docs/architecture.md says how to make one."""
 
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -131,7 +130,3 @@ class RatingPoint(models.Model):
     mu = models.FloatField()
     sigma = models.FloatField()
     games = models.IntegerField()
-
-
-def a_day_ago() -> datetime:
-    return timezone.now() - timedelta(days=1)

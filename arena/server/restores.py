@@ -49,7 +49,7 @@ def recover() -> list[str]:
     """Bring the database in line with the files, and return sentences that say what was done."""
     with transaction.atomic():
         known, mended = set(accounts.entrants().values_list("name", flat=True)), []
-        lost_before = list(Upload.objects.filter(reason=_LOST).values_list("pk", flat=True))
+        refused_before = _refused_uploads()
         for one in _disagreements():
             one.mend()
             mended.append(one.text)
@@ -61,8 +61,7 @@ def recover() -> list[str]:
         said.append(
             f"Choose Reset password for {listed(new, len(new))}, whose accounts were made again."
         )
-    lost = Upload.objects.filter(reason=_LOST).exclude(pk__in=lost_before)
-    if authors := sorted(set(lost.values_list("account__name", flat=True))):
+    if authors := sorted({author for _, author in _refused_uploads() - refused_before}):
         said.append(
             f"Ask {listed(authors, len(authors))} to upload again, since a file of theirs is lost."
         )
@@ -81,6 +80,10 @@ def recover() -> list[str]:
         "Later changes of passwords, tokens, the invitation and who is disabled are not restored.",
         "Start the server, make those again, and choose Resume play.",
     ]
+
+
+def _refused_uploads() -> set[tuple[int, str]]:
+    return set(Upload.objects.filter(status="refused").values_list("pk", "account__name"))
 
 
 def _disagreements() -> Iterator[_Disagreement]:

@@ -9,7 +9,6 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
@@ -142,7 +141,7 @@ def _run(
         server = web_server(listener, setup)
         _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
         background.require_ready()
-        invitation = f"{address}/join?{urlencode({'invite': ContestStatus.now().invite})}"
+        invitation = accounts.invitation_link(address)
         on_ready(Links(address, invitation, _link_at(address), setup.home.path))
         server.run()
 

@@ -1,22 +1,22 @@
 """Taking an entrant's file within the limits, and keeping their versions."""
 
-import os
 import re
 import secrets
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
 
 from arena.errors import ArenaError
-from arena.files import write_private
+from arena.files import replacing, write_private
 from arena.server import throttles
 from arena.server.errors import Refusal, time_text
-from arena.server.models import WAITING, Account, ContestStatus, Upload, a_day_ago
+from arena.server.models import WAITING, Account, ContestStatus, Job, Upload
 from arena.server.setup import MB, current
 from arena.server.status import Latest
 from arena.temporary import remove_tree
@@ -45,6 +45,11 @@ class Allowance(NamedTuple):
     times: list[datetime]
     """When it was done in the last 24, from the earliest."""
 
+    @classmethod
+    def of(cls, what: str, most: int, done: QuerySet[Upload] | QuerySet[Job]) -> "Allowance":
+        recent = done.filter(created__gt=_a_day_ago()).order_by("created")
+        return cls(what, most, list(recent.values_list("created", flat=True)))
+
     @property
     def left(self) -> int:
         return max(0, self.most - len(self.times))
@@ -53,15 +58,14 @@ class Allowance(NamedTuple):
         if not self.most:
             raise Refusal(403, f"This contest allows no {self.what}.")
         if not self.left:
-            seconds = (self.times[-self.most] - a_day_ago()).total_seconds()
+            seconds = (self.times[-self.most] - _a_day_ago()).total_seconds()
             limit = f"The limit on {self.what} is {self.most:,} a day."
             raise Refusal(429, f"{limit} Try again in {time_text(seconds)}.", seconds)
 
 
 def uploads_today(account: Account) -> Allowance:
-    recent = Upload.objects.filter(account=account, created__gt=a_day_ago()).order_by("created")
-    times = list(recent.values_list("created", flat=True))
-    return Allowance("uploads", current().contest.uploads_per_day, times)
+    own = Upload.objects.filter(account=account)
+    return Allowance.of("uploads", current().contest.uploads_per_day, own)
 
 
 def playing_label(account: Account) -> str | None:
@@ -180,6 +184,10 @@ def write_receipt(upload: Upload) -> None:
         write_private(upload.file.with_name(RECEIPT), msgspec.json.encode(receipt))
 
 
+def _a_day_ago() -> datetime:
+    return timezone.now() - timedelta(days=1)
+
+
 def _require_open() -> None:
     if not ContestStatus.now().is_open:
         raise Refusal(403, "The contest has closed. Your last version stands.")
@@ -207,9 +215,7 @@ def _safe_name(name: str) -> str:
 def _save(file: "UploadedFile[bytes]", upload: Upload) -> None:
     try:
         upload.file.parent.mkdir()
-        with upload.file.open("wb") as copy:
+        with replacing(upload.file, private=False) as copy:
             copy.writelines(file.chunks())
-            copy.flush()
-            os.fsync(copy.fileno())
     except OSError as error:
         raise Refusal(507, f"The server cannot store the file: {error.strerror}.") from None

@@ -39,7 +39,7 @@ class Checking:
         if (upload := self._take()) is None:
             return bool(self.waits) and not self._shared.stopping.wait(0.5)
         work = f"The check of upload {upload.pk}, from {upload.account.name},"
-        if self._shared.attempt(work, lambda: self._settle(upload)):
+        if self._shared.attempt(work, lambda: self._decide(upload)):
             self._shared.troubles.pop(work, None)
             self.waits.pop(upload.pk, None)
         else:
@@ -70,7 +70,7 @@ class Checking:
             return waited >= min(wait, 0.5)
         return waited >= wait and not self._shared.disk_is_low
 
-    def _settle(self, upload: Upload) -> bool:
+    def _decide(self, upload: Upload) -> bool:
         row = Upload.objects.filter(pk=upload.pk)
         result = self._unrecorded.get(upload.pk) or self._entered_before(upload)
         if result is None and upload.is_dropped:
@@ -111,7 +111,7 @@ class Checking:
         setup, request, steps = self._setup, self._request(upload), []
         row, seen = Upload.objects.filter(pk=upload.pk), -1
 
-        def show(text: str) -> None:
+        def stop_if_unwanted(text: str) -> None:
             nonlocal seen
             is_news, seen = seen != (revision := self._shared.status.revision), revision
             if self._shared.stopping.is_set() or (is_news and row.filter(is_dropped=True).exists()):
@@ -126,7 +126,7 @@ class Checking:
             level=setup.config.ladder.sandbox,
             limits=setup.config.ladder.limits,
             plan=Plan([variant.rules for variant in setup.config.variants]),
-            show=show,
+            show=stop_if_unwanted,
             contest=setup.contest,
             may_fetch_urls=False,
             room_bytes=uploads.room_bytes(upload.account),
@@ -141,7 +141,7 @@ class Checking:
         return submitter.result_of(request)
 
     def _record(self, upload: Upload, result: SubmitResult) -> None:
-        def plain(text: str) -> str:
+        def without_folder(text: str) -> str:
             return text.replace(f"{upload.file.parent}/", "")
 
         size = 0
@@ -151,8 +151,8 @@ class Checking:
             Upload.objects.filter(pk=upload.pk).update(
                 status=result.status,
                 label=result.label or "",
-                reason=plain(result.reason),
-                detail=plain(result.detail),
+                reason=without_folder(result.reason),
+                detail=without_folder(result.detail),
                 steps=msgspec.to_builtins(result.steps),
                 notes=result.notes if result.reason else result.remarks,
                 size=size,

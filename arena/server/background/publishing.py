@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 
-from arena.log.records import GameRecord
+from arena.files import write_private
 from arena.ranking.following import FollowedRun
 from arena.ranking.standings import Leaderboard
 from arena.report.board_data import fault_counts, names_data, tables_data
@@ -31,13 +31,13 @@ class Publisher:
 
     def read_on(self) -> bool:
         """List some more of the log's games. False once there are no more."""
-        has_more = self._run.read_on(self._list_game)
+        has_more = self._run.read_on(lambda game: self._list.add(game, self._run.log.game_start))
         self._list.commit()
         return has_more
 
     def publish(self) -> Leaderboard:
         results, system = self._run.results(), current().context.plugins.rating_system("trueskill")
-        board = _public(Leaderboard.of(results, system))
+        board = _without_bots_text(Leaderboard.of(results, system))
         faults, is_ladder = fault_counts(board), self._files.run == current().home.ladder
         # A ladder shows a bot from its entry on, before it has any games.
         names = results.runs[0].bots if is_ladder else ()
@@ -54,36 +54,27 @@ class Publisher:
             "time": timezone.now().timestamp(),
         }
         self._list.set_counted(results.games["id"])
-        _replace(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
+        write_private(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
         html = render("board.html", board=board, faults=faults, data=data, is_ladder=is_ladder)
-        _replace(self._files.board, html.encode())
+        write_private(self._files.board, html.encode())
         return board
 
     def close(self) -> None:
         self._list.close()
 
-    def _list_game(self, game: GameRecord) -> None:
-        self._list.add(game, self._run.log.game_start)
 
-
-def publish_whole(folder: Path) -> Leaderboard:
+def publish_whole(folder: Path) -> None:
     """For a run that has ended."""
     with closing(Publisher(folder)) as publisher:
         while publisher.read_on():
             pass
-        return publisher.publish()
+        publisher.publish()
 
 
-def _public(board: Leaderboard) -> Leaderboard:
+def _without_bots_text(board: Leaderboard) -> Leaderboard:
     left_out = board.left_out.items()
     return dataclasses.replace(
         board,
         left_out={name: start_failure_text(name, reason, everyone) for name, reason in left_out},
         set_aside=tuple(msgspec.structs.replace(one, reason="") for one in board.set_aside),
     )
-
-
-def _replace(file: Path, content: bytes) -> None:
-    draft = file.with_suffix(".new")
-    draft.write_bytes(content)
-    draft.replace(file)

@@ -16,6 +16,7 @@ from arena.server.status import Activity
 _POLL_SECONDS = 0.2
 _CLOSING_SECONDS = 3
 _MOST_CHECKS = 8
+_SERVER, _LADDER, _BOARD, _FINAL = "The server", "The ladder", "The leaderboard", "The final"
 
 
 def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Event) -> None:
@@ -26,9 +27,9 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
     # At least two, so that one slow build does not stop the queue.
     checks = max(2, min(setup.config.ladder.workers or machine.available_cores(), _MOST_CHECKS))
     steps = [
-        ("The ladder", ladder.step),
-        ("The leaderboard", pages.step),
-        ("The final", final.step),
+        (_LADDER, ladder.step),
+        (_BOARD, pages.step),
+        (_FINAL, final.step),
         ("Practice", jobs.practice),
         ("The organiser's file", jobs.make_file),
         ("The search for copies", jobs.find_copies),
@@ -40,14 +41,14 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
     told = Activity()
 
     def start_failure() -> str:
-        causes = map(shared.troubles.get, ("The server", "The ladder", "The leaderboard"))
+        causes = map(shared.troubles.get, (_SERVER, _LADDER, _BOARD))
         return next(filter(None, causes), "")
 
     def tell() -> bool:
         nonlocal told
         shared.refresh()
         final.close_if_late()
-        shared.troubles.pop("The server", None)
+        shared.troubles.pop(_SERVER, None)
         play = ladder.activity
         is_settled = not play.due and not final.is_due and pages.is_up_to_date
         activity = Activity(
@@ -56,7 +57,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
             due=play.due,
             games=play.games,
             final_progress=final.progress,
-            final_is_held_up="The final" in shared.troubles,
+            final_is_held_up=_FINAL in shared.troubles,
             held_up_uploads=tuple(checking.waits),
             troubles=(*shared.trouble_texts, *play.left_out),
             start_failure=start_failure(),
@@ -67,7 +68,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         return True
 
     while not stopping.wait(_POLL_SECONDS):
-        if not shared.attempt("The server", tell):
+        if not shared.attempt(_SERVER, tell):
             told = Activity(
                 troubles=shared.trouble_texts, start_failure=start_failure(), is_ready=told.is_ready
             )

@@ -1,13 +1,13 @@
 """What the background threads share: the contest's state, and waiting for it to change."""
 
 import logging
-import sqlite3
 import threading
 from collections.abc import Callable
 
-from django.db import OperationalError, connection
+from django.db import connection
 
 from arena.errors import ArenaError
+from arena.server.errors import MACHINE_ERRORS
 from arena.server.models import ContestStatus
 from arena.server.setup import Setup
 from arena.text import gist
@@ -15,7 +15,6 @@ from arena.text import gist
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 30
-_EXPECTED = (ArenaError, OSError, OperationalError, sqlite3.OperationalError)
 
 
 class Stopped(Exception):
@@ -68,7 +67,7 @@ class Shared:
         except Stopped:
             return False
         except Exception as error:
-            is_expected = isinstance(error, _EXPECTED)
+            is_expected = isinstance(error, (ArenaError, *MACHINE_ERRORS))
             detail = gist(getattr(error, "detail", ""))
             message = str(error).removesuffix(getattr(error, "command_advice", "")).strip()
             self.troubles[work] = f"{message} {detail}".strip() if is_expected else repr(error)

@@ -1,8 +1,5 @@
 """The organiser's page, and what can be done from it."""
 
-import json
-from urllib.parse import urlencode
-
 import msgspec
 from django.db import transaction
 from django.db.models import Count, Q, Sum
@@ -41,11 +38,10 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         "Practice and files": size_of(home.jobs),
         "Free": home.free_bytes(),
     }
-    invite = urlencode({"invite": ContestStatus.now().invite})
     return responses.page(
         request,
         "organiser.html",
-        invitation=f"{responses.site_address(request)}/join?{invite}",
+        invitation=accounts.invitation_link(responses.site_address(request)),
         entrants=[(one, uploads.playing_label(one)) for one in everyone],
         refusals=refusals[:_REFUSALS],
         files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
@@ -126,8 +122,8 @@ def ask_for_file(request: HttpRequest, account: Account) -> HttpResponse:
 def file_page(request: HttpRequest, _: Account, number: int) -> HttpResponse:
     job = _file_job(number)
     if (job.kind, job.status) == ("copies", "done"):
-        stored = json.loads((job.folder / jobs.FILES["copies"]).read_bytes())["pairs"]
-        pairs = msgspec.convert(stored, list[SimilarPair])
+        stored = (job.folder / jobs.FILES["copies"]).read_bytes()
+        pairs = msgspec.json.decode(stored, type=dict[str, list[SimilarPair]])["pairs"]
         return responses.page(request, "copies.html", job=job, pairs=pairs)
     return responses.page(request, "job.html", job=job, is_waiting=job.status in UNFINISHED)
 
