@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from django.handlers.decorators.csrf import csrf_exempt
+from django.views.decorators.csrf import csrf_exempt
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 
@@ -54,11 +54,8 @@ class Route(NamedTuple):
         return self.path.startswith("/api/")
 
     def _answer(self, request: HttpRequest, parts: dict[str, Any]) -> HttpResponseBase:
-        if (
-            handler := self.handlers.get(
-                "GET" if request.method == "HEAD" else request.method or ""
-            )
-        ) is None:
+        method = "GET" if request.method == "HEAD" else request.method or ""
+        if (handler := self.handlers.get(method)) is None:
             allowed = ", ".join(self.handlers)
             response = responses.refused(request, Refusal(405, f"This address takes {allowed}."))
             response["Allow"] = allowed
