@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.log.reading import GameLog
 from arena.log.records import FaultKind, GameRecord
@@ -23,6 +24,13 @@ MEANINGS: dict[FaultKind, str] = {
 """In the arena's own words, which give nothing of a bot away."""
 
 
+class FaultPlace(NamedTuple):
+    text: str
+    """Words such as "in deal 2, round 1, while choosing a pile"."""
+    on_own_turn: bool
+    """Whether the bot that forfeited was due to move."""
+
+
 def organiser(bot: str) -> bool:
     return True
 
@@ -32,22 +40,28 @@ def everyone(bot: str) -> bool:
 
 
 def fault_place(game: GameRecord) -> str:
-    """Such as "in deal 2, round 1, while choosing a pile". Raises `BadGame`."""
+    return locate_fault(game).text
+
+
+def locate_fault(game: GameRecord) -> FaultPlace:
+    """Work out where in a game its fault came. Raises `BadGame` if the game breaks the rules."""
     assert game.fault
     state, seat = last_deal(game), game.fault.seat
     on_the_trick = game.rules.finish == "trick" and max(game.score) >= game.rules.target
     if on_the_trick or not state.moves:
-        return "after the last trick"
+        return FaultPlace("after the last trick", False)
+    on_own_turn = state.turn == seat
     if len(game.deals) == 1 and not state.history[-1].picks[seat]:
-        return "at the start" + (", or while choosing its first pile" if state.turn == seat else "")
-    if state.turn != seat:
+        text = "at the start" + (", or while choosing its first pile" if on_own_turn else "")
+        return FaultPlace(text, on_own_turn)
+    if not on_own_turn:
         doing = "during the other bot's turn"
     elif state.choosing:
         doing = "while choosing a pile"
     else:
         doing = "while replying to a lead" if state.led else "while leading"
     round_number = len(state.tricks) // game.rules.tricks_per_pile + 1
-    return f"in deal {len(game.deals)}, round {round_number}, {doing}"
+    return FaultPlace(f"in deal {len(game.deals)}, round {round_number}, {doing}", on_own_turn)
 
 
 def fault_summary(detail: str) -> str:

@@ -2,23 +2,21 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from arena.ranking.results import NOBODY
-from arena.report.faults import Audience, fault_summary
+from arena.report.faults import Audience, FaultPlace, fault_summary
 from arena.report.packing import DEAL_BYTES, PackedGame, pack_game, pack_numbers
-from arena.report.selection import Rows, first_that_fit, replay_bytes
+from arena.report.selection import Rows, first_that_fit
 from arena.report.shown_games import ShownGames
 
 GAMES_A_FILE = 500
 
-_GIST_BYTES_IN_A_FOLDER = 20_000_000
-_LEAST_ROW_BYTES, _CAUSE_BYTES = 3, 7
-_SHARE_FOR_DETAILS = 0.15
-
 Part = dict[str, Any]
+Value = TypeVar("Value")
 
 
 def script_json(data: object) -> str:
@@ -34,93 +32,75 @@ class Embedded(NamedTuple):
     replays: int
 
 
-class _Texts:
-    """Each text once, numbered from 1, for as long as there is room."""
+class _Numbered(Generic[Value]):
+    """Distinct values, numbered from 1, of which as many are kept as fit in `room` bytes."""
 
     def __init__(self, room: float = float("inf")) -> None:
         self.room = room
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[Value, int] = {}
 
-    def add(self, text: str) -> int:
-        """0 if it is empty or does not fit."""
-        if text and text not in self.numbers and (size := len(script_json(text)) + 1) <= self.room:
+    def add(self, value: Value) -> int:
+        """Return its number, or 0 if it is empty or does not fit."""
+        is_new = value and value not in self.numbers
+        if is_new and (size := len(script_json(value)) + 1) <= self.room:
             self.room -= size
-            self.numbers[text] = len(self.numbers) + 1
-        return self.numbers.get(text, 0)
+            self.numbers[value] = len(self.numbers) + 1
+        return self.numbers.get(value, 0)
 
 
 class GameData:
+    """Packs games for a page. Only the forfeits' messages that the audience may see go in."""
+
     def __init__(self, games: ShownGames, audience: Audience) -> None:
         self._games = games
         self._details = {
             row: cause.detail
-            for row in games.fair_order[games.rows["fault"][games.fair_order] != NOBODY].tolist()
-            if (cause := games.causes[row]).detail and audience(cause.bot)
+            for row, cause in games.causes.items()
+            if cause.detail and audience(cause.bot)
         }
-        """Those that may be shown, in the fair order."""
+        self._gist_of = cache(fault_summary)
 
     @property
     def holds_bots_text(self) -> bool:
         return bool(self._details)
 
     def embedded(self, order: Rows, room: int) -> Embedded:
-        """Of the games in `order`, as much as fits in `room` bytes: at most half for the list,
-        then each forfeit's gist, then the replays, and then whole details."""
-        games = self._games
-        wanted = first_that_fit(games.rows, order, room)
-        listed = self._listed(order, wanted, room // 2)
-        wanted = wanted[np.isin(wanted, listed)]
-        gists = self._gists(listed, room // 4)
-        room -= len(script_json(self._list(listed, wanted, gists)))
-        for_details = min(_SHARE_FOR_DETAILS * room, sum(map(len, set(self._details.values()))))
-        wanted = first_that_fit(games.rows, wanted, room - for_details)
-        packed = games.packed(wanted)
-        details = _Texts(room - int(replay_bytes(games.rows[wanted]).sum()))
+        """Pack as many of the first games in `order` as fit in `room` bytes.
+
+        Half of the room is kept for replays, and they also get what the list and the forfeits'
+        messages leave of the other half.
+        """
+        games, half = self._games, max(room, 0) // 2
+        while (size := len(script_json(self._list(np.sort(order), order)))) > half and len(order):
+            order = order[: int(0.97 * len(order) * half / size)]
+        details = _Numbered[str](half - size)
+        for row in order[games.rows["fault"][order] != NOBODY].tolist():
+            details.add(self._details.get(row, ""))
+        listed, replayed = np.sort(order), first_that_fit(games.rows, order, half + details.room)
         parts = {
-            "list": self._list(listed, wanted, gists),
-            "replays-0": self._replays(listed, packed, details),
+            "list": self._list(listed, replayed),
+            "replays-0": self._replays(listed, games.packed(replayed), details),
         }
-        return Embedded(parts, len(listed), len(wanted))
+        return Embedded(parts, len(listed), len(replayed))
 
     def files(self) -> Iterator[tuple[str, Part]]:
-        """Every game, with `GAMES_A_FILE` replays in each part. Few are in memory at once."""
+        """Pack every game, with `GAMES_A_FILE` replays in each part. Few are in memory at once."""
         rows = np.arange(len(self._games.rows))
-        yield "list", self._list(rows, rows, self._gists(rows, _GIST_BYTES_IN_A_FOLDER))
+        yield "list", self._list(rows, rows)
         unfinished: dict[int, dict[int, PackedGame]] = {}
         for row, game in self._games.read(rows, pack_game):
             number = row // GAMES_A_FILE
             (packed := unfinished.setdefault(number, {}))[row] = game
             if len(packed) == min(GAMES_A_FILE, len(rows) - number * GAMES_A_FILE):
-                yield f"replays-{number}", self._replays(rows, unfinished.pop(number), _Texts())
+                yield f"replays-{number}", self._replays(rows, unfinished.pop(number), _Numbered())
 
-    def _listed(self, order: Rows, replayed: Rows, room: int) -> Rows:
-        """Sorted. If not all fit: those with a replay, then the forfeits, then the others."""
-        rows = self._games.rows
-        rank = np.where(np.isin(order, replayed), 0, np.where(rows["fault"][order] != NOBODY, 1, 2))
-        order = order[np.argsort(rank, kind="stable")]
-        count = min(len(order), max(room, 0) // _LEAST_ROW_BYTES)
-        while True:
-            listed = np.sort(order[:count])
-            size = len(_packed_rows(rows[listed], np.zeros(count, bool)))
-            size += _CAUSE_BYTES * int(np.count_nonzero(rows["fault"][listed] != NOBODY))
-            if size <= room or not count:
-                return listed
-            count = int(0.97 * count * room / size)
-
-    def _gists(self, listed: Rows, room: int) -> _Texts:
-        gists, is_listed = _Texts(room), np.zeros(len(self._games.rows), bool)
-        is_listed[listed] = True
-        for detail in dict.fromkeys(text for row, text in self._details.items() if is_listed[row]):
-            gists.add(fault_summary(detail))
-        return gists
-
-    def _list(self, listed: Rows, replayed: Rows, gists: _Texts) -> Part:
-        games, places = self._games, _Texts()
+    def _list(self, listed: Rows, replayed: Rows) -> Part:
+        games, places, gists = self._games, _Numbered[FaultPlace](), _Numbered[str]()
         rows = games.rows[listed]
         causes = []
         for row in listed[rows["fault"] != NOBODY].tolist():
             causes.append(places.add(games.causes[row].place))
-            causes.append(gists.numbers.get(fault_summary(self._details.get(row, "")), 0))
+            causes.append(gists.add(self._gist_of(self._details.get(row, ""))))
         return {
             "perRun": np.bincount(rows["run"], minlength=len(games.folders)).tolist(),
             "rows": _packed_rows(rows, np.isin(listed, replayed)),
@@ -129,7 +109,9 @@ class GameData:
             "gists": list(gists.numbers),
         }
 
-    def _replays(self, listed: Rows, packed: Mapping[int, PackedGame], details: _Texts) -> Part:
+    def _replays(
+        self, listed: Rows, packed: Mapping[int, PackedGame], details: _Numbered[str]
+    ) -> Part:
         """A game begins with its place in the list, its mirror's, its cards and its detail."""
         cards: list[str] = []
         by_first_deal: dict[str, int] = {}

@@ -49,7 +49,7 @@ def fair_order(games: Rows, mirrors: Rows) -> Rows:
     return np.lexsort((_numbered([turn, loser], [games["kind"] == NOBODY, losers_lead]), turn))
 
 
-def replay_bytes(games: Rows) -> Rows:
+def _replay_bytes(games: Rows) -> Rows:
     """At least the size of each packed game. The first game on some cards pays for them."""
     tricks, per_pile = games["score0"] + games["score1"], games["per_pile"].astype(np.int64)
     deals = -(-tricks // (4 * per_pile)) + (games["fault"] != NOBODY)
@@ -65,7 +65,7 @@ def replay_bytes(games: Rows) -> Rows:
 def first_that_fit(games: Rows, order: Rows, room: float) -> Rows:
     """The start of `order` whose replays take at most `room` bytes."""
     order = order[: max(int(room), 0) // _BYTES_AROUND_A_REPLAY]
-    fitting: Rows = order[np.cumsum(replay_bytes(games[order])) <= room]
+    fitting: Rows = order[np.cumsum(_replay_bytes(games[order])) <= room]
     return fitting
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from arena.log.reading import GameLog
 from arena.log.records import GameRecord
 from arena.log.verifying import BadGame
 from arena.ranking.results import NOBODY, Results
-from arena.report.faults import fault_place
+from arena.report.faults import FaultPlace, locate_fault
 from arena.report.packing import PackedGame, pack_game
 from arena.report.selection import Rows, fair_order, losers_of, mirrors_of
 from arena.text import printable_lines
@@ -27,7 +27,7 @@ class Cause(NamedTuple):
     """Of a forfeit."""
 
     bot: str
-    place: str
+    place: FaultPlace
     detail: str
 
 
@@ -47,12 +47,12 @@ class ShownGames:
 
     @cached_property
     def causes(self) -> dict[int, Cause]:
-        texts: dict[str, str] = {}  # many forfeits have the same
+        seen: dict[Any, Any] = {}  # many forfeits have the same, which is then stored once
 
-        def cause(game: GameRecord) -> tuple[str, str]:
+        def cause(game: GameRecord) -> tuple[FaultPlace, str]:
             assert game.fault
-            place, detail = fault_place(game), printable_lines(game.fault.message)
-            return texts.setdefault(place, place), texts.setdefault(detail, detail)
+            place, detail = locate_fault(game), printable_lines(game.fault.message)
+            return seen.setdefault(place, place), seen.setdefault(detail, detail)
 
         forfeits = self.read(np.flatnonzero(self.rows["fault"] != NOBODY), cause)
         return {row: Cause(self.results.names[self.losers[row]], *own) for row, own in forfeits}

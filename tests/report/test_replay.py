@@ -79,6 +79,15 @@ def test_the_position_is_shown_at_a_fault_and_not_of_hidden_cards(arena, visit):
     expect(page.locator("#line")).to_have_value("")
 
 
+def test_no_position_is_shown_at_a_fault_on_the_other_bots_turn(arena, visit):
+    game = forfeited(0, 11)
+    game |= {"winner": game["fault"]["seat"], "fault": game["fault"] | {"seat": game["winner"]}}
+    report = api.write_report(write_log(arena.folder / "run", [game])).absolute()
+    page = visit(report, "#game=0&deal=last&step=last")
+    expect(page.locator("#caption")).to_contain_text("during the other bot's turn")
+    expect(page.locator("#line")).to_have_value("")
+
+
 def test_each_example_of_a_difference_opens_at_its_position(arena, visit, screen):
     arena.play([{"name": AWKWARD_NAMES[1], "bot": "greedy"}, "counter"], games=4, sandbox="none")
     found = arena.json("differences", "run", "--out", "page.html")

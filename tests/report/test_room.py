@@ -63,6 +63,13 @@ def test_replays_are_shared_fairly_and_every_forfeit_has_its_cause(crowded, visi
     expect(page.locator("#forfeit")).to_contain_text(f"KeyError: {lacking['id']}")
 
 
+def test_long_messages_leave_half_of_the_room_to_replays(crowded, visit, monkeypatch):
+    page = visit(report_with_room(crowded, monkeypatch, 70_000))
+    part = page.evaluate("partOf('replays-0')")
+    assert part["details"]
+    assert len(page.text_content("#part-list")) + sum(map(len, part["details"])) <= 35_000
+
+
 def test_games_that_are_not_listed_are_still_counted(crowded, visit, monkeypatch):
     page = visit(report_with_room(crowded, monkeypatch, 3_000))
     expect(page.locator("#shown")).to_contain_text("listed; 2,640 played")

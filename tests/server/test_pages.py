@@ -70,6 +70,7 @@ def test_an_entrant_from_the_invitation_to_a_replay(site, open_site, screen):
     page.click("#faults a")
     page.wait_for_selector("#forfeit pre:has-text('Traceback')")
     assert MARKUP in page.inner_text("#forfeit")
+    assert page.input_value("#line").startswith("trump=")
     assert_legible(page)
     page.keyboard.press("Escape")
     page.click("text=What it printed")

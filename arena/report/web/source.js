@@ -38,8 +38,8 @@ const listedGames = () => once("list", async () => {
       list.ending[row] = head >> 2, list.hasReplay[row] = head & 1;
       if (list.ending[row] >= FIRST_FAULT) {
         const [kind, meaning] = data.kinds[(list.ending[row] - FIRST_FAULT) >> 1];
-        const [place, gist] = [places[causeNumbers.next() - 1], gists[causeNumbers.next() - 1]];
-        list.faults.set(row, { kind, place, summary: gist ?? meaning, hasMessage: Boolean(gist) });
+        const [[place, onOwnTurn], gist] = [places[causeNumbers.next() - 1], gists[causeNumbers.next() - 1]];
+        list.faults.set(row, { kind, place, onOwnTurn, summary: gist ?? meaning, hasMessage: Boolean(gist) });
       }
     }
   });

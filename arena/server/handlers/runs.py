@@ -15,6 +15,7 @@ from markupsafe import Markup
 from arena.game.position_text import rule_words
 from arena.log.output import read_output
 from arena.log.records import GameRecord
+from arena.report.faults import locate_fault
 from arena.report.packing import pack_game
 from arena.server import jobs, responses
 from arena.server.errors import Refusal
@@ -119,6 +120,7 @@ def replay(request: HttpRequest, account: Account | None, number: int) -> HttpRe
             "game": ListedGame.of(record).seen_by(run.owns),
             "mirror": mirror and ListedGame.of(mirror).seen_by(run.owns),
             "detail": record.fault and printable_lines(record.fault.message),
+            "onOwnTurn": record.fault and locate_fault(record).on_own_turn,
             "ruleWords": rule_words(record.rules),
             **pack_game(record)._asdict(),
         }

@@ -2,7 +2,7 @@
 // Null if no move follows in this deal.
 function positionAfter(game, deal, at) {
   const next = deal.steps[at + 1];
-  if (!next || (next.fault && !next.fault.place.includes("while"))) return null;
+  if (!next || (next.fault && !next.fault.onOwnTurn)) return null;
   const { seat, trump, round } = next;
   const steps = deal.steps.slice(1, at + 1);
   const played = steps.flatMap((step) => step.card ?? []);
