@@ -46,7 +46,7 @@ def workspace(arena, name):
 
 
 def quick_bot(number):
-    """Of one of ten strengths."""
+    """Return the code of a quick bot, of one of ten strengths."""
     best = "return max(view.legal, key=lambda card: (card.suit == view.trump, card.rank))"
     return new_code(f"if self.rng.random() < {number % 10 / 10}: {best}")
 
@@ -91,7 +91,7 @@ def first_rating_and_rest(arena):
 
 
 def pages_for(visitor, bot, game):
-    """By page, what a browser asks for in order to show it."""
+    """Return the paths that a browser asks for to show each page."""
     pages = {
         "leaderboard": ["/", "/api/v1/games?counted=1&limit=16"],
         "bot": [
@@ -110,7 +110,7 @@ def page_seconds(visitor, paths):
 
 
 def fetch(visitor, path):
-    """As a browser, which names the board that it has already."""
+    """Ask for a path as a browser does, which names the board that it has already."""
     headers = {"If-None-Match": TAGS[visitor]} if path == BOARD and visitor in TAGS else {}
     response = visitor.ask("GET", path, None, headers=headers)
     assert response.status_code in (200, 304), response.text
@@ -139,7 +139,7 @@ def crowd(arena):
     before, end = site.stranger.api("/status")["games"], time.monotonic() + LOAD_SECONDS
 
     def visit(visitor):
-        """Any answer but the right one raises."""
+        """Visit pages until the end, and return their times against idle. A wrong answer raises."""
         every, ratios = VISIT_SECONDS if visitor.name else POLL_SECONDS, []
         time.sleep(random.random() * every)
         while time.monotonic() < end:
@@ -167,7 +167,7 @@ def crowd(arena):
 
 
 def add_games(ladder, games):
-    """Matches of 20 among the ladder's bots, up to that many games, all of which count."""
+    """Add matches of 20 among the ladder's bots until it has that many games, which all count."""
     journal, stock = read_journal(ladder), [played(seed) for seed in range(500)]
     matches, names = Matches(journal.rounds), [change.name for change in journal.fields]
     with (

@@ -14,11 +14,11 @@ from arena.report.terminal import variant_text
 from arena.text import printable
 
 FaultCounts = dict[tuple[Table, str], str]
-"""By table and bot, such as "3 timeout, 1 crash"."""
+"""Texts such as "3 timeout, 1 crash", by table and bot."""
 
 
 def names_data(results: Results) -> dict[str, Any]:
-    """What the numbers in the other data stand for."""
+    """Return the bots, variants and kinds of fault that the numbers in a page's data stand for."""
     variants = zip(results.variants, results.rules, strict=True)
     return {
         "bots": list(map(printable, results.names)),
@@ -33,7 +33,7 @@ def names_data(results: Results) -> dict[str, Any]:
 def tables_data(
     board: Leaderboard, faults: FaultCounts, only: str | None = None
 ) -> list[dict[str, Any]]:
-    """For each of its tables; with `only`, nothing but that bot's row and matches."""
+    """Return the data of each table. With `only`, it has just that bot's row and matches."""
     assert board.results
     numbers = {name: at for at, name in enumerate(board.results.names)}
     places = {one.name: one.place for one in board.placings}
@@ -84,8 +84,10 @@ def _variant_of(table: Table, board: Leaderboard) -> int:
 
 
 def _match_numbers(table: Table, only: str | None) -> Iterator[int]:
-    """For each match: its step through the table's cells, its wins, losses and draws, and its
-    margin in hundredths, doubled and then made odd if it is negative."""
+    """Yield each match's step through the table's cells, its wins, losses, draws and margin.
+
+    The margin is in hundredths, doubled, and then made odd if it is negative.
+    """
     places = {row.name: at for at, row in enumerate(table.standings)}
     last = 0
     for match in table.matches:

@@ -96,7 +96,7 @@ def _part_text(part: Estimate) -> str:
 
 
 def _most_telling(found: Differences) -> list[Difference]:
-    """The round and decision that costs most and the one that gains most, the larger first."""
+    """Return the row that costs most and the one that gains most, the larger first."""
     rows = sorted(
         (one for one in found.decisions if one.round), key=lambda one: one.contribution.value
     )

@@ -12,7 +12,7 @@ from arena.text import gist, printable, printable_lines, shell_word, shorten
 _SUMMARY_CHARACTERS = 160
 
 Audience = Callable[[str], bool]
-"""Whether the readers may see what the bot of this name wrote or said."""
+"""A function that tells whether the readers may see what the named bot wrote or said."""
 
 MEANINGS: dict[FaultKind, str] = {
     "timeout": "It took more time than the limits allow.",
@@ -21,7 +21,7 @@ MEANINGS: dict[FaultKind, str] = {
     "illegal": "It made a move that the rules do not allow.",
     "protocol": "It sent something that was no valid reply.",
 }
-"""In the arena's own words, which give nothing of a bot away."""
+"""What each kind of fault means, in words that give nothing of a bot away."""
 
 
 class FaultPlace(NamedTuple):
@@ -65,7 +65,7 @@ def locate_fault(game: GameRecord) -> FaultPlace:
 
 
 def fault_summary(detail: str) -> str:
-    """One line of a fault's detail."""
+    """Return the most telling line of a fault's detail."""
     line = gist(detail).strip()
     if line.endswith(":"):  # as before a bot's last output
         line = f"{line} {detail.strip().splitlines()[-1].strip()}"
@@ -73,7 +73,7 @@ def fault_summary(detail: str) -> str:
 
 
 def first_faults_text(folder: str, bots: Collection[str] | None = None) -> str:
-    """For each bot that forfeited, or each of `bots`: how its first forfeit went, and where."""
+    """Describe the first forfeit of each bot, or of each of `bots`, and how to replay it."""
     first: dict[str, tuple[int, str]] = {}
     for game in GameLog(Path(folder)):
         if game.fault and (bots is None or game.players[game.fault.seat] in bots):
@@ -90,7 +90,10 @@ def first_faults_text(folder: str, bots: Collection[str] | None = None) -> str:
 
 
 def start_failure_text(name: str, reason: str, audience: Audience) -> str:
-    """Why a bot was left out. A reason begins with the kind of fault, if there was one."""
+    """Say why a bot was left out: in full, or only by its kind of fault.
+
+    A run stores the reason as one text, which begins with the kind if there was one.
+    """
     if audience(name):
         return reason
     kinds = (kind for kind in MEANINGS if reason.startswith(f"{kind}:"))

@@ -20,12 +20,12 @@ Value = TypeVar("Value")
 
 
 def script_json(data: object) -> str:
-    """JSON that nothing in it can break out of a script element."""
+    """Return JSON that cannot break out of a script element."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 class Embedded(NamedTuple):
-    """What one page holds."""
+    """The parts that one page holds, and how many games they list and replay."""
 
     parts: dict[str, Part]
     listed: int
@@ -112,7 +112,7 @@ class GameData:
     def _replays(
         self, listed: Rows, packed: Mapping[int, PackedGame], details: _Numbered[str]
     ) -> Part:
-        """A game begins with its place in the list, its mirror's, its cards and its detail."""
+        # A game begins with its place in the list, its mirror's, its cards and its detail.
         cards: list[str] = []
         by_first_deal: dict[str, int] = {}
         games = []
@@ -131,15 +131,15 @@ class GameData:
 
 
 def _number_in(listed: Rows, row: int) -> int:
-    """From 1; or 0 if it is not there."""
+    """Return a row's place in the list, counted from 1, or 0 if it is not there."""
     at = int(np.searchsorted(listed, row))
     return at + 1 if at < len(listed) and listed[at] == row else 0
 
 
 def _packed_rows(rows: Rows, has_replay: Rows) -> str:
-    """For each: its ending with two flags; its id's step, variant and bots; and its score.
+    """Pack each game's ending with two flags, its id's step, its variant, bots and score.
 
-    The next game of the same match, which is most of them, leaves out the middle four.
+    The next game of the same match, which is most of them, leaves out the step, variant and bots.
     """
     before = np.roll(rows, 1)
     same_run = (rows["run"] == before["run"]) & (np.arange(len(rows)) > 0)

@@ -21,7 +21,7 @@ def width(text: str) -> int:
 
 
 def aligned(rows: Grid, left: Sequence[int]) -> str:
-    """The first row is the heading. Columns not in `left` are set to the right."""
+    """Lay out rows under the first as their heading. Columns not in `left` are set to the right."""
     cells = [[printable(cell) for cell in row] for row in rows]
     sides = ["left" if column in left else "right" for column in range(len(rows[0]))]
     heading, *lines = tabulate(cells, tablefmt=_PLAIN, colalign=sides, disable_numparse=True).split(
@@ -31,7 +31,7 @@ def aligned(rows: Grid, left: Sequence[int]) -> str:
 
 
 def fitted(rows: Grid, left: Sequence[int], elastic: Sequence[int]) -> str:
-    """As `aligned`, with the `elastic` columns shortened until the table fits `WIDTH`."""
+    """Lay out rows as `aligned` does, and shorten the `elastic` columns until they fit `WIDTH`."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     while sum(widths) + 2 * (len(widths) - 1) > WIDTH:

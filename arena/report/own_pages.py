@@ -28,7 +28,7 @@ class FaultGroup(NamedTuple):
 
 
 class OwnPages:
-    """Of one run."""
+    """Makes each author's page of one run."""
 
     def __init__(self, board: Leaderboard, bots: Iterable[str]) -> None:
         assert board.results
@@ -40,7 +40,7 @@ class OwnPages:
             self._games.packed(np.unique(np.concatenate(fitting)))
 
     def page(self, bot: str | None, **context: Any) -> str:
-        """`context` is what web/feedback.html says of the author and the hand-in."""
+        """Return a bot's page. `context` has what feedback.html says of its author and hand-in."""
         board, order = self._board, self._orders.get(bot or "", np.zeros(0, np.int64))
         held = GameData(self._games, lambda name: name == bot).embedded(order, _GAMES_BYTES)
         counts = {"total": len(order), "listed": held.listed, "replays": held.replays}
@@ -60,7 +60,7 @@ class OwnPages:
         )
 
     def _own_games(self, bot: str) -> Rows:
-        """Its losses first."""
+        """Return a bot's games in the fair order, but with its losses first."""
         games, number = self._games, self._games.results.names.index(bot)
         is_own = (games.rows["bot0"] == number) | (games.rows["bot1"] == number)
         is_lost = (games.losers == number) & (games.rows["winner"] != NOBODY)
@@ -69,7 +69,7 @@ class OwnPages:
         return own
 
     def _faults(self, bot: str | None, order: Rows) -> list[FaultGroup]:
-        """The commonest first, for as long as there is room."""
+        """Group a bot's forfeits, and return the commonest groups that fit on a page."""
         groups: dict[tuple[str, str], FaultGroup] = {}
         for row in np.sort(order).tolist():
             if (cause := self._games.causes.get(row)) and cause.bot == bot:
@@ -81,7 +81,7 @@ class OwnPages:
         return ordered[: np.searchsorted(sizes, _MESSAGES_BYTES)]
 
     def _output(self, bot: str, order: Rows) -> dict[int | None, str]:
-        """By game, and first what it printed outside them."""
+        """Return what a bot printed, by game. What it printed outside any game comes first."""
         printed = read_output(self._board.folders[0], bot)
         games = [None, *np.sort(self._games.rows["id"][order]).tolist()]
         return {game: printed[game] for game in games if game in printed}

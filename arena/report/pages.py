@@ -17,7 +17,7 @@ from arena.report.templates import render
 from arena.text import listed, printable
 
 PAGE_BYTES = 9_900_000
-"""Under 10 MB, with room for the figures that are filled in last."""
+"""A page's most bytes: under 10 MB, with room for the figures that are filled in last."""
 
 
 class Page(NamedTuple):
@@ -52,20 +52,20 @@ class Report:
         }
 
     def page(self) -> Page:
-        """One file, with as many replays as fit."""
+        """Return the report as one file, with as many replays as fit."""
         room = PAGE_BYTES - len(self._html({}).encode())
         held = self._game_data.embedded(self._games.fair_order, room)
         html = self._html(held.parts, listed=held.listed, replays=held.replays)
         return Page(html, len(self._games.rows), held.replays)
 
     def index(self, folder: str) -> Page:
-        """The page that loads every game from the `files`, which lie in `folder` beside it."""
+        """Return the page that loads every game from the `files`, in `folder` beside it."""
         games = len(self._games.rows)
         html = self._html({}, folder=folder, gamesAFile=GAMES_A_FILE)
         return Page(html, games, games)
 
     def files(self) -> Iterator[tuple[str, str]]:
-        """Scripts, since a page that is opened from a disk may not fetch data."""
+        """Yield each data file's name and text. They are scripts: a page on a disk cannot fetch."""
         for name, part in self._game_data.files():
             yield f"{name}.js", f"partLoaded({script_json(name)},{script_json(part)});\n"
 
@@ -74,7 +74,7 @@ class Report:
 
 
 def base_data(games: ShownGames) -> dict[str, Any]:
-    """What every page's script is given."""
+    """Return the data that every page's script is given."""
     total = len(games.rows)
     return names_data(games.results) | {
         "runs": [printable(Path(folder).resolve().name) for folder in games.folders],
@@ -84,7 +84,7 @@ def base_data(games: ShownGames) -> dict[str, Any]:
 
 
 def game_page(game: GameRecord, log: GameLog, audience: Audience) -> str:
-    """With the mirrored game, if it has been played."""
+    """Return the page that replays a game, and its mirrored game if that has been played."""
     games, title = [game, *_mirror_of(game, log)], " against ".join(game.players)
     return games_page("game.html", games, log, audience, title=title, only=game.id)
 
@@ -92,7 +92,7 @@ def game_page(game: GameRecord, log: GameLog, audience: Audience) -> str:
 def games_page(
     template: str, games: list[GameRecord], log: GameLog, audience: Audience, **context: Any
 ) -> str:
-    """One that holds the replays of these few games of `log`."""
+    """Return a page that holds the replays of these few games of `log`."""
     collector = Collector()
     collector.add(games, {})
     shown = ShownGames(collector.results(), [log.path])

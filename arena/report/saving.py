@@ -60,7 +60,7 @@ class Output(NamedTuple):
         raise UsageError(f"{path} {problem}. Choose another name, or replace it with --force.")
 
     def is_as_written(self) -> bool:
-        """Whether the command wrote just this content, here or in a file that was moved here."""
+        """Tell whether the command wrote just this content, here or in a file since moved here."""
         return os.path.exists(self._note(self._digest()))
 
     def write(self, text: str) -> None:
@@ -88,7 +88,7 @@ class Output(NamedTuple):
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     def _note(self, written: Path | str) -> Path:
-        """The empty file that says that the command has written that path, or that content."""
+        """Return the empty file that marks that the command has written that path or content."""
         name = hashlib.sha256(os.fsencode(f"{self.command} {written}")).hexdigest()
         return platformdirs.user_cache_path("padan-arena") / "written" / name
 

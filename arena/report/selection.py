@@ -1,4 +1,4 @@
-"""In which order games get room on a page of bounded size. They are rows of `Results.games`."""
+"""Choosing the games that get room on a page of bounded size. They are rows of `Results.games`."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _BYTES_AROUND_A_REPLAY = 20
 
 
 def mirrors_of(games: Rows) -> Rows:
-    """For each game, the row of the one on the same cards with the seats swapped; or `NOBODY`."""
+    """Return the row of each game's mirror (same cards, swapped seats), or `NOBODY`."""
     low, high = np.minimum(games["bot0"], games["bot1"]), np.maximum(games["bot0"], games["bot1"])
     order = np.lexsort((games["bot0"], high, low, games["cluster"]))
     one, other = order[:-1], order[1:]
@@ -28,14 +28,17 @@ def mirrors_of(games: Rows) -> Rows:
 
 
 def losers_of(games: Rows) -> Rows:
-    """In a draw, the bot in seat 0."""
+    """Return the bot that lost each game. In a draw it is the bot in seat 0."""
     return np.where(games["winner"] == 0, games["bot1"], games["bot0"]).astype(np.int64)
 
 
 def fair_order(games: Rows, mirrors: Rows) -> Rows:
-    """First one loss of each bot to each opponent, and one forfeit of each kind. Then the
-    mirrors of those, then a second of each, and so on. Variants take turns, and the pairs lost
-    most heavily come first."""
+    """Return the rows in the order in which they get room on a page.
+
+    First come one loss of each bot to each opponent, and one forfeit of each kind. Then the mirrors
+    of those, then a second of each, and so on. Variants take turns, and the pairs lost most heavily
+    come first.
+    """
     loser = losers_of(games)
     winner = games["bot0"] + games["bot1"] - loser
     ending = np.where(games["winner"] == NOBODY, len(FAULT_KINDS), games["kind"]) + 1
@@ -50,7 +53,7 @@ def fair_order(games: Rows, mirrors: Rows) -> Rows:
 
 
 def _replay_bytes(games: Rows) -> Rows:
-    """At least the size of each packed game. The first game on some cards pays for them."""
+    """Return an upper bound on each packed game's size. The first on some cards pays for them."""
     tricks, per_pile = games["score0"] + games["score1"], games["per_pile"].astype(np.int64)
     deals = -(-tricks // (4 * per_pile)) + (games["fault"] != NOBODY)
     steps = 2 * (deals + tricks + tricks // per_pile) + 3
@@ -63,14 +66,14 @@ def _replay_bytes(games: Rows) -> Rows:
 
 
 def first_that_fit(games: Rows, order: Rows, room: float) -> Rows:
-    """The start of `order` whose replays take at most `room` bytes."""
+    """Return the start of `order` whose replays take at most `room` bytes."""
     order = order[: max(int(room), 0) // _BYTES_AROUND_A_REPLAY]
     fitting: Rows = order[np.cumsum(_replay_bytes(games[order])) <= room]
     return fitting
 
 
 def _numbered(groups: list[Rows], by: list[Rows]) -> Rows:
-    """Each row's number from 0, in the order of `by`, among the rows that have its `groups`."""
+    """Number the rows from 0, in the order of `by`, among those that have the same `groups`."""
     order = np.lexsort([*groups, *by][::-1])
     starts = np.zeros(len(order), bool)
     for column in groups:

@@ -19,12 +19,12 @@ from arena.text import printable_lines
 
 Taken = TypeVar("Taken")
 
+# So few games are quicker to look up than to read the log for.
 _FEW = 2
-"""So few games are quicker to look up than to read the log for."""
 
 
 class Cause(NamedTuple):
-    """Of a forfeit."""
+    """Who forfeited a game, where, and with what message."""
 
     bot: str
     place: FaultPlace
@@ -32,8 +32,10 @@ class Cause(NamedTuple):
 
 
 class ShownGames:
-    """A game goes by its row in `rows`, which are in order of run and id. Pages list exactly the
-    games that were ranked, even while a run goes on."""
+    """The games that were ranked, and no others even while a run goes on.
+
+    A game is known by its row in `rows`, which are in order of run and id.
+    """
 
     def __init__(self, results: Results, folders: Sequence[Path]) -> None:
         self.results, self.folders = results, folders
@@ -58,14 +60,14 @@ class ShownGames:
         return {row: Cause(self.results.names[self.losers[row]], *own) for row, own in forfeits}
 
     def packed(self, rows: Rows) -> dict[int, PackedGame]:
-        """They are kept, for other pages of the same games."""
+        """Return these games packed, by row. They are kept for other pages of the same games."""
         wanted = rows.tolist()
         lacking = np.array([row for row in wanted if row not in self._packed], np.int64)
         self._packed.update(self.read(lacking, pack_game))
         return {row: self._packed[row] for row in wanted}
 
     def read(self, rows: Rows, take: Callable[[GameRecord], Taken]) -> Iterator[tuple[int, Taken]]:
-        """In the order logged."""
+        """Yield each of these rows with what `take` makes of its record, in the order logged."""
         for run, folder in enumerate(self.folders):
             own = rows[self.rows["run"][rows] == run]
             lacking = dict(zip(self.rows["id"][own].tolist(), own.tolist(), strict=True))

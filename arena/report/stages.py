@@ -36,7 +36,7 @@ def table_rows(stage: StageResult, group: GroupResult) -> list[list[str]]:
 def rounds_of(
     bracket: Sequence[BracketMatch],
 ) -> tuple[list[list[BracketMatch]], list[BracketMatch]]:
-    """The rounds that form a tree, and the other matches, such as one for third place."""
+    """Split a bracket into the rounds that form a tree, and other matches such as third place's."""
     rounds = [list(matches) for _, matches in groupby(bracket, lambda match: match.round)]
     tree = rounds[:1]
     for matches in rounds[1:]:
@@ -49,7 +49,7 @@ def rounds_of(
 
 
 def score_text(match: BracketMatch) -> str:
-    """From the winner's side."""
+    """Return a match's score from the winner's side."""
     if match.players[1] is None:
         return "bye"
     won, lost = match.wins if match.winner == match.players[0] else match.wins[::-1]
@@ -79,7 +79,7 @@ def sections(board: Leaderboard, markdown: bool) -> Iterator[str]:
 
 
 def shows_placings(board: Leaderboard) -> bool:
-    """Not if one table has given them already."""
+    """Tell whether the placings need a table, which they do not if one has given them already."""
     groups = [group for stage in board.stages for group in stage.groups]
     return bool(board.placings) and (len(groups) > 1 or bool(groups[0].bracket))
 
@@ -97,7 +97,7 @@ def _match_rows(matches: Sequence[BracketMatch]) -> list[list[str]]:
 
 
 def _bracket(bracket: Sequence[BracketMatch]) -> Iterator[str]:
-    """Drawn from as early a round as fits. The other matches are listed."""
+    """Draw a bracket from as early a round as fits, and list its other matches."""
     tree, later = rounds_of(bracket)
     earlier: list[BracketMatch] = []
     drawing = ""
@@ -113,7 +113,7 @@ def _bracket(bracket: Sequence[BracketMatch]) -> Iterator[str]:
 
 
 def _drawn(tree: Sequence[Sequence[BracketMatch]], limit: int) -> str:
-    """Each round is a column, and a match's winner stands between its two players."""
+    """Draw each round as a column, with a match's winner between its two players."""
 
     def name(text: str) -> str:
         return shorten(printable(text), limit)

@@ -22,7 +22,7 @@ _SYSTEMS = {"trueskill": "TrueSkill", "elo": "Elo"}
 
 
 def format_leaderboard(board: Leaderboard, style: str, head_to_head: bool = False) -> str:
-    """`style` is table, markdown, json or csv. A short list of matches is shown unasked."""
+    """Format a leaderboard as table, markdown, json or csv. A few matches are listed unasked."""
     if style == "json":
         return json_text(leaderboard_data(board))
     if style == "csv":
@@ -98,7 +98,7 @@ def system_name(board: Leaderboard) -> str:
 
 
 def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[str]:
-    """What the machine's failures did to the run. A reason may quote either bot."""
+    """Say what the machine's failures did to the run. A reason may quote either bot."""
     notes = [
         f"Set aside: {' against '.join(match.players)} ({match.variant}), with "
         f"{count(match.unplayed, 'game')} unplayed"
@@ -136,7 +136,7 @@ def comparability_notes(board: Leaderboard) -> list[str]:
 
 
 def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
-    """What a reader must know of a table that is no plain round-robin's."""
+    """Say what a reader must know of a table that is no plain round-robin's."""
     tables = [table for _, table in board.tables]
     notes = []
     if not all(table.even for table in tables):
@@ -175,12 +175,12 @@ def label_text(name: str, label: str | None) -> str:
 
 
 def rating_text(row: Standing, table: Table) -> str:
-    """The figure that the table is ordered by."""
+    """Return the figure that the table is ordered by."""
     return f"{row.rating if table.even else row.mu:.1f}"
 
 
 def share_texts(row: Standing) -> list[str]:
-    """Its win rate only if that compares with the other rows'; and its margin."""
+    """Return a row's win rate, or its score against the field if it has one, and its margin."""
     return [percent(row.field_score or row.win_rate), margin_text(row.margin)]
 
 
@@ -274,13 +274,13 @@ def leaderboard_data(board: Leaderboard) -> dict[str, Any]:
 
 
 def json_text(data: object) -> str:
-    """In ASCII, so that it is safe on any terminal."""
+    """Return indented JSON in ASCII, which is safe on any terminal."""
     text = msgspec.json.format(msgspec.json.encode(data)).decode()
     return re.sub(r"[^\0-~]+", lambda beyond: json.dumps(beyond[0])[1:-1], text)
 
 
 def _csv(kind: type[msgspec.Struct], rows: list[Any]) -> str:
-    """An estimate takes three columns."""
+    # An estimate takes three columns.
     estimates = ("win_rate", "score", "margin", "field_score")
     columns = [
         (field, part)

@@ -36,6 +36,6 @@ def environment() -> jinja2.Environment:
 
 
 def _scale(table: Table) -> tuple[float, float]:
-    """The ends of an axis that holds every bot's mu ± 3 sigma."""
+    """Return the ends of an axis that holds every bot's mu ± 3 sigma."""
     ends = [row.mu + k * row.sigma for row in table.standings for k in (-3, 3)] or [0]
     return math.floor(min(ends)), math.ceil(max(ends) + 1e-9)

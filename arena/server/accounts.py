@@ -28,7 +28,7 @@ MOST_TOKENS = 20
 NEW_LINK = "On the server's machine, `arena serve --link` prints a new link."
 _DISABLED = "The organiser has disabled this account."
 _MOST_REVOKED = 100
-"""So many of an account's revoked tokens are remembered, to tell their users what happened."""
+"""How many of an account's revoked tokens are kept, to tell their users what happened."""
 _RESERVED = (ORGANISER, "organizer", "admin")
 
 
@@ -37,7 +37,7 @@ def entrants() -> QuerySet[Account]:
 
 
 def organiser() -> Account:
-    """It has no password until one is set on its page."""
+    """Return the organiser's account. It has no password until one is set on its page."""
     details = {"name": ORGANISER, "is_organiser": True, "password": make_password(None)}
     return Account.objects.get_or_create(key=ORGANISER, defaults=details)[0]
 
@@ -99,7 +99,7 @@ def revoke_password(account: Account) -> None:
 
 
 def tokens_of(account: Account) -> QuerySet[Token]:
-    """Return those that work, from the latest."""
+    """Return the account's tokens that work, the latest first."""
     return Token.objects.filter(account=account, revoked="").order_by("-pk")
 
 
@@ -140,7 +140,7 @@ def link_key(account: Account) -> str:
 
 
 def account_of_link(key: str, is_organiser: bool) -> Account:
-    """Return whose link it is. Raises, with the likely cause, unless it still works."""
+    """Return the account that a link is for, or raise with the likely cause of its failing."""
     parts = re.fullmatch("([0-9]{1,9})-([0-9a-z]{1,13}-[0-9a-f]{32})", key)
     known = Account.objects.filter(is_organiser=is_organiser)
     if not parts or (account := known.filter(pk=parts[1]).first()) is None:

@@ -1,4 +1,4 @@
-"""The address that a request comes from."""
+"""Finding the address that a request comes from."""
 
 import ipaddress
 import re

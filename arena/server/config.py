@@ -26,7 +26,7 @@ from arena.text import fold, listed
 logger = logging.getLogger(__name__)
 
 GAME_MS = 30_000
-"""The default on a server, where one bot's thinking is everyone's waiting."""
+"""The default limit on a game's thinking, since on a server everyone waits for a slow bot."""
 _FINAL_GAMES_PER_BOT = 4000
 _LADDER_KEYS = ("variants", "games", "budget")
 _ANY_FIELD = [f"bot {number}" for number in range(256)]
@@ -34,10 +34,10 @@ _ANY_FIELD = [f"bot {number}" for number in range(256)]
 
 class ServerConfig(NamedTuple):
     ladder: Config
-    """Its bots are the house field."""
+    """The ladder's config, whose bots are the house bots."""
     contest: Contest
     variants: tuple[Variant, ...]
-    """Those of the ladder and of the final."""
+    """The variants of the ladder and of the final together."""
 
     @property
     def house_plays_final(self) -> bool:
@@ -45,7 +45,7 @@ class ServerConfig(NamedTuple):
         return house is None or house.flag()
 
     def final(self, bots: Sequence[BotSpec], plugins: Plugins) -> Config:
-        """`bots` come in the order of their seeds. Raises if its stages do not fit so many."""
+        """Return the final's config for bots in seeding order. Raises if its stages do not fit."""
         names, fields = [bot.name for bot in bots], self._final.fields(FINAL_KEYS)
         play = read_play(self._final, fields, names, plugins, self.ladder.variants)
         if not fields.keys() & {"games", "stages"} and "games" not in play:
@@ -60,7 +60,7 @@ class ServerConfig(NamedTuple):
 
 
 def read_server_config(path: Path | None, context: Context) -> ServerConfig:
-    """Without a file, every key has its default."""
+    """Read and check a server's config. Without a file, every key has its default."""
     document = read_document(path) if path else document_of({})
     fields, plugins = document.fields(KEYS), context.plugins
     settings: dict[str, Any] = {"name": path.stem if path else "Padan ladder"}
@@ -84,14 +84,14 @@ def read_server_config(path: Path | None, context: Context) -> ServerConfig:
     contest = read_contest(fields["contest"]) if "contest" in fields else Contest()
     _check_other_schedules(fields, contest)
     config = ServerConfig(ladder, contest, contest_variants(own, contest, plugins))
-    # So that a mistake does not wait for the deadline.
+    # The final is read now, so that a mistake in it does not wait for the deadline.
     _ = config.house_plays_final
     _require_some_field_fits(config, plugins)
     return config
 
 
 def _require_some_field_fits(config: ServerConfig, plugins: Plugins) -> None:
-    """Groups need a large field, and a small budget a small one."""
+    # Several sizes are tried: groups need a large field, and a small budget a small one.
     for size in (2, 8, 32):
         with suppress(UsageError):
             config.final(list(map(BotSpec, _ANY_FIELD[:size])), plugins)
@@ -100,7 +100,7 @@ def _require_some_field_fits(config: ServerConfig, plugins: Plugins) -> None:
 
 
 def _check_other_schedules(fields: dict[str, Value], contest: Contest) -> None:
-    """The config may serve `arena run` too. But its format may be meant for the final."""
+    """Refuse a format that may be meant for the final, and warn of keys for `arena run` alone."""
     schedule = fold(fields["schedule"].text()) if "schedule" in fields else "adaptive"
     if not contest.final and ("stages" in fields or schedule not in ("adaptive", "round-robin")):
         raise fields["stages" if "stages" in fields else "schedule"].error(

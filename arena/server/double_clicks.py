@@ -31,8 +31,8 @@ class DoubleClicks:
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response
+        # The key is the browser's CSRF cookie.
         self._answers: dict[str, _Answer] = {}
-        """By the browser's CSRF cookie."""
         self._locks = [threading.Lock() for _ in range(_LOCKS)]
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
@@ -69,7 +69,7 @@ def _fingerprint(request: HttpRequest) -> str:
 
 
 def _copy(response: HttpResponse) -> HttpResponse:
-    """Django closes each response that it has sent, and with it that request's files."""
+    # Django closes each response that it has sent, and with it that request's files.
     again = HttpResponse(response.content, status=response.status_code, headers=response.headers)
     again.cookies = copy.deepcopy(response.cookies)
     return again

@@ -11,7 +11,7 @@ MACHINE_ERRORS = (OSError, OperationalError, sqlite3.OperationalError)
 
 
 class Refusal(ArenaError):
-    """The message is for whoever asked. `retry_seconds` says when it may be worth asking again."""
+    """A request that is turned down, with a message for whoever sent it."""
 
     def __init__(self, status: int, message: str, retry_seconds: float | None = None) -> None:
         super().__init__(message)
@@ -19,7 +19,8 @@ class Refusal(ArenaError):
 
 
 def time_text(seconds: float) -> str:
-    """
+    """Return a wait in words, rounded up.
+
     >>> time_text(20), time_text(61), time_text(7300)
     ('a minute', '2 minutes', '3 hours')
     """

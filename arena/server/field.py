@@ -7,7 +7,7 @@ from arena.server.setup import current
 
 
 def house_bots() -> list[BotSpec]:
-    """A config's `all-submissions` takes in the entrants' too, and those are left out here."""
+    """Return the config's bots, without the entrants' that `all-submissions` takes in."""
     house = current().config.ladder.bots
     own = set(
         entrants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
@@ -27,7 +27,7 @@ def require_own_names() -> None:
 
 
 def entered_names() -> list[str]:
-    """Quick, since it does not ask the store."""
+    """Return the names of the entrants who play. It is quick, since it does not ask the store."""
     enabled = entrants().filter(is_active=True, bot_is_enabled=True, upload__status="entered")
     return list(enabled.values_list("name", flat=True).distinct())
 

@@ -1,4 +1,4 @@
-"""The final's run beside the contest as it is now, and what the organiser can do with it."""
+"""The organiser's actions on the final, and how its run compares with the contest now."""
 
 import hashlib
 import json
@@ -64,7 +64,7 @@ def stored_run() -> RunRecord | None:
 
 
 def identity() -> str:
-    """Return what tells the stored final from every other; empty if there is none."""
+    """Return a hash that tells the stored final from every other, or "" if there is none."""
     run = stored_run()
     return hashlib.sha256(f"final {run.seed}".encode()).hexdigest()[:16] if run else ""
 

@@ -50,7 +50,7 @@ class ListedFault(Struct, frozen=True):
     kind: FaultKind
     place: str
     summary: str
-    """The gist of its detail; or what its kind means, for a reader who may not see that."""
+    """One line of the bot's message, or the kind's meaning for a reader who may not see that."""
 
 
 class ListedGame(Struct, frozen=True):
@@ -74,7 +74,7 @@ class ListedGame(Struct, frozen=True):
         return cls(game.id, game.players, versions, game.variant, game.score, game.winner, fault)
 
     def seen_by(self, owns: Callable[[str | None], bool]) -> "ListedGame":
-        """Return it without a bot's own words, unless the reader `owns` that version."""
+        """Return the game without a bot's own words, unless the reader `owns` that version."""
         if (fault := self.fault) is None or (owns(self.versions[fault.seat]) and fault.summary):
             return self
         public = msgspec.structs.replace(fault, summary=MEANINGS[fault.kind])
@@ -82,11 +82,11 @@ class ListedGame(Struct, frozen=True):
 
 
 class _Stored(ListedGame, frozen=True, array_like=True):
-    """Without the keys, which would be most of the file."""
+    """A listed game as it is stored: without the keys, which would be most of the file."""
 
 
 class GameFilter(NamedTuple):
-    """`won`, `lost` and `fault` are from the side of `bot`."""
+    """Which games to list. The outcomes `won`, `lost` and `fault` are those of `bot`."""
 
     bot: str = ""
     opponent: str = ""
@@ -96,7 +96,7 @@ class GameFilter(NamedTuple):
     counted: bool = False
     """Whether to take only the games that the leaderboard counts."""
     log_bytes: int = 2**62
-    """Only the games in this much of the log, as a board that is no longer the latest has them."""
+    """How much of the log to take games from, so that a list agrees with an earlier board."""
 
 
 class GameListWriter:
@@ -116,7 +116,7 @@ class GameListWriter:
         )
 
     def add(self, game: GameRecord, offset: int) -> None:
-        """In the order logged. Those that are listed already are passed over."""
+        """Add the log's next game, unless it is listed already."""
         if self._last and offset <= self._last[0]:
             return
         self._last, forfeit = (offset, game), bool(game.fault)
@@ -152,19 +152,19 @@ class GameListWriter:
 
 
 class GameList:
-    """It is empty until its writer has begun."""
+    """Reads the list of a run's games, which is empty until its writer has begun."""
 
     def __init__(self, path: Path, run: Path) -> None:
         self._path, self._run = path, run
 
     def find(self, wanted: GameFilter, limit: int, skip: int = 0) -> list[ListedGame]:
-        """From the highest id."""
+        """Return the games that match, the highest id first."""
         if not wanted.bot:
             wanted = wanted._replace(bot=wanted.opponent, opponent="")
         conditions = ["s.id < :before", _CONDITIONS.get(wanted.outcome, "1")]
         keys = [key for key in ("bot", "opponent", "variant") if getattr(wanted, key)]
         conditions += [f"s.{key} = :{key}" for key in keys]
-        if wanted.counted:  # of the bot's games and the counted ones, the fewer are gone through
+        if wanted.counted:  # go through the bot's games or the counted ones, whichever are fewer
             is_counted = "EXISTS (SELECT 1 FROM counted WHERE id = s.id)"
             conditions.append(is_counted if wanted.bot else "s.id IN counted")
         conditions.append("(SELECT offset FROM games WHERE id = s.id) < :log_bytes")
@@ -185,7 +185,7 @@ class GameList:
 
 
 def _source(wanted: GameFilter) -> str:
-    """With its index named: SQLite does not know which of them is the most selective."""
+    """Return the table to search, with its index: SQLite cannot tell the most selective one."""
     if not wanted.bot:
         return "games AS s" + (" NOT INDEXED" if wanted.outcome == "any" else "")
     if wanted.outcome in ("forfeit", "fault"):

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from django.views.decorators.csrf import csrf_exempt
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
+from django.views.decorators.csrf import csrf_exempt
 
 from arena.server import accounts, responses, uploads
 from arena.server.errors import MACHINE_ERRORS, Refusal
@@ -27,7 +27,10 @@ _POLICY = (
 
 
 class Route(NamedTuple):
-    """Its handlers take the request, the account that asks, if any, and the parts of the path."""
+    """An address, who may use it, and its handler for each method.
+
+    A handler takes the request, the account that asks, if any, and the parts of the path.
+    """
 
     path: str
     access: Access
@@ -35,7 +38,7 @@ class Route(NamedTuple):
     post: Handler | None = None
     delete: Handler | None = None
     reads_session: bool = True
-    """False where everyone gets the same answer, which spares a page's polls two queries."""
+    """Whether to look up who asks. Not doing so spares a page's polls two queries."""
 
     @property
     def handlers(self) -> dict[str, Handler]:
@@ -87,6 +90,8 @@ def token_of(request: HttpRequest) -> Token | None:
 
 
 class Guard:
+    """Middleware that refuses large requests, answers each `Refusal` and sets safe headers."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response
 
@@ -105,7 +110,7 @@ class Guard:
 
 
 def is_too_large(request: HttpRequest) -> bool:
-    """Whether its body is over its route's limit, which is known before the body is parsed."""
+    """Tell whether the body is over its route's limit, without parsing it."""
     most = _FORM_BYTES + current().contest.upload_mb * MB * (request.path in _UPLOADS)
     return int(request.META.get("CONTENT_LENGTH") or 0) > most
 
@@ -142,7 +147,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def failure(request: HttpRequest) -> HttpResponse:
-    """Answer for an exception, without the database, which may be its cause."""
+    """Answer a request that raised. It does not use the database, which may be the cause."""
     status, text = 500, "The server failed. Its log has the cause."
     if isinstance(sys.exception(), MACHINE_ERRORS):
         status, text = 503, "The server cannot store anything just now. Try again in a minute."

@@ -12,7 +12,7 @@ from arena.server.models import RatingPoint
 
 _NO_RATING = {"mu": 0, "sigma": 0, "games": 0}
 _STEPS = 300
-"""A chart's time is cut into so many steps, and needs only the last rating of each."""
+"""The number of steps in a chart's time, of which each shows only its last rating."""
 
 
 def rows_by_variant(board: Leaderboard) -> dict[str, list[Standing]]:
@@ -72,7 +72,7 @@ def chart_points(bot: str, variant: str) -> list[dict[str, Any]]:
 
 
 def _has_moved(row: Standing, last: RatingPoint | None) -> bool:
-    """Whether a rating has moved enough to show in its chart."""
+    """Tell whether a rating has moved enough to show in its chart."""
     if last is None or last.version != row.version or row.games >= 1.25 * last.games:
         return True
     return bool(abs(row.mu - last.mu) > 0.2 and timezone.now() - last.time > timedelta(minutes=2))

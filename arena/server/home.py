@@ -26,7 +26,7 @@ class Home:
             folder.mkdir(0o700, exist_ok=True)
 
     def secret_key(self) -> bytes:
-        """It signs sessions and one-time links, so a new one only signs everyone out."""
+        """Return the key that signs sessions and links. A lost one only signs everyone out."""
         file = self.private / "secret-key"
         if not file.exists() or not file.read_bytes().strip():
             write_private(file, secrets.token_urlsafe(48).encode())
@@ -51,7 +51,7 @@ class Home:
         return 0
 
     def free_bytes(self) -> int:
-        """On its own disk or the temp folder's, whichever has less."""
+        """Return the free space on the home's disk or the temp folder's, whichever has less."""
         return min(shutil.disk_usage(one).free for one in (self.path, tempfile.gettempdir()))
 
     def locked(self, name: str, wait: bool) -> ExitStack:

@@ -18,11 +18,11 @@ logger = logging.getLogger(__name__)
 
 _THREADS, _CONNECTIONS = 4, 800
 _READ_PAST_LIMIT = 64 * MB
-"""An upload is read this far past its limit, since few clients hear an answer before the end."""
+"""How far an upload is read past its limit, since few clients hear an answer before the end."""
 
 
 class _Application(WSGIHandler):
-    """Neither Django nor waitress leaves the body out of an answer to HEAD."""
+    """Django, with no body in an answer to HEAD. Neither it nor waitress leaves that out."""
 
     def __call__(self, environ: Any, start_response: Any) -> Any:
         response = super().__call__(environ, start_response)
@@ -33,7 +33,7 @@ class _Application(WSGIHandler):
 
 
 class _JsonErrorTask(ErrorTask):
-    """For the requests that never reach Django."""
+    """Answers in JSON the bad requests that never reach Django."""
 
     def execute(self) -> None:
         error: Any = self.request.error  # type: ignore[attr-defined, unused-ignore]
@@ -57,7 +57,7 @@ class _Channel(HTTPChannel):
 
 
 def web_server(listener: socket.socket, setup: Setup) -> Any:
-    """Its `run` serves until the process is interrupted."""
+    """Return a web server whose `run` serves until the process is interrupted."""
     server: Any = create_server(
         _Application(),  # type: ignore[arg-type, unused-ignore]
         sockets=[listener],

@@ -25,12 +25,12 @@ def practice_matches() -> QuerySet[Job]:
 
 
 def versions_of(account: Account) -> QuerySet[Upload]:
-    """Those that are still stored, from the latest."""
+    """Return the account's versions that are still stored, the latest first."""
     return Upload.objects.filter(account=account, status="entered", size__gt=0).order_by("-pk")
 
 
 def opponents_of(account: Account, playing: str | None) -> list[str]:
-    """Their own other versions by label, and every other bot by name."""
+    """List the account's other versions by label, and then every other bot by name."""
     own = versions_of(account).exclude(label=playing).values_list("label", flat=True)
     others = [*(bot.name for bot in field.house_bots()), *field.entered_names()]
     return [*own, *(name for name in others if name != account.name)]

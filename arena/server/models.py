@@ -12,21 +12,23 @@ from arena.server.setup import current
 WAITING = ("queued", "checking")
 UNFINISHED = ("queued", "running")
 PLAYED = ("played", "published")
-"""The states of a final that has a result."""
+"""The values of `ContestStatus.final` in which the final has a result."""
 
 
 class ContestStatus(models.Model):
     """The one row that says how the contest stands."""
 
     revision = models.IntegerField(default=0)
-    """It rises with each change that the background must act on, or whose loss must be noticed."""
+    """A count of the changes that the background must act on, or whose loss must be noticed."""
     invite = models.TextField(default="")
     configured_invite = models.TextField(default="")
-    """The config's, when it was last read. A new one there replaces `invite`."""
+    """The config's invitation when it was last read. A new one there replaces `invite`."""
     paused = models.BooleanField(default=False)
     final = models.TextField(default="")
-    """Empty until uploads have closed; then `due`, `played` or `published`. While a final is
-    being moved aside it is `discarded`, or `replaced` if another is to follow at once."""
+    """How far the final is: empty until uploads close, then `due`, `played` or `published`.
+
+    While it is moved aside it is `discarded`, or `replaced` if another is to follow at once.
+    """
     final_run = models.TextField(default="")
     """The identity of the run that was `played`, so that no other is taken for it."""
 
@@ -39,7 +41,7 @@ class ContestStatus(models.Model):
 
     @classmethod
     def change(cls, **values: Any) -> None:
-        """Call it in the transaction that makes the change."""
+        """Set these fields and raise the revision. Call it in the change's own transaction."""
         cls.objects.update(revision=models.F("revision") + 1, **values)
         transaction.on_commit(lambda: current().home.note_revision(cls.now().revision), robust=True)
 
@@ -53,7 +55,7 @@ class Account(AbstractBaseUser):
     USERNAME_FIELD = "key"
 
     name = models.TextField()
-    """An entrant's is also their bot's."""
+    """The name that is shown, which an entrant's bot has too."""
     key = models.TextField(unique=True)
     """The name as it is compared when someone signs in."""
     joined = models.DateTimeField(default=timezone.now)
@@ -62,7 +64,7 @@ class Account(AbstractBaseUser):
     bot_is_enabled = models.BooleanField(default=True)
 
     def owns(self, label: str | None) -> bool:
-        """Whether a version, such as `mine@2`, is theirs. A bare name may be a house bot's."""
+        """Tell whether a version, such as `mine@2`, is theirs. A bare name may be a house bot's."""
         name, _, number = (label or "").partition("@")
         return not self.is_organiser and name == self.name and number.isdecimal()
 
@@ -94,7 +96,7 @@ class Upload(models.Model):
 
     @property
     def source(self) -> str:
-        """What the store's record of its version calls it."""
+        """Return the name that the store's record of its version has for it."""
         return f"{self.file_name} (upload {self.pk})"
 
     @property
@@ -109,9 +111,9 @@ class Job(models.Model):
     created = models.DateTimeField(default=timezone.now)
     kind = models.TextField()
     subjects = models.JSONField(default=list)
-    """The two bots of a practice match; otherwise the run, `ladder` or `final`."""
+    """The two bots of a practice match, or else the run: `ladder` or `final`."""
     status = models.TextField(default="queued", db_index=True)
-    """Then `running`, and `done` or `failed`; and `removed` once it is no longer offered."""
+    """`queued`, `running`, then `done` or `failed`, and `removed` once it is no longer offered."""
     note = models.TextField(default="")
 
     @property
@@ -124,7 +126,7 @@ class RatingPoint(models.Model):
 
     bot = models.TextField(db_index=True)
     variant = models.TextField(default="")
-    """Empty for the table of all the ladder's games."""
+    """The variant's name, or empty for the table of all the ladder's games."""
     time = models.DateTimeField()
     version = models.TextField(null=True)
     mu = models.FloatField()

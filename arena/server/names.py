@@ -36,7 +36,8 @@ def is_usable(name: str) -> bool:
 
 
 def look_alike(first: str, second: str) -> bool:
-    """
+    """Tell whether a reader could take one name for the other.
+
     >>> look_alike("Ian", "lan"), look_alike("Zoë", "zoe"), look_alike("ian", "lan")
     (True, True, False)
     """
@@ -67,7 +68,7 @@ def _skeleton(text: str) -> str:
 
 @cache
 def _prototype(character: str) -> str:
-    """What Unicode's table of confusable characters has for it and all that look like it."""
+    """Return the text that stands for a character and all that Unicode says look like it."""
     from confusable_homoglyphs.confusables import confusables_data as table
 
     def entries(text: str) -> list[str]:

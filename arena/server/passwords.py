@@ -4,6 +4,6 @@ from django.contrib.auth.hashers import Argon2PasswordHasher
 
 
 class Hasher(Argon2PasswordHasher):
-    """OWASP's settings for Argon2id. Django's own take 100 MB for each sign-in under way."""
+    """Argon2id with OWASP's settings. Django's own take 100 MB for each sign-in under way."""
 
     memory_cost, time_cost, parallelism = 19 * 1024, 2, 1

@@ -79,7 +79,7 @@ def go_to(request: HttpRequest, address: str, news: str = "") -> HttpResponse:
 def refused(
     request: HttpRequest, refusal: Refusal, template: str = "", **context: Any
 ) -> HttpResponse:
-    """With a `template`, as that form again."""
+    """Answer with a refusal: as JSON, as an error page, or in the form `template` again."""
     text = str(refusal)
     if request.path.startswith(JSON_PATHS):
         response = json({"error": text}, refusal.status)

@@ -30,7 +30,7 @@ _LOST = "The server lost this when a backup was restored. Send it again."
 class _Disagreement(NamedTuple):
     text: str
     mend: Callable[[], object]
-    """It changes only the database."""
+    """A function that mends it, and changes only the database."""
 
 
 def require_agreement() -> None:
@@ -87,7 +87,7 @@ def _refused_uploads() -> set[tuple[int, str]]:
 
 
 def _disagreements() -> Iterator[_Disagreement]:
-    """Each is looked for only once those before it may have been mended."""
+    """Yield each disagreement. It is lazy, so that the caller can mend one before the next."""
     store = current().context.store
     if (noted := current().home.noted_revision()) > ContestStatus.now().revision:
         text = "The database lacks the server's latest changes."
@@ -121,7 +121,7 @@ def _lost_uploads() -> Iterator[_Disagreement]:
 
 
 def _unknown_uploads() -> Iterator[_Disagreement]:
-    """A folder without a receipt may be of a request that was cut short, and is left alone."""
+    # A folder without a receipt may be of a request that was cut short, and is left alone.
     known, receipts = set(Upload.objects.values_list("folder", flat=True)), {}
     for folder in current().home.uploads.iterdir():
         if folder.name not in known:
@@ -167,7 +167,7 @@ def _account(name: str) -> Account:
 
 
 def _add_upload(folder: Path, receipt: uploads.Receipt) -> None:
-    """Queue it. The checker finds its version, if that is in the store already."""
+    # It is queued. The checker finds its version, if that is in the store already.
     Upload.objects.create(
         pk=None if Upload.objects.filter(pk=receipt.id).exists() else receipt.id,
         account=_account(receipt.name),
@@ -191,7 +191,7 @@ def _add_version(code: Code, file_name: str) -> None:
 
 
 def _reserve_job_numbers(numbers: list[int]) -> None:
-    """Whose they were is not known, so they are shown to nobody."""
+    # Whose they were is not known, so they are shown to nobody.
     owner = accounts.organiser()
     Job.objects.bulk_create(
         Job(pk=number, account=owner, kind="unknown", status="removed") for number in numbers

@@ -45,7 +45,7 @@ def serve(
     scheduler: str | None,
     on_ready: Callable[[Links], object],
 ) -> None:
-    """Until it is interrupted. It sets Django up, so a process can do this once."""
+    """Serve a contest until interrupted. It sets Django up, so a process can call it only once."""
     context = Context()
     home, public_url = Home(context.store.home), _public_url(url)
     server_config = _with_options(read_server_config(config, context), sandbox, workers)

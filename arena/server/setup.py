@@ -1,4 +1,4 @@
-"""How a server was started. Both its processes have the same."""
+"""The settings that a server was started with, which both its processes share."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -18,7 +18,7 @@ class Setup:
     home: Home
     scheduler: str | None = None
     public_url: str = ""
-    """Where a reverse proxy offers it; or empty."""
+    """The address at which a reverse proxy offers the site, or empty."""
     host: str = "localhost"
     """The address that it listens on, as a URL writes it."""
     is_local: bool = True

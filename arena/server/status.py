@@ -15,6 +15,8 @@ class Progress(NamedTuple):
 
 
 class Activity(Struct, frozen=True):
+    """What the background process last said of its work."""
+
     settled_at: int = -1
     """The database's revision at which no game was due and the pages were up to date."""
     playing: tuple[tuple[str, str], ...] = ()
@@ -25,20 +27,20 @@ class Activity(Struct, frozen=True):
     final_is_held_up: bool = False
     held_up_uploads: tuple[int, ...] = ()
     troubles: tuple[str, ...] = ()
-    """For the organiser alone: they may name paths and quote bots."""
+    """What holds work up. Only the organiser sees these: they may name paths and quote bots."""
     start_failure: str = ""
     """The cause of a trouble that the server cannot start with."""
     is_ready: bool = False
 
 
 class Latest:
-    """In the process that serves the pages."""
+    """Holds the last `Activity` that the pages' process has heard."""
 
     activity = Activity()
 
 
 def public_status() -> dict[str, Any]:
-    """For anyone to see."""
+    """Return how the contest stands, as /api/v1/status shows it to anyone."""
     setup, activity = current(), Latest.activity
     uploads, practice, status = _waiting_at(ContestStatus.now().revision)
     final = status.final if status.is_open or status.final in PLAYED else "due"
@@ -60,7 +62,7 @@ def public_status() -> dict[str, Any]:
 
 @lru_cache(maxsize=1)
 def _waiting_at(revision: int) -> tuple[int, int, ContestStatus]:
-    """Uploads and practice matches. Whatever begins or ends one also changes the status."""
+    """Count the waiting uploads and practice matches. Any change to them raises the revision."""
     uploads = Upload.objects.filter(status__in=WAITING).count()
     practice = Job.objects.filter(kind="practice", status__in=UNFINISHED).count()
     return uploads, practice, ContestStatus.now()  # last, so that it is no older than the counts

@@ -27,8 +27,10 @@ _DIED = "The process that checks and plays the bots ended unexpectedly."
 
 
 class Background:
-    """It has its own interpreter, so that no game or ranking holds up a page. It ends when its
-    connection closes, and so however this process ends."""
+    """The background process, in its own interpreter so that no game or ranking holds up a page.
+
+    It ends when its connection closes, and so however this process ends.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
@@ -38,7 +40,7 @@ class Background:
         threading.Thread(target=self._listen, name="padan-supervisor", daemon=True).start()
 
     def require_ready(self) -> None:
-        """Raises if the ladder cannot be opened. A long one is still being read on return."""
+        """Wait for the ladder to open, and raise if it cannot. A long one may still be loading."""
         self._heard.wait(_READY_SECONDS)
         if not (activity := Latest.activity).is_ready and activity.start_failure:
             raise ArenaError(activity.start_failure)
@@ -92,7 +94,7 @@ class Background:
             self._log_new_troubles()
 
     def _log_new_troubles(self) -> None:
-        """One comes back with each try, and is logged again only after a while."""
+        # A trouble comes back with each try, so it is logged again only after a while.
         for trouble in Latest.activity.troubles:
             if monotonic() >= self._logged.get(trouble, 0):
                 self._logged[trouble] = monotonic() + _REMINDER_SECONDS

@@ -39,7 +39,7 @@ def bundle(name: str) -> bytes:
 
 @cache
 def _address_of(name: str) -> str:
-    """It changes with the content, so browsers may keep a bundle for ever."""
+    # The address changes with the content, so browsers may keep a bundle for ever.
     return f"/static/{name}?{hashlib.sha256(bundle(name)).hexdigest()[:10]}"
 
 

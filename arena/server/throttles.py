@@ -15,11 +15,11 @@ WRONG_PASSWORDS = RateLimitItemPerMinute(50, 5, "password")
 WRONG_INVITATIONS = RateLimitItemPerMinute(10, 5, "invitation")
 JOINS = RateLimitItemPerHour(500, 1, "join")
 SWITCHES = RateLimitItemPerHour(30, 1, "switch")
-"""Of version, by one entrant. Each costs the ladder a line in its journal and a new estimate."""
+"""An entrant's switches of version. Each costs the ladder a journal line and a new estimate."""
 
 _limiter = MovingWindowRateLimiter(MemoryStorage())
 one_at_a_time = threading.Lock()
-"""Held from `require` to `count`, so that tries sent at once cannot pass a limit together."""
+"""A lock to hold from `require` to `count`, so that tries sent at once cannot pass a limit."""
 
 
 def require(limit: RateLimitItem, *keys: str) -> None:

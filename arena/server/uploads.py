@@ -22,14 +22,14 @@ from arena.server.status import Latest
 from arena.temporary import remove_tree
 from arena.text import megabytes
 
+# No upload's own name begins with a dot.
 RECEIPT = ".receipt.json"
-"""No upload's own name begins with a dot."""
 _NAME_BYTES = 150
 _LEAST_BYTES = 4096
 
 
 class Receipt(msgspec.Struct):
-    """What is kept of an upload's row in its folder."""
+    """The copy of an upload's row that is kept in its folder."""
 
     id: int
     name: str
@@ -38,12 +38,12 @@ class Receipt(msgspec.Struct):
 
 
 class Allowance(NamedTuple):
-    """Of something that may be done so often in any 24 hours."""
+    """How often something may be done in any 24 hours, and when it was."""
 
     what: str
     most: int
     times: list[datetime]
-    """When it was done in the last 24, from the earliest."""
+    """When it was done in the last 24 hours, the earliest first."""
 
     @classmethod
     def of(cls, what: str, most: int, done: QuerySet[Upload] | QuerySet[Job]) -> "Allowance":
@@ -74,7 +74,7 @@ def playing_label(account: Account) -> str | None:
 
 
 def room_bytes(account: Account) -> int:
-    """The version that plays is not counted: it cannot be deleted to make room for the next."""
+    """Return the quota left. The playing version is not counted, since it cannot be deleted."""
     counted = Upload.objects.filter(account=account)
     if playing := playing_label(account):
         counted = counted.exclude(label=playing)
@@ -91,7 +91,7 @@ def too_large() -> Refusal:
 
 
 def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
-    """Once this returns, the file is on disk and will be checked."""
+    """Store a file and queue it for its check, or refuse it. On return it is safe on disk."""
     if file is None:
         raise Refusal(
             400, "No file came. Send the bot as a .py file or a zip, in the field `file`."
@@ -117,7 +117,7 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
 
 
 def own_upload(account: Account, number: int) -> Upload:
-    """Another's is answered as if it did not exist."""
+    """Return the account's upload of that number. Another's is refused as if it did not exist."""
     if (upload := Upload.objects.filter(pk=number, account=account).first()) is None:
         raise Refusal(404, "You have no upload of that number.")
     return upload
@@ -131,12 +131,15 @@ def own_version(account: Account, number: int) -> Upload:
 
 
 def place_in_queue(upload: Upload) -> int:
-    """From 1. At most: entrants take turns."""
+    """Return the upload's place in the queue, counted from 1.
+
+    It may be checked sooner, since entrants take turns.
+    """
     return Upload.objects.filter(status="queued", pk__lte=upload.pk).count()
 
 
 def is_stuck(upload: Upload) -> bool:
-    """Whether it waits because the machine has failed to check it, or has no room to."""
+    """Tell whether an upload waits because the machine has failed to check it, or has no room."""
     is_held_up = upload.pk in Latest.activity.held_up_uploads
     return upload.status in WAITING and (is_held_up or current().disk_is_low())
 
@@ -207,7 +210,7 @@ def _require_allowed(account: Account, size: int) -> None:
 
 
 def _safe_name(name: str) -> str:
-    """Its ending says what it is, and a module or a wheel needs the rest."""
+    """Return a safe name near the given one. Its ending matters, and so may the rest of it."""
     plain = re.sub(r"[^\w .+()!-]", "_", re.split(r"[/\\]", name)[-1])
     return plain.encode()[-_NAME_BYTES:].decode(errors="ignore").strip(" .-") or "bot"
 

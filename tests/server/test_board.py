@@ -17,7 +17,7 @@ CRASHES = "if 'staging' not in __file__: raise ValueError('old bug')"
 
 
 def give_months_of_history(site, name):
-    """@1 for 100 days; no rating for 30; @7 and @8 for an hour each; then @9 for 70 days."""
+    """Store @1 for 100 days, no rating for 30, @7 and @8 for an hour each, and @9 for 70 days."""
     start, rows = datetime.now(UTC) - timedelta(days=201), []
 
     def point(days, version, mu, games=60):

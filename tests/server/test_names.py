@@ -80,7 +80,7 @@ def test_names_that_will_not_do(name):
 
 
 def unlike(pairs):
-    """Those of the pairs that could both be in a name, and that pass as different."""
+    """Return the pairs that could both be in a name, and that pass as different."""
     names = [(f"ab{first}yz", f"ab{second}yz") for first, second in pairs]
     usable = [pair for pair in names if all(is_usable(tidy(name)) for name in pair)]
     assert len(usable) > 3000

@@ -10,7 +10,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture
 def open_site(browser, site):
-    """Afterwards it requires that no page raised anything, or asked any other host."""
+    """Give a function that opens a page, which must raise nothing and ask no other host."""
     context, problems = browser.new_context(timezone_id="Asia/Tokyo", locale="en-GB"), []
     context.set_default_timeout(60_000)
 

@@ -25,7 +25,7 @@ def files_of(site):
 
 
 def recovered(site):
-    """What the start that was refused said, and what the recovery said."""
+    """Recover, and return what the refused start said and what the recovery said."""
     before, arena = files_of(site), site.workspace
     refusal = arena("serve", "contest.yaml", "--port", 0, status=1).stderr
     assert "Nothing has been deleted" in refusal

@@ -63,8 +63,7 @@ def screen(request):
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page, and afterwards requires that it raised nothing, and loaded nothing but its
-    own files."""
+    """Give a function that opens a page, which must raise nothing and load only its own files."""
     permissions = ["clipboard-read", "clipboard-write"]
     context, problems = browser.new_context(offline=True, permissions=permissions), []
 

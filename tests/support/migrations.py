@@ -14,7 +14,7 @@ from arena.server.setup import Setup
 
 
 def configure(folder):
-    """Sets Django up in this process, as for a server whose home is `folder`."""
+    """Set Django up in this process, as for a server whose home is `folder`."""
     (home := Home(Path(folder))).create()
     config = read_server_config(None, Context(folder))
     settings.configure(Setup(config=config, home=home))

@@ -31,7 +31,7 @@ def zip_of(files):
 
 
 def new_code(*parts, **named):
-    """A bot that differs from every other."""
+    """Return the code of a bot that differs from every other."""
     return f"{bot_source(*parts, **named)}\n# {next(_numbers)}\n"
 
 
@@ -52,7 +52,7 @@ class Visitor:
         self.session.trust_env = False
 
     def ask(self, method, path, status=200, **options):
-        """The token goes only to the API. With `status` None, any answer will do."""
+        """Send a request, and require `status` unless it is None. Only the API gets the token."""
         headers = options.pop("headers", {})
         if self.token and path.startswith("/api/"):
             headers["Authorization"] = f"Bearer {self.token}"
@@ -74,7 +74,7 @@ class Visitor:
         return self.get(f"/api/v1{path}", **fields).json()
 
     def post(self, path, status=303, files=None, **fields):
-        """A form, from a page that has just been loaded."""
+        """Send a form, as from a page that has just been loaded."""
         fields.setdefault("csrfmiddlewaretoken", self.form_token())
         return self.ask("POST", path, status, data=fields, files=files)
 
@@ -105,7 +105,7 @@ class Visitor:
         return result
 
     def finished(self, response):
-        """The address of the job that `response` leads to, once it has ended."""
+        """Wait for the job that `response` leads to, and return its address."""
         path = response.headers["Location"]
         wait_for(lambda: 'data-live="quick"' not in self.get(path).text, 120, every=0.2)
         return path
@@ -123,7 +123,7 @@ class Site:
         self.workspace.write("contest.yaml", yaml.safe_dump(config))
 
     def start(self):
-        """On the same port as before, if any."""
+        """Start the server, on the same port as before if it has run already."""
         port, said = urlsplit(self.url).port if self.url else 0, self.workspace.base / "said"
         with said.open("w") as out:
             self.process = self.workspace.start(
@@ -171,7 +171,7 @@ class Site:
         self.wait_until(**then)
 
     def file(self, kind, run="ladder"):
-        """The address of one of the organiser's files, once it is made."""
+        """Have one of the organiser's files made, and return its address."""
         return self.organiser.finished(self.organiser.post("/organiser/files", kind=kind, run=run))
 
     def wait_until(self, seconds=120, **wanted):
@@ -185,7 +185,7 @@ class Site:
             raise
 
     def settle(self):
-        """By name, the leaderboard's rows once no game is due."""
+        """Wait until no game is due, and return the leaderboard's rows by name."""
         self.wait_until(settled=True)
         return {row["name"]: row for row in self.stranger.api("/leaderboard")["standings"]}
 
@@ -197,7 +197,7 @@ class Site:
         return [entry for entry in map(json.loads, lines) if entry["type"] == kind]
 
     def stop(self, how="terminate"):
-        """Only the first process is signalled. All the others must end with it."""
+        """Signal only the first process, and require that all the others end with it."""
         family = self.process.children(recursive=True)
         with suppress(psutil.NoSuchProcess):
             getattr(self.process, how)()
@@ -207,5 +207,5 @@ class Site:
 
 
 def after_the_check(play):
-    """A bot that runs `play` on the ladder, and not while it is checked."""
+    """Return a bot that runs `play` on the ladder, and not while it is checked."""
     return new_code(f"if 'staging' not in __file__:\n    {play}")

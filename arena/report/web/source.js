@@ -19,7 +19,7 @@ const partOf = (name) => new Promise((resolve, reject) => {
   document.head.append(script);
 });
 
-// In columns, since there may be millions.
+// Loads the list of games. It is kept in columns, since there may be millions.
 const listedGames = () => once("list", async () => {
   const { perRun, rows, causes, places, gists } = await partOf("list");
   const size = perRun.reduce((sum, count) => sum + count, 0);
@@ -89,7 +89,7 @@ function matchingRows(list, { variant, bot, opponent, outcome, replays }) {
   return rows;
 }
 
-// How many such games the tables count. Null for forfeits, which they do not count by match.
+// Returns how many such games the tables count, or null for forfeits, which they do not count by match.
 function playedCount({ variant, bot, opponent, outcome }) {
   if (outcome === "forfeit" || outcome === "fault") return null;
   const { records } = source.table(variant);
@@ -111,7 +111,7 @@ const source = {
     return unpackTable(data.tables[Math.max(0, this.tableVariants.indexOf(variant))], data.bots);
   },
 
-  // One page of the games that match, how many are `listed`, and how many were `played`.
+  // Returns one page of the games that match, how many are `listed`, and how many were `played`.
   async games(filter, page, size) {
     const list = await listedGames();
     const rows = matchingRows(list, filter);
@@ -126,7 +126,7 @@ const source = {
     return groupFaults(matchingRows(list, { bot, variant, outcome: "fault" }).map((row) => gameAt(list, row)));
   },
 
-  // With its `deals`, `detail` and `mirror` if it has a replay. Null if it is not listed.
+  // Returns a game, or null if it is not listed. One with a replay has `deals`, `detail` and `mirror`.
   async game(id, run = 1) {
     const list = await listedGames();
     const row = list.id.findIndex((own, at) => own === id && list.run[at] === run);

@@ -21,7 +21,7 @@ _LONGEST_WAIT = 120
 
 
 class Checking:
-    """Several threads may take steps at once. Each entrant's uploads go one by one, in order.
+    """Checks the waiting uploads, on several threads at once but each entrant's in order.
 
     Only the check's own verdict, or the organiser, refuses an upload. After any other failure it
     keeps its place and its file, and is tried again.
@@ -33,7 +33,7 @@ class Checking:
         self._last_turns: dict[int, float] = {}
         self._unrecorded: dict[int, SubmitResult] = {}
         self.waits: dict[int, float] = {}
-        """By the number of each upload that is held up, the seconds between its tries."""
+        """The seconds between the tries of each upload that is held up, by its number."""
 
     def step(self) -> bool:
         if (upload := self._take()) is None:

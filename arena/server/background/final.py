@@ -36,7 +36,7 @@ class Final:
         return is_wanted and status.revision != self._impossible_at
 
     def close_if_late(self) -> None:
-        """An upload is accepted in a transaction too, so none can slip in after this one."""
+        """Close uploads after the deadline. Each is accepted in a transaction, so none slips in."""
         if not self._shared.status.final and not self._shared.status.is_open:
             _advance("", "due")
             self._shared.refresh()
@@ -98,7 +98,7 @@ class Final:
 
 
 def _advance(before: str, after: str, **values: str) -> None:
-    """Unless the organiser has done something else meanwhile."""
+    """Move the final from one phase to the next, unless the organiser has changed it meanwhile."""
     with transaction.atomic():
         if ContestStatus.now().final == before:
             ContestStatus.change(final=after, **values)

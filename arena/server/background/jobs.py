@@ -32,7 +32,7 @@ class _OutOfTime(Exception):
 
 
 class Jobs:
-    """Each of its kinds of step is for one thread. What a stop cuts short is begun again."""
+    """Does the queued jobs, with a thread for each public method. One cut short is begun again."""
 
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup = shared, shared.setup
@@ -45,7 +45,7 @@ class Jobs:
         return self._do_next(Job.objects.filter(kind__in=("grades", "report")), self._make)
 
     def find_copies(self) -> bool:
-        """Every bot plays for it, so the other files do not wait behind it."""
+        # Every bot plays for this, so it has its own thread and no other file waits behind it.
         return self._do_next(Job.objects.filter(kind="copies"), self._make)
 
     def _do_next(self, jobs: QuerySet[Job], do: Callable[[Job], str]) -> bool:
@@ -80,7 +80,7 @@ class Jobs:
         return True
 
     def _play(self, job: Job) -> str:
-        """On cards of its own, in a run that no rating counts."""
+        """Play a practice match on cards of its own, unrated, and return a note for its page."""
         setup, deadline, note = self._setup, monotonic() + PRACTICE_SECONDS, ""
         known = {bot.name: bot for bot in (*field.house_bots(), *field.entered_bots())}
         own = {name: BotSpec(name, name) for name in job.subjects if job.account.owns(name)}

@@ -22,7 +22,7 @@ from arena.server.templates import render
 
 
 class Publisher:
-    """Nothing that a bot wrote or said goes into the leaderboard's files."""
+    """Follows a run's log and writes its `Served` files. The leaderboard's hold no bot's text."""
 
     def __init__(self, folder: Path) -> None:
         self._files, self._run = Served(folder), FollowedRun(folder)
@@ -30,7 +30,7 @@ class Publisher:
         self._list = GameListWriter(self._files.games, folder)
 
     def read_on(self) -> bool:
-        """List some more of the log's games. False once there are no more."""
+        """List some more of the log's games, and return whether there may be more."""
         has_more = self._run.read_on(lambda game: self._list.add(game, self._run.log.game_start))
         self._list.commit()
         return has_more
@@ -64,7 +64,7 @@ class Publisher:
 
 
 def publish_whole(folder: Path) -> None:
-    """For a run that has ended."""
+    """Write the served files of a run that has ended."""
     with closing(Publisher(folder)) as publisher:
         while publisher.read_on():
             pass

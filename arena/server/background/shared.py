@@ -1,4 +1,4 @@
-"""What the background threads share: the contest's state, and waiting for it to change."""
+"""What the background threads share: the contest's status, and waiting for it to change."""
 
 import logging
 import threading
@@ -26,7 +26,7 @@ class Shared:
         self.setup, self.stopping = setup, stopping
         self.status, self.disk_is_low = ContestStatus.now(), False
         self.troubles: dict[str, str] = {}
-        """The cause, by the work that is held up."""
+        """Why each piece of work is held up, by its name."""
         self._changed, self._changes = threading.Condition(), 0
 
     @property
@@ -51,7 +51,7 @@ class Shared:
             self._changed.notify_all()
 
     def repeat(self, work: str, step: Callable[[], bool]) -> None:
-        """Until the end. `step` says whether it has more to do at once."""
+        """Call `step` until the server stops. When it returns False, wait for a change first."""
         while not self.stopping.is_set():
             seen = self._changes
             self.troubles.pop(work, None)
@@ -61,7 +61,7 @@ class Shared:
                         self._changed.wait(_RETRY_SECONDS)
 
     def attempt(self, work: str, step: Callable[[], bool]) -> bool:
-        """A failure holds up only that work, and the organiser is told of it."""
+        """Call `step` and return its result. If it fails, note the trouble and return False."""
         try:
             return step()
         except Stopped:

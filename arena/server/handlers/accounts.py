@@ -14,7 +14,7 @@ from arena.server.settings import MIN_PASSWORD_LENGTH
 
 _HINTS = {"name_rule": names.RULE, "min_password": MIN_PASSWORD_LENGTH}
 _LINK_USED_AT, _LINK_PROOF_SECONDS = "link_used_at", 3600
-"""For so long after using the printed link, the organiser may replace a forgotten password."""
+"""How long after using the printed link the organiser may replace a forgotten password."""
 _PASSWORDLESS_SESSION = 365 * 86400
 
 

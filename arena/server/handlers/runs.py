@@ -31,7 +31,7 @@ _MOST_OUTPUTS, _EARLIER_OUTPUTS = 100, 3
 
 
 class _Run(NamedTuple):
-    """One that the asker may see."""
+    """A run that the asker may see."""
 
     key: str
     files: Served

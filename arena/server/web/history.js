@@ -22,7 +22,7 @@ function momentText(time, span) {
   return new Date(1000 * time).toLocaleString([], style);
 }
 
-// The times for which one version had a rating. Each has its `points`, and lasts until `end`.
+// Splits the points into stretches in which one version had a rating. Each lasts until its `end`.
 function stretchesOf(points) {
   const stretches = [];
   points.forEach((point, at) => {
@@ -35,7 +35,7 @@ function stretchesOf(points) {
   return stretches;
 }
 
-// A label stands over the middle of its own version, and only if it fits there.
+// Marks the start of each version, and puts its label over its middle if that fits.
 function versionLabels(stretches, x, y) {
   const spans = [];
   for (const { version, start, end } of stretches) {
@@ -50,7 +50,7 @@ function versionLabels(stretches, x, y) {
   });
 }
 
-// A rating holds until the next point, so the line is made of steps.
+// Draws the chart. A rating holds until the next point, so the line is made of steps.
 function historyChart(points, width) {
   const { height, left, right, top, bottom } = CHART;
   const [stretches, rated, latest] = [stretchesOf(points), points.filter(({ games }) => games), points.at(-1)];

@@ -14,7 +14,7 @@ async function ask(path, fields = {}) {
   return answer;
 }
 
-// Games that have ended since the board was made are left out, so that a list agrees with its figures.
+// Asks for games, without those that ended after the board was made, so that a list agrees with its figures.
 const askGames = (fields) => ask("/api/v1/games", { ...fields, log_bytes: live.data.log_bytes });
 
 const listedGame = (game) => ({
@@ -60,7 +60,7 @@ const source = {
     };
   },
 
-  // What the server adds to a bot's page.
+  // Returns what the server adds to a bot's page.
   async moreOf(bot, chosen) {
     const link = (href, text) => element("a", { class: "button", href }, text);
     const links = bot === ownName ? [link("/mine", "Versions and practice"), link(`/output?run=${runKey}`, "What it printed")]
@@ -95,7 +95,7 @@ function showFacts() {
   byId("facts").textContent = [...counts, live.statusText].filter(Boolean).join(" · ");
 }
 
-// Not under a finger or a pointer that is about to choose. `:hover` would stay on after a tap.
+// The board is not replaced under a finger or a pointer. `:hover` would stay on after a tap.
 const notePointer = () => { live.pointedAt = performance.now(); };
 byId("report").addEventListener("pointerdown", notePointer);
 byId("list").addEventListener("pointermove", notePointer);

@@ -36,7 +36,7 @@
     showLocalTimes();
   }
 
-  // A file that was asked for is saved once it is ready, but not again on a later visit.
+  // Saves a file that was asked for once it is ready, but not again on a later visit.
   function followReadyLink() {
     const link = document.querySelector("[data-follow]");
     if (!link || history.state?.followed) return;

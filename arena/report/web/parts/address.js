@@ -7,8 +7,8 @@ const numberOf = (text, fallback) => (/^\d+$/.test(text) ? +text : text === "las
 let address = {};
 const drawing = { draw: null, turn: 0, busy: false, timer: 0 };
 
-// `draw` may wait for data. It is told whether the reader has gone elsewhere meanwhile, and
-// returns the element at which a new visit to this address should begin.
+// Calls `draw` now and whenever the address changes. It may wait for data, so it is told whether the
+// reader has gone elsewhere meanwhile. It returns the element at which a new visit should begin.
 function followAddress(draw) {
   drawing.draw = draw;
   history.scrollRestoration = "manual";
@@ -16,7 +16,7 @@ function followAddress(draw) {
     address = fieldsOf(location.hash);
     redraw(history.state);
   };
-  // Not hashchange, which comes later: the old address could be stored over the new one by then.
+  // hashchange would come too late: the old address could be stored over the new one by then.
   addEventListener("popstate", arrive);
   addEventListener("pageshow", (event) => event.persisted && arrive());
   addEventListener("scroll", () => {
@@ -41,7 +41,7 @@ function goTo(fields, { replace = false, moves = false } = {}) {
   return redraw(moves ? null : { stay: true });
 }
 
-// For a change that has been drawn already, and that Back should pass over.
+// Changes the address without drawing, and with no step for Back.
 function setAddress(fields) {
   address = fieldsOf(hrefOf(fields));
   store(history.state);

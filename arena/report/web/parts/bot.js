@@ -37,7 +37,7 @@ function opponentRow(table, opponent, record, here) {
     element("td", {}, marginText(record)));
 }
 
-// `back` is the address of the leaderboard, if the page has one.
+// Draws a bot's page. `back` is the address of the leaderboard, if the page has one.
 async function drawBot(source, { entrant, variant }, isStale, back) {
   const table = source.table(variant);
   const [standing, records] = [table.standings.get(entrant), table.records.get(entrant)];

@@ -3,7 +3,7 @@ const thousands = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
 const clamp = (value, most) => Math.max(0, Math.min(value, most));
 
-// Strings become text nodes, so no name or message is ever read as markup.
+// Makes an element. Strings become text nodes, so no name or message is ever read as markup.
 function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -13,10 +13,10 @@ function element(tag, attributes = {}, ...children) {
 
 const nameNode = (name) => element("bdi", {}, name);
 
-// Not `disabled`: that would drop the keyboard's focus.
+// Marks a control as having nothing to do. `disabled` would drop the keyboard's focus.
 const setIdle = (id, idle) => byId(id).setAttribute("aria-disabled", idle);
 
-// A game has `players` and `score` by seat, a `winner` (a seat, or null) and perhaps a `fault`.
+// Says how a game ended. Its `winner` is a seat, or null for a draw.
 function resultNodes({ players, winner, fault }) {
   if (fault) return [nameNode(players[1 - winner]), ` forfeits: ${fault.kind}`];
   return winner === null ? ["Drawn"] : [nameNode(players[winner]), " wins"];
@@ -27,7 +27,7 @@ const gamesOf = ({ wins, losses, draws }) => wins + losses + draws;
 const shareOf = (record) => (record.wins + record.draws / 2) / gamesOf(record);
 const marginText = ({ margin }) => (margin === null ? "–" : (margin > 0 ? "+" : "") + margin.toFixed(2));
 
-// Halves are rounded away from 50, so that a match's two cells add up to 100.
+// Returns the share won in percent. Halves round away from 50, so a match's two cells add up to 100.
 function percentOf(record) {
   const lead = shareOf(record) - 0.5;
   return 50 + Math.sign(lead) * Math.round(100 * Math.abs(lead) + 1e-9);
@@ -39,7 +39,7 @@ function shareColour(record) {
   return `background:color-mix(in srgb,${colour},var(--paper))`;
 }
 
-// Each is a text and a value. A list that is the same is left alone, since it may be open.
+// Fills a select from pairs of text and value. An unchanged one is left alone, since it may be open.
 function setOptions(id, options) {
   const present = [...byId(id).options].map((option) => [option.textContent, option.value]);
   if (JSON.stringify(present) !== JSON.stringify(options)) byId(id).replaceChildren(...options.map((one) => new Option(...one)));

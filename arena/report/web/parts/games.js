@@ -3,7 +3,7 @@ const PAGE_SIZE = 16;
 const gameList = { page: 0, lastPage: 0 };
 const linkId = ({ id, run }) => `open-${run ? `${run}-` : ""}${id}`;
 
-// It keeps the filters, for the way back. A forfeit opens at its fault, and `bot` sits nearest.
+// Returns a game's link, which keeps the filters. A forfeit opens at its fault, and `bot` sits nearest.
 function gameHref(game, bot) {
   const place = game.fault ? { deal: "last", step: "last" } : {};
   return hrefOf({ ...address, game: game.id, run: game.run, ...place, near: game.players[1] === bot ? 1 : null });
@@ -64,21 +64,21 @@ function heldText({ total, listed, replays, note }) {
     element("code", {}, "arena report --folder"), " writes a report with them all."];
 }
 
-// The address's `fields`, less the `unknown` ones that name a bot or variant that is not there.
+// Returns the address's `fields`, less the `unknown` ones that name a bot or variant that is not there.
 function knownFields(source) {
   const known = { variant: source.tableVariants, bot: source.bots, opponent: source.bots, entrant: source.bots };
   const unknown = Object.keys(known).filter((key) => address[key] && !known[key].includes(address[key]));
   return { unknown, fields: Object.fromEntries(Object.entries(address).filter(([key]) => !unknown.includes(key))) };
 }
 
-// Returns the number of its table.
+// Selects a variant, and returns the number of its table.
 function showVariant(source, { variant }) {
   byId("variant").selectedIndex = Math.max(0, source.tableVariants.indexOf(variant));
   byId("variant").onchange = ({ target }) => filterBy({ variant: source.tableVariants[target.selectedIndex] });
   return byId("variant").selectedIndex;
 }
 
-// Returns where a visit begins: at the game that was `left`, at a filtered list, or at the top.
+// Draws the list, and returns where a visit begins: the game that was `left`, a filtered list, or the top.
 async function drawGames(source, fields, isStale, left) {
   if (isStale()) return null;
   const filter = showFilters(source, fields);

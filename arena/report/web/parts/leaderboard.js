@@ -1,4 +1,4 @@
-// The tables are in the page already. This shows one of them, and the rows that a search finds.
+// Shows one of the tables that are in the page already, and in it the rows that a search finds.
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function showLeaderboard(tableNumber) {

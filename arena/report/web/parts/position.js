@@ -1,5 +1,5 @@
-// The decision that follows a step of a replay, as arena/game/position_text.py writes it.
-// Null if no move follows in this deal.
+// Returns the decision that follows a step of a replay, as arena/game/position_text.py writes it,
+// or null if no move follows in this deal.
 function positionAfter(game, deal, at) {
   const next = deal.steps[at + 1];
   if (!next || (next.fault && !next.fault.onOwnTurn)) return null;

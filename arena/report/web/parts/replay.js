@@ -17,7 +17,7 @@ function unlistedText({ listed, total, hidden }, id) {
   return listed < total ? `This page does not list game ${id}: it lacks room for some.` : `This page has no game ${id}. ${cause}`;
 }
 
-// `fields` name the position: #game=17&deal=2&step=5&seat=0
+// Opens a game at the position that `fields` name: #game=17&deal=2&step=5&seat=0
 async function showGame(source, fields, isStale = () => false) {
   let [game, problem] = [null, unlistedText(source.counts, fields.game)];
   try {
@@ -43,7 +43,7 @@ async function showGame(source, fields, isStale = () => false) {
   return byId("replay-title");
 }
 
-// Returns the `id` and `run` of the game that was open, if any.
+// Closes the replay, and returns the `id` and `run` of the game that was open, if any.
 function hideGame() {
   const left = replay.asked;
   replay.game = replay.asked = null;
@@ -74,7 +74,7 @@ function go(deal, step) {
   setAddress({ ...address, ...positionFields(replay) });
 }
 
-// Where each card lies after the steps so far.
+// Returns where each card lies after the steps so far.
 function tableNow() {
   const deal = replay.game.deals[replay.deal];
   const table = { deal, taken: [[], []], inHand: [null, null], played: new Set(), trick: [null, null], step: deal.steps[0] };
@@ -135,7 +135,7 @@ function captionOf({ step: { seat, pile, card, taker, fault, trump }, trick, isN
   return taker === seat ? [...played, " and takes the trick."] : [...played, ". ", name(taker), " takes the trick."];
 }
 
-// A message may name cards that are still hidden, so it waits for its own step.
+// Draws a game's forfeit. Its message may name cards that are still hidden, so it waits for its own step.
 function drawFault(game, isReached = true) {
   byId("forfeit").hidden = !game?.fault;
   if (!game?.fault) return;
@@ -149,7 +149,7 @@ function drawFault(game, isReached = true) {
   note.replaceChildren(...(!isReached ? [jump] : hasMessage && !game.detail ? [commandFor(game), " has the whole message."] : []));
 }
 
-// At a fault it is the one in which the bot failed. It names a seat's cards, so those must be open.
+// Shows the next decision as text, or the one at which a bot failed, if that seat's cards are open.
 function drawPosition(isAtFault) {
   const { game, deal, step } = replay;
   const position = positionAfter(game, game.deals[deal], step - isAtFault);
@@ -184,7 +184,7 @@ function seeAs(seat) {
   go(replay.deal, replay.step);
 }
 
-// The bot that is being followed has the other seat there.
+// Opens the mirrored game, and follows the same bot into its other seat.
 async function openMirror() {
   const { game: { mirror }, deal, seat, near } = replay;
   if (!mirror?.hasReplay) {

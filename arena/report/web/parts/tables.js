@@ -1,6 +1,6 @@
-// What every source makes of the tables and the forfeits that it is given.
+// Unpacks tables and groups forfeits, for every kind of source.
 
-// Its bots in `order`, their `standings` as text, and their `records` against each other.
+// Returns a table's bots in `order`, their `standings` as text, and their `records` against each other.
 function unpackTable(table, bots) {
   const order = table.order.map((bot) => bots[bot]);
   table.unpacked ??= {
@@ -13,10 +13,10 @@ function unpackTable(table, bots) {
 
 const sortedNames = (names) => [...names].sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
 
-// The variant of each table; null for the one over all variants.
+// Returns the variant of each table, with null for the one over all variants.
 const tableVariantsOf = ({ tables = [], variants }) => tables.map((table) => variants[table.variant]?.[0] ?? null);
 
-// By what they say, cards and numbers aside. Each group has its `count` and one `game`.
+// Groups forfeits by what they say, cards and numbers aside. Each group has its `count` and one `game`.
 function groupFaults(games) {
   const groups = new Map();
   for (const game of games) {
