@@ -73,3 +73,6 @@ class Served:
         self.leaderboard = self.folder / "leaderboard.json"
         self.board = self.folder / "board.html"
         self.games = self.folder / "games.sqlite"
+
+    def exist(self) -> bool:
+        return self.board.exists() and self.leaderboard.exists()

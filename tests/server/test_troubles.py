@@ -49,7 +49,7 @@ def test_a_full_disk_refuses_only_what_is_over_its_quota(arena):
         filler.write_bytes(bytes(30 * 2**20))
     wait_for(lambda: "from ann, is held up" in site.log)
     filler.unlink()
-    assert ann.result(sent)["label"] == "ann@1"
+    assert (result := ann.result(sent))["label"] == "ann@1", result
 
     bomb = zip_of({"bot.py": new_code(), "table.bin": bytes(60 * 2**20)})
     assert "unpacks to 60.1 MB or more" in ann.upload(bomb, "bot.zip", "refused")["reason"]

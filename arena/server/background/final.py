@@ -48,7 +48,7 @@ class Final:
         elif status.final == "due":
             if self._shared.may_play and not Upload.objects.filter(status__in=WAITING).exists():
                 self._play(status)
-        elif status.final and not Served(self._folder).board.exists():
+        elif status.final and not Served(self._folder).exist():
             publish_whole(self._folder)
         return False
 

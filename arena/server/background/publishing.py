@@ -54,9 +54,10 @@ class Publisher:
             "time": timezone.now().timestamp(),
         }
         self._list.set_counted(results.games["id"])
-        write_private(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
         html = render("board.html", board=board, faults=faults, data=data, is_ladder=is_ladder)
         write_private(self._files.board, html.encode())
+        # Last, so that the page is there once the API or the organiser's notice has these figures.
+        write_private(self._files.leaderboard, msgspec.json.encode(leaderboard_data(board)))
         return board
 
     def close(self) -> None:
