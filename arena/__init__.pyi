@@ -26,15 +26,12 @@ from .api import withdraw as withdraw
 from .api import write_report as write_report
 from .catalog.code import Code as Code
 from .catalog.code import Provenance as Provenance
-from .catalog.entrants import BotSpec as BotSpec
 from .classroom.grades import Grade as Grade
-from .config.model import Config as Config
 from .context import Context as Context
 from .errors import ArenaError as ArenaError
 from .errors import UsageError as UsageError
 from .formats.base import Format as Format
 from .formats.base import Pairing as Pairing
-from .formats.base import Stage as Stage
 from .formats.results import MatchResult as MatchResult
 from .game import PACK as PACK
 from .game import Card as Card
@@ -53,6 +50,9 @@ from .game import parse_position as parse_position
 from .game import sample_state as sample_state
 from .game.rules import Variant as Variant
 from .limits import Limits as Limits
+from .log.config import BotSpec as BotSpec
+from .log.config import Config as Config
+from .log.config import Stage as Stage
 from .log.journal import Replay as Replay
 from .log.journal import SetAside as SetAside
 from .log.placings import BracketMatch as BracketMatch

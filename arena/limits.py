@@ -1,6 +1,11 @@
 """The limits that an organiser sets for every bot."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+Level = Literal["strict", "process", "none"]
+"""How closely a sandbox confines a bot."""
 
 
 class Limits(Struct, frozen=True):

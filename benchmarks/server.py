@@ -15,10 +15,11 @@ import msgspec
 
 from arena import DealRecord, Rules, Variant
 from arena.catalog.snapshots import size_of
+from arena.formats.base import MatchPlan
 from arena.log.journal import JournalWriter, read_journal
 from arena.log.reading import read_run
 from arena.players.referee import deal_game
-from arena.tournament.matches import Matches, MatchPlan
+from arena.tournament.matches import Matches
 from benchmarks.measuring import randoms, seconds, show
 from tests.support.games import played
 from tests.support.server import Site, Visitor, new_code

@@ -13,8 +13,7 @@ from msgspec import Struct
 from arena.analysis.first_differences import Kind, Parting, mirrored_deals
 from arena.errors import ArenaError, UsageError
 from arena.game import PILES, format_position
-from arena.log.records import GameRecord
-from arena.log.verifying import BadGame, replay
+from arena.log.records import BadGame, GameRecord, replay
 from arena.ranking.intervals import Estimate, Ratio, ratios
 from arena.ranking.matched_deals import pairs_of
 from arena.ranking.stored_games import StoredGames

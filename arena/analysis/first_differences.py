@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from arena.game import Card, Move, PlayedDeal
-from arena.log.records import GameRecord
-from arena.log.verifying import replay
+from arena.log.records import GameRecord, replay
 
 Kind = Literal["pile", "lead", "reply"]
 

@@ -1,12 +1,11 @@
-"""A run as flat rows, by game, deal or trick. docs/analysis.md explains each column."""
+"""A run as flat rows, by game, deal or trick. docs/research.md explains each column."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from arena.game import PILES, format_cards
-from arena.log.records import GameRecord
-from arena.log.verifying import replay
+from arena.log.records import GameRecord, replay
 
 Row = tuple[object, ...]
 

@@ -66,7 +66,7 @@ def export(
         ArenaError: if the log is damaged. A file that was at `out` is then as it was.
     """
     from arena.analysis.rows import LAYOUTS
-    from arena.log.verifying import BadGame
+    from arena.log.records import BadGame
     from arena.ranking.stored_games import StoredGames
     from arena.report.grids import as_csv
     from arena.report.saving import Output, csv_file

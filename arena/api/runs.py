@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import arena
-from arena.config.model import MAX_WORKERS, Config
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
 from arena.errors import UsageError
+from arena.log.config import MAX_WORKERS, Config
 from arena.log.files import find_run
 from arena.log.reading import GameLog, read_run
 from arena.ranking.comparison import Comparison, Judge, Question

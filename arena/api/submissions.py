@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena.api.runs import PathLike, checked_workers
 from arena.building.preparing import Preparer
 from arena.catalog.code import Code
-from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.catalog.entrants import Entrant, strangers
 from arena.catalog.folders import split_command
 from arena.config.contest import Contest
 from arena.config.document import document_of
@@ -20,14 +20,14 @@ from arena.config.variants import read_variant
 from arena.context import Context
 from arena.errors import UsageError
 from arena.game import Rules, Variant
-from arena.limits import Limits
+from arena.limits import Level, Limits
+from arena.log.config import BotSpec
 from arena.progress import Status
 from arena.sandbox import machine
 from arena.sandbox.levels import level_in_force
-from arena.sandbox.limits import Level
 from arena.submissions.check.checking import CheckResult, CheckStep
 from arena.submissions.check.examining import Examiner
-from arena.submissions.check.games import Plan
+from arena.submissions.check.games import CheckGames
 from arena.submissions.submitting import Request, SubmitResult, Submitter
 from arena.text import printable
 
@@ -273,7 +273,7 @@ def examiner_for(
         contest = replace(contest or Contest(), allow_reference_code=True)
     listed = [variants] if isinstance(variants, str | Mapping) else variants
     given = [read_variant(document_of(one), context.plugins) for one in listed]
-    plan = Plan([variant.rules for variant in given or chosen])
+    plan = CheckGames([variant.rules for variant in given or chosen])
     checked = read_limits(document_of({} if limits is None else limits), others)
     return Examiner(context, _level(sandbox), checked, plan, status.show, contest)
 

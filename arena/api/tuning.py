@@ -6,10 +6,10 @@ from typing import Any
 
 import arena
 from arena.api.runs import PathLike, run_options
-from arena.config.model import MAX_GAMES
 from arena.config.reading import comparison_config
 from arena.context import Context
 from arena.errors import UsageError
+from arena.log.config import MAX_GAMES
 from arena.tuning.extra import require_optuna
 
 _LEAST_BUDGET = 200

@@ -19,12 +19,13 @@ from arena.building.commands import compile_in_place
 from arena.building.work_area import WorkArea
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import SUBMITTED, Code
-from arena.catalog.entrants import BotSpec, Entrant
+from arena.catalog.entrants import Entrant
 from arena.catalog.folders import read_code
 from arena.catalog.snapshots import copy_code, digest_of, keep_snapshot
 from arena.errors import ArenaError
+from arena.limits import Level
+from arena.log.config import BotSpec
 from arena.sandbox.levels import level_in_force
-from arena.sandbox.limits import Level
 from arena.temporary import TemporaryFolder
 
 

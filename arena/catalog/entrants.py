@@ -8,17 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.catalog.code import Code
-from arena.log.records import BotRecord
-
-
-class BotSpec(Struct, frozen=True, omit_defaults=True):
-    """What a config asks for: a `bot` from the catalog, or a `path`, a `command` or both."""
-
-    name: str
-    bot: str | None = None
-    path: str | None = None
-    command: tuple[str, ...] = ()
-    options: dict[str, Any] = {}
+from arena.log.run_record import BotRecord
 
 
 class Entrant(Struct, frozen=True):

@@ -18,7 +18,7 @@ _CHANGED_BY_EXCEL = re.compile(r"0\d+|\d{12,}")
 
 
 class Grade(Struct, frozen=True, kw_only=True):
-    """One student's row. docs/feedback.md explains each field."""
+    """One student's row. docs/classes.md explains each field."""
 
     id: str
     name: str

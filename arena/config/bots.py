@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.catalog.catalog import ALL_SUBMISSIONS, MAX_NAME_LENGTH, Catalog
-from arena.catalog.entrants import BotSpec
 from arena.catalog.folders import is_url, read_code, split_command
 from arena.catalog.namesakes import require_same_code
 from arena.config.values import Value
 from arena.errors import UsageError
+from arena.log.config import BotSpec
 from arena.text import count, fold, shorten
 
 

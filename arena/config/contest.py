@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.config.model import MAX_LIMIT, PLAY_KEYS
 from arena.config.values import Value
+from arena.log.config import MAX_LIMIT, PLAY_KEYS
 from arena.text import shorten
 
 FINAL_KEYS = [*(key for key in PLAY_KEYS if key != "challengers"), "stages", "house"]

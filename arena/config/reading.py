@@ -8,21 +8,25 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from arena.catalog.catalog import MAX_NAME_LENGTH
-from arena.catalog.entrants import BotSpec
 from arena.catalog.namesakes import require_same_code
-from arena.config import model
 from arena.config.bots import looks_like_path, read_bot, read_bots
 from arena.config.contest import FINAL_KEYS, Contest, read_contest
 from arena.config.document import document_of, read_document
-from arena.config.model import Config
 from arena.config.stages import STAGE_KEYS, read_play, variants_played
 from arena.config.values import Value
 from arena.context import Context
 from arena.errors import UsageError
 from arena.game import Variant
-from arena.limits import Limits
+from arena.limits import Level, Limits
+from arena.log.config import (
+    MAX_LIMIT,
+    MAX_SEED,
+    MAX_WORKERS,
+    MIN_MEMORY_MB,
+    BotSpec,
+    Config,
+)
 from arena.plugins.manager import Plugins
-from arena.sandbox.limits import Level
 
 _FILLED_IN = ("file", "unseeded", "hides_reference_bots")
 KEYS = [key for key in Config.__struct_fields__ if key not in _FILLED_IN] + ["contest"]
@@ -129,10 +133,10 @@ def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
     """Read the keys of a `Config` that say neither who plays nor whom."""
     readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
-        "seed": lambda value: value.whole_number(0, model.MAX_SEED),
+        "seed": lambda value: value.whole_number(0, MAX_SEED),
         "limits": read_limits,
         "sandbox": lambda value: value.keyword(get_args(Level)),
-        "workers": lambda value: value.whole_number(1, model.MAX_WORKERS),
+        "workers": lambda value: value.whole_number(1, MAX_WORKERS),
     }
     return {key: readers[key](value) for key, value in fields.items() if key in readers}
 
@@ -142,7 +146,7 @@ def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B00
     return replace(
         others,
         **{
-            key: limit.whole_number(model.MIN_MEMORY_MB if "memory" in key else 1, model.MAX_LIMIT)
+            key: limit.whole_number(MIN_MEMORY_MB if "memory" in key else 1, MAX_LIMIT)
             for key, limit in value.fields(Limits.__struct_fields__).items()
         },
     )

@@ -4,14 +4,19 @@ from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 from arena.catalog.catalog import MAX_NAME_LENGTH
-from arena.config import model
 from arena.config.values import Value
 from arena.config.variants import read_variants
 from arena.errors import UsageError
-from arena.formats.base import CLASSIC, MAX_GAMES, Cards, Stage
 from arena.formats.builtin import format_named
 from arena.formats.groups import split
 from arena.game import Variant
+from arena.log.config import (
+    CLASSIC,
+    MAX_GAMES,
+    PLAY_KEYS,
+    Cards,
+    Stage,
+)
 from arena.plugins.manager import Plugins
 from arena.text import listed
 
@@ -29,7 +34,7 @@ def read_play(
     variants: tuple[Variant, ...] = (),
 ) -> dict[str, Any]:
     """Read the keys among `fields` that say who plays whom. They may name or inherit `variants`."""
-    own = {key: value for key, value in fields.items() if key in model.PLAY_KEYS}
+    own = {key: value for key, value in fields.items() if key in PLAY_KEYS}
     settings = _settings(own, names, plugins, variants)
     if variants:
         settings.setdefault("variants", variants)

@@ -1,4 +1,4 @@
-"""A pool on a Dask cluster. See docs/cluster.md."""
+"""A pool on a Dask cluster. See docs/runs.md."""
 
 import logging
 import secrets
@@ -16,7 +16,7 @@ from arena.execution.events import StartFailed, TaskBlocked, TaskLost
 from arena.execution.pool import Pool
 from arena.execution.tasks import Task, Trial
 from arena.execution.worker import SILENT_SECONDS
-from arena.sandbox.limits import Level
+from arena.limits import Level
 from arena.text import gist
 
 try:

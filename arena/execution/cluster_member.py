@@ -15,8 +15,7 @@ from arena.errors import ArenaError
 from arena.execution import dask_worker
 from arena.execution.events import Event, StartFailed, TaskFinished
 from arena.execution.tasks import Task, Trial
-from arena.limits import Limits
-from arena.sandbox.limits import Level
+from arena.limits import Level, Limits
 
 _POLL_SECONDS = 0.5
 

@@ -17,8 +17,8 @@ from arena.errors import ArenaError
 from arena.execution.events import Event
 from arena.execution.tasks import Task
 from arena.execution.worker import Worker
+from arena.limits import Level
 from arena.sandbox import machine
-from arena.sandbox.limits import Level
 from arena.sandbox.policy import strict_obstacle
 
 _IDLE_SECONDS = 3

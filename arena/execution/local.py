@@ -7,8 +7,8 @@ from functools import partial
 from arena.execution.pool import Pool
 from arena.execution.tasks import Task
 from arena.execution.worker import Worker
+from arena.limits import Level
 from arena.sandbox import machine
-from arena.sandbox.limits import Level
 
 
 class LocalPool(Pool):

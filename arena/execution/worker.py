@@ -13,8 +13,8 @@ from multiprocessing.connection import Connection
 
 from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
 from arena.execution.tasks import Task
+from arena.limits import Level
 from arena.sandbox.failures import shortage_behind
-from arena.sandbox.limits import Level
 
 SILENT_SECONDS = 20
 """How long a worker may say nothing before it is taken to have hung."""

@@ -12,10 +12,10 @@ from time import monotonic
 from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
 from arena.execution.kept_players import KeptPlayers
 from arena.execution.tasks import Task
+from arena.limits import Level
 from arena.players.factory import PlayerFactory
 from arena.sandbox import confinement, machine
 from arena.sandbox.failures import ForkServerLost, SandboxFailure, shortage_behind
-from arena.sandbox.limits import Level
 
 _SENDING_SECONDS = 0.05
 _HEARTBEAT_SECONDS = 1

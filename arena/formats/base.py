@@ -4,38 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain
 from numbers import Integral
-from typing import Any, ClassVar, Literal, NamedTuple
-
-from msgspec import Struct
+from typing import Any, ClassVar, NamedTuple
 
 from arena.formats.results import MatchResult, Rounds, record_text, results_by_bot
-from arena.game import Rules, Variant
+from arena.game import Variant
+from arena.log.config import MAX_GAMES, Stage
 from arena.log.journal import MatchRecord
 from arena.log.placings import BracketMatch, Placing
-
-Cards = Literal["shared", "fresh"]
-MAX_GAMES = 100_000_000
-CLASSIC = (Variant("classic", Rules()),)
-
-
-class Stage(Struct, frozen=True, kw_only=True):
-    """The settings of one stage, as in docs/formats.md. A config without `stages` is one stage."""
-
-    name: str = ""
-    schedule: str = "round-robin"
-    games: int = 200
-    """How many games each match has, under each variant."""
-    variants: tuple[Variant, ...] = CLASSIC
-    cards: Cards = "shared"
-    challengers: tuple[str, ...] = ()
-    rounds: int | None = None
-    budget: int | None = None
-    third_place: bool = False
-    schedule_options: dict[str, Any] = {}
-    """The settings of a plugin's format."""
-    groups: int = 1
-    advance: int | None = None
-    """How many of each group go on to the next stage. None for all."""
 
 
 class Pairing(NamedTuple):

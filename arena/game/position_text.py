@@ -1,4 +1,4 @@
-"""A decision as one line of text. docs/positions.md has the format."""
+"""A decision as one line of text. docs/bots.md has the format."""
 
 import re
 from collections.abc import Callable, Iterable

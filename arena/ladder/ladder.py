@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Sequence
 from time import monotonic, sleep
 
-from arena.catalog.entrants import BotSpec
 from arena.context import Context
 from arena.formats.base import MatchPlan
 from arena.ladder.matchmaking import Matchmaker
 from arena.ladder.run import LadderRun
 from arena.ladder.time_shares import TimeShares
+from arena.log.config import BotSpec
 from arena.log.journal import SetAside
 from arena.sandbox import machine
 from arena.tournament.batches import Batches, OpenBatch

@@ -6,14 +6,13 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.building.preparing import Preparer
-from arena.catalog.entrants import BotSpec, Entrant
-from arena.config.model import Config
+from arena.catalog.entrants import Entrant
 from arena.context import Context
 from arena.errors import ArenaError
+from arena.log.config import BotSpec, Config
 from arena.log.journal import EntrantRecord, FieldRecord, JournalWriter
 from arena.log.writing import RunWriter, create_run, has_begun
 from arena.tournament.own_store import store_record
@@ -106,8 +105,7 @@ class LadderRun:
             spec, record = now.get(name, (None, None))
             if record and record != recorded.get(name):
                 self.log.output.begin_version(name)
-            entry = msgspec.to_builtins(spec)
-            self.journal.add(EntrantRecord(state.matches.games, time, name, entry, record))
+            self.journal.add(EntrantRecord(state.matches.games, time, name, spec, record))
         if changed:
             state.follow_journal()
         self.versions.update({name: state.season.logged_version(name) for name in now})

@@ -6,17 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from arena.errors import ArenaError
 from arena.game import Rules
+from arena.limits import Level
+from arena.log.config import BotSpec, Config
 from arena.log.files import JOURNAL_FILE, open_log, require_plain
 from arena.log.placings import StageResult
 from arena.log.reading import refuse_newer_format
-from arena.log.records import BotRecord, Count, RunRecord
+from arena.log.records import Count
+from arena.log.run_record import BotRecord, RunRecord
 from arena.log.writing import append_whole, drop_tail
 from arena.text import shorten
 
@@ -92,8 +96,8 @@ class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
     first_id: Count
     """The id of the first game that is planned after it."""
     time: str
-    sandbox: Literal["strict", "process", "none"]
-    config: dict[str, Any]
+    sandbox: Level
+    config: Config
     bots: dict[str, BotRecord]
     left_out: dict[str, str]
     salt: str = ""
@@ -103,7 +107,7 @@ class FieldRecord(Struct, frozen=True, tag_field="type", tag="field"):
 
     @classmethod
     def of(cls, run: RunRecord, first_id: int, salt: str = "") -> "FieldRecord":
-        config = run.config | {"seed": None}  # that stays in run.json alone
+        config = replace(run.config, seed=None)  # that stays in run.json alone
         return cls(first_id, run.created, run.sandbox, config, run.bots, run.left_out, salt, False)
 
 
@@ -113,7 +117,7 @@ class EntrantRecord(Struct, frozen=True, tag_field="type", tag="entrant"):
     first_id: Count
     time: str
     name: str
-    spec: dict[str, Any] | None
+    spec: BotSpec | None
     """Its entry under the config's `bots`. With `bot`, None for one that has gone."""
     bot: BotRecord | None
 

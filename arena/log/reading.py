@@ -11,14 +11,11 @@ from typing import IO, Any, NamedTuple
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.log.files import GAMES_FILE as GAMES_FILE
-from arena.log.files import RESULTS as RESULTS
-from arena.log.files import RUN_FILE as RUN_FILE
-from arena.log.files import find_run as find_run
-from arena.log.files import log_file, open_log
+from arena.log.files import GAMES_FILE, RUN_FILE, log_file, open_log
 from arena.log.ids import IdSet
 from arena.log.index import nearest_place
-from arena.log.records import FORMAT, GameRecord, RunRecord
+from arena.log.records import FORMAT, GameRecord
+from arena.log.run_record import RunRecord
 from arena.text import decode, shell_word, shorten
 
 MAX_LINE_BYTES = 16 * 2**20
@@ -51,7 +48,10 @@ def read_run(folder: Path) -> RunRecord | None:
         text = decode(data).encode()
         refuse_newer_format(text, path)
         fields = msgspec.json.decode(text, type=dict[str, Any])
-        return msgspec.convert(fields | {"seed": _seed(fields)}, RunRecord)
+        fields["seed"] = _seed(fields)
+        if isinstance(fields.get("config"), dict):
+            fields["config"]["seed"] = fields["seed"]
+        return msgspec.convert(fields, RunRecord)
     except _UNREADABLE as error:
         raise ArenaError(
             f"{path} is damaged: {error}. Restore it from a backup, or delete it to read the "

@@ -192,9 +192,3 @@ def _check_ending(game: GameRecord, state: State) -> None:
     winner = 1 - game.fault.seat if game.fault else state.winner
     if game.winner != winner:
         raise BadGame(f"the winner is given as {game.winner}, but should be {winner}")
-
-
-# TEMPORARY
-from arena.log.run_record import BotRecord as BotRecord  # noqa
-from arena.log.run_record import RunRecord as RunRecord
-from arena.log.run_record import StoreRecord as StoreRecord

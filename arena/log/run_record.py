@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from arena.limits import Level
+from arena.log.config import Config
+
 
 class BotRecord(Struct, frozen=True):
     """What a run stores of an entrant, to know it again."""
@@ -34,10 +37,10 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     """The number that deals the cards. None if the file has lost it, which only `resume` minds."""
     seed_digits: str = ""
     """The seed again, as text: many JSON tools round large numbers."""
-    sandbox: Literal["strict", "process", "none"]
+    sandbox: Level
     """The sandbox level in force."""
     versions: dict[str, str]
-    config: dict[str, Any]
+    config: Config
     bots: dict[str, BotRecord]
     left_out: dict[str, str]
     """Bots that could not start, each with the reason."""

@@ -3,17 +3,17 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from arena.game import derive_seed
+from arena.limits import Level, Limits
+from arena.log.config import BotSpec
 from arena.log.journal import EntrantRecord, FieldRecord, Journal, MatchRecord
-from arena.log.records import BotRecord, GameRecord, RunRecord
-
-_DAMAGED_CONFIG = (LookupError, TypeError, AttributeError)
+from arena.log.records import GameRecord
+from arena.log.run_record import BotRecord, RunRecord
 
 
 class _Version(NamedTuple):
@@ -42,8 +42,7 @@ class _Period(NamedTuple):
     """What holds for the games from `first_id` on, until the next period."""
 
     first_id: int
-    conditions: tuple[object, str]
-    """The limits and the sandbox."""
+    conditions: tuple[Limits, Level]
     salt: str = ""
 
 
@@ -56,7 +55,7 @@ class Season:
         self._changes = self._last_change = 0
         self.current = run
         """`run.json` as it would be for the current field."""
-        self._periods = [_Period(0, conditions_of(run))]
+        self._periods = [_Period(0, (run.config.limits, run.sandbox))]
         self._take_field(0)
         self.follow_journal()
 
@@ -78,9 +77,9 @@ class Season:
                 self._begin_period(change)
         self._changes = len(self._journal.fields)
         self.current = _with_entrants(self.current, entrants) if entrants else self.current
-        self.labels = _labels(self.current.config.get("bots"))
+        self.labels = _labels(self.current.config.bots)
         """The version of each current bot that is a submission, such as `mine@2`."""
-        self.variants = _variant_names(self.current)
+        self.variants = {variant.name for variant in self.current.config.variants}
 
     def counts(self, match: MatchRecord) -> bool:
         return match.first_id >= self._last_change or (
@@ -164,7 +163,7 @@ class Season:
     def is_even_by_design(self) -> bool:
         """Tell whether all bots will have played each other equally often in the end."""
         if not self._journal.rounds:
-            return self.current.config.get("schedule") == "round-robin"
+            return self.current.config.schedule == "round-robin"
         games: Counter[frozenset[str]] = Counter()
         for match in filter(self.counts, self._journal.matches):
             games[frozenset(match.players)] += match.games
@@ -175,7 +174,7 @@ class Season:
         return self._periods[bisect_right(self._periods, game_id, key=lambda one: one.first_id) - 1]
 
     def _begin_period(self, change: FieldRecord) -> None:
-        before, now = self._periods[-1].conditions, conditions_of(self.current)
+        before, now = self._periods[-1].conditions, (change.config.limits, change.sandbox)
         if change.keeps_games:
             self._periods = [
                 one._replace(conditions=now) if one.conditions == before else one
@@ -184,7 +183,7 @@ class Season:
         self._periods.append(_Period(change.first_id, now, change.salt))
 
     def _take_field(self, first_id: int) -> None:
-        bots, labels = self.current.bots, _labels(self.current.config.get("bots"))
+        bots, labels = self.current.bots, _labels(self.current.config.bots)
         for name in [*self._histories, *bots]:
             version = _Version(bots[name], labels.get(name)) if name in bots else None
             self._histories[name].add(first_id, version)
@@ -221,36 +220,19 @@ def apart_by_version(log: Iterable[GameRecord]) -> Iterator[GameRecord]:
         yield game
 
 
-def conditions_of(field: RunRecord) -> tuple[object, str]:
-    """Return a run's limits and sandbox, in a form that compares between releases."""
-    limits = field.config.get("limits")
-    if isinstance(limits, dict):  # release 1.0 has no `game_ms`
-        limits = {key: limit for key, limit in limits.items() if limit is not None}
-    return limits, field.sandbox
-
-
 def _hashed(name: str, bot: BotRecord) -> str:
     return f"{name}#{bot.identity[:6]}"
 
 
 def _with_entrants(field: RunRecord, entrants: dict[str, EntrantRecord]) -> RunRecord:
-    specs = []
-    with suppress(*_DAMAGED_CONFIG):
-        specs = [spec for spec in field.config["bots"] if spec["name"] not in entrants]
+    specs = [spec for spec in field.config.bots if spec.name not in entrants]
     specs += [one.spec for one in entrants.values() if one.spec]
     bots = {name: bot for name, bot in field.bots.items() if name not in entrants}
     bots |= {name: one.bot for name, one in entrants.items() if one.bot}
     left_out = {name: why for name, why in field.left_out.items() if name not in entrants}
-    return replace(field, config=field.config | {"bots": specs}, bots=bots, left_out=left_out)
+    config = replace(field.config, bots=tuple(specs))
+    return replace(field, config=config, bots=bots, left_out=left_out)
 
 
-def _labels(specs: Any) -> dict[str, str]:
-    with suppress(*_DAMAGED_CONFIG):
-        return {bot["name"]: bot["bot"] for bot in specs if "@" in bot.get("bot", "")}
-    return {}
-
-
-def _variant_names(field: RunRecord) -> set[str]:
-    with suppress(*_DAMAGED_CONFIG):
-        return {variant["name"] for variant in field.config["variants"]}
-    return set()
+def _labels(specs: Iterable[BotSpec | None]) -> dict[str, str]:
+    return {spec.name: spec.bot for spec in specs if spec and spec.bot and "@" in spec.bot}

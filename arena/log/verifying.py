@@ -7,10 +7,7 @@ from arena.game import (
     Rules,
 )
 from arena.log.reading import GameLog
-from arena.log.records import BadGame as BadGame  # TEMPORARY
-from arena.log.records import GameRecord
-from arena.log.records import last_deal as last_deal
-from arena.log.records import replay as replay
+from arena.log.records import BadGame, GameRecord, replay
 
 
 def verify_run(folder: Path) -> int:

@@ -17,7 +17,8 @@ from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_pla
 from arena.log.index import IndexWriter
 from arena.log.output import OutputWriter
 from arena.log.reading import GameLog
-from arena.log.records import GameRecord, RunRecord
+from arena.log.records import GameRecord
+from arena.log.run_record import RunRecord
 from arena.text import file_name, shell_word
 
 logger = logging.getLogger(__name__)

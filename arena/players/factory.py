@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from arena.catalog.entrants import Entrant
-from arena.limits import Limits
+from arena.limits import Level, Limits
 from arena.players.inprocess import InProcessPlayer, SharedInterpreter
 from arena.players.player import BotPlayer
 from arena.players.remote import Inspector, RemotePlayer
 from arena.sandbox import machine
 from arena.sandbox.launcher import Launcher
-from arena.sandbox.limits import Level
 
 
 class PlayerFactory:

@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
-from arena.log.records import GameRecord, RunRecord
+from arena.log.records import GameRecord
+from arena.log.run_record import RunRecord
 from arena.ranking.forfeits import tested_deals, tested_margin
 from arena.ranking.likelihood import (
     BOLD_STAKES,

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from arena.log.journal import read_journal
-from arena.log.records import BotRecord, GameRecord
+from arena.log.records import GameRecord
+from arena.log.run_record import BotRecord
 from arena.ranking.results import Collector, Results, described
 from arena.ranking.stored_games import StoredGames
 

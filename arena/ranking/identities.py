@@ -3,9 +3,8 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
-from arena.log.records import RunRecord
+from arena.log.run_record import RunRecord
 
 logger = logging.getLogger(__name__)
 
@@ -66,9 +65,7 @@ def _keys(runs: Sequence[RunRecord | None]) -> list[dict[str, _Key]]:
 
 def _entrants(run: RunRecord) -> dict[str, tuple[str, str]]:
     """Return each name's identity, and the bot of the catalog that was asked for, if any."""
-    origins = {}
-    with suppress(LookupError, TypeError, AttributeError):
-        origins = {bot["name"]: bot.get("bot", "").partition("@")[0] for bot in run.config["bots"]}
+    origins = {spec.name: (spec.bot or "").partition("@")[0] for spec in run.config.bots}
     return {
         name: (bot.identity, origins.get(name, ""))
         for name, bot in run.bots.items()

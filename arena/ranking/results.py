@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from arena.game import Rules
 from arena.log.journal import Replay, SetAside
 from arena.log.placings import StageResult
-from arena.log.records import DealRecord, FaultKind, GameRecord, RunRecord
+from arena.log.records import DealRecord, FaultKind, GameRecord
+from arena.log.run_record import RunRecord
 from arena.ranking.forfeits import conceded_tricks
 from arena.ranking.identities import row_names
 from arena.ranking.matched_deals import unmatched_tricks

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.log.reading import GameLog
-from arena.log.records import FaultKind, GameRecord
-from arena.log.verifying import last_deal
+from arena.log.records import FaultKind, GameRecord, last_deal
 from arena.text import gist, printable, printable_lines, shell_word, shorten
 
 _SUMMARY_CHARACTERS = 160

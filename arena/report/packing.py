@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from arena.game import PACK, PILE_SIZE, PILES, Card, Deal, Suit
-from arena.log.records import GameRecord
-from arena.log.verifying import replay
+from arena.log.records import GameRecord, replay
 
 _DIGITS = [chr(code) for code in range(ord("#"), ord("~") + 1) if chr(code) not in "<\\"]
 """The characters that neither JSON nor a script element needs escaped."""

@@ -9,8 +9,7 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.log.reading import GameLog
-from arena.log.records import GameRecord
-from arena.log.verifying import BadGame
+from arena.log.records import BadGame, GameRecord
 from arena.ranking.results import NOBODY, Results
 from arena.report.faults import FaultPlace, locate_fault
 from arena.report.packing import PackedGame, pack_game

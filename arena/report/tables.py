@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from arena.log.season import conditions_of
 from arena.ranking.comparison import Comparison
 from arena.ranking.intervals import Estimate
 from arena.ranking.standings import PROVISIONAL_GAMES, Leaderboard, Match, Standing, Table
@@ -127,7 +126,7 @@ def comparability_notes(board: Leaderboard) -> list[str]:
             "cannot be compared, so the order holds only within each group."
         )
     runs = board.results.runs if board.results else []
-    if any(conditions_of(run)[0] != conditions_of(runs[0])[0] for run in runs):
+    if len({run.config.limits for run in runs}) > 1:
         notes.append(
             "These runs had different limits, so a bot that uses its time or memory cannot be "
             "compared between them."

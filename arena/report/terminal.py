@@ -14,8 +14,7 @@ from arena.game import (
     format_cards,
     format_position,
 )
-from arena.log.records import GameRecord
-from arena.log.verifying import replay
+from arena.log.records import GameRecord, replay
 from arena.report.faults import MEANINGS, Audience, fault_place, organiser
 from arena.text import count, printable, printable_lines, shorten
 

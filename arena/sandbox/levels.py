@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from arena.errors import UsageError
-from arena.sandbox.limits import Level
+from arena.limits import Level
 from arena.sandbox.policy import strict_obstacle
 
 logger = logging.getLogger(__name__)

@@ -1,9 +1,6 @@
 """The limits that every confined process has, whatever the config and the organiser's shell."""
 
 import resource
-from typing import Literal
-
-Level = Literal["strict", "process", "none"]
 
 MB = 2**20
 FOLDER_BYTES = 64 * MB

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from arena.catalog.entrants import BotSpec
 from arena.config.bots import read_bots
 from arena.config.contest import FINAL_KEYS, Contest, read_contest
 from arena.config.document import document_of, read_document
-from arena.config.model import PLAY_KEYS, Config
 from arena.config.reading import KEYS, contest_variants, read_settings
 from arena.config.stages import read_play
 from arena.config.values import Value
 from arena.context import Context
 from arena.errors import UsageError
+from arena.formats.builtin import format_named
 from arena.game import Variant
 from arena.limits import Limits
+from arena.log.config import PLAY_KEYS, BotSpec, Config
 from arena.plugins.manager import Plugins
 from arena.text import fold, listed
 
@@ -48,9 +48,10 @@ class ServerConfig(NamedTuple):
         """Return the final's config for bots in seeding order. Raises if its stages do not fit."""
         names, fields = [bot.name for bot in bots], self._final.fields(FINAL_KEYS)
         play = read_play(self._final, fields, names, plugins, self.ladder.variants)
-        if not fields.keys() & {"games", "stages"} and "games" not in play:
+        kind = format_named(play.get("schedule", "round-robin"), plugins)
+        if kind.is_one_round and not fields.keys() & {"games", "stages"}:
             pairs = _FINAL_GAMES_PER_BOT // 2 // (len(bots) - 1)
-            play["games"] = min(Config(bots=()).games, 2 * max(2, pairs))
+            play["games"] = min(play["games"], 2 * max(2, pairs))
         kept = {key: getattr(self.ladder, key) for key in ("limits", "sandbox", "workers", "file")}
         return Config(name=f"{self.ladder.name}: the final", bots=tuple(bots), **kept, **play)
 

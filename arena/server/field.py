@@ -1,7 +1,7 @@
 """Who plays: the house bots, and the current version of each entrant who is not disabled."""
 
-from arena.catalog.entrants import BotSpec
 from arena.errors import UsageError
+from arena.log.config import BotSpec
 from arena.server.accounts import entrants
 from arena.server.setup import current
 

@@ -6,15 +6,13 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from arena.catalog.entrants import BotSpec
-from arena.config.model import PLAY_KEYS, Config
 from arena.errors import ArenaError
+from arena.log.config import PLAY_KEYS, BotSpec
 from arena.log.reading import read_run
-from arena.log.records import RunRecord
+from arena.log.run_record import RunRecord
 from arena.server import field, jobs
 from arena.server.errors import Refusal
 from arena.server.home import Served
@@ -79,7 +77,7 @@ def changes_since_it_began() -> list[str]:
     """Say, in sentences, how a final that began now would differ from the stored one."""
     if ContestStatus.now().final not in ("due", *PLAYED) or not (run := stored_run()):
         return []
-    setup, played = current(), msgspec.convert(run.config, Config)
+    setup, played = current(), run.config
     before, now = ({_label_of(bot) for bot in bots} for bots in (played.bots, present_field()))
     changes = []
     if gone := sorted(before - now):

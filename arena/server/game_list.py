@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 
 from arena.errors import ArenaError
 from arena.log.reading import Bookmark, GameLog
-from arena.log.records import FaultKind, GameRecord
-from arena.log.verifying import BadGame
+from arena.log.records import BadGame, FaultKind, GameRecord
 from arena.report.faults import MEANINGS, fault_place, fault_summary
 
 GameOutcome = Literal["any", "won", "lost", "drawn", "forfeit", "fault"]

@@ -16,7 +16,7 @@ from arena.api.runs import checked_workers
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.files import write_private
-from arena.sandbox.limits import Level
+from arena.limits import Level
 from arena.sandbox.policy import require_hidden, strict_obstacle
 from arena.server import settings
 from arena.server.addresses import parse_address

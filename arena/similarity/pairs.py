@@ -26,7 +26,7 @@ class Passage(Struct, frozen=True):
 
 
 class SimilarPair(Struct, frozen=True, kw_only=True):
-    """Two bots that may be copies, with the evidence. docs/copies.md explains each field."""
+    """Two bots that may be copies, with the evidence. docs/classes.md explains each field."""
 
     first: str
     second: str

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator
 
 from arena.catalog.code import Code
-from arena.catalog.entrants import BotSpec
 from arena.errors import ArenaError
+from arena.log.config import BotSpec
 from arena.players.player import BotPlayer
 from arena.players.referee import start_failure
 from arena.sandbox.failures import SandboxFailure

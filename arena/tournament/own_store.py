@@ -8,7 +8,7 @@ from arena.context import Context
 from arena.errors import UsageError
 from arena.log.journal import read_journal
 from arena.log.reading import read_run
-from arena.log.records import StoreRecord
+from arena.log.run_record import StoreRecord
 from arena.log.season import Season
 from arena.text import listed
 

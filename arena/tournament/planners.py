@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 
-from arena.config.model import Config
 from arena.formats.base import MatchPlan
+from arena.log.config import Config
 from arena.log.journal import MatchRecord
 from arena.log.placings import StageResult
 from arena.log.records import GameRecord

@@ -16,21 +16,21 @@ from msgspec.structs import replace
 
 from arena import __version__
 from arena.building.preparing import Preparer
-from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.catalog.entrants import Entrant, strangers
 from arena.catalog.store import SERVER_DATABASE
-from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.execution.local import LocalPool
 from arena.execution.pool import Pool
+from arena.limits import Level
+from arena.log.config import BotSpec, Config
 from arena.log.journal import FieldRecord, JournalWriter, Reopened
-from arena.log.records import RunRecord
+from arena.log.run_record import RunRecord
 from arena.log.writing import RunWriter, write_run
 from arena.progress import Progress
 from arena.ranking.comparison import Question
 from arena.sandbox import machine
 from arena.sandbox.levels import level_in_force
-from arena.sandbox.limits import Level
 from arena.sandbox.policy import require_hidden
 from arena.text import gist, shell_word
 from arena.tournament import seeds
@@ -187,7 +187,7 @@ def record_of(
         seed_digits=str(config.seed),
         sandbox=field.level,
         versions={"padan-arena": __version__, "python": platform.python_version()},
-        config=msgspec.to_builtins(config),
+        config=config,
         bots={entrant.name: entrant.record() for entrant in field.entrants},
         left_out=left_out,
         games=0,

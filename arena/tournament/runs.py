@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError
 from arena.execution.trials import try_out
+from arena.log.config import Config
 from arena.log.journal import Journal
 from arena.log.reading import GameLog, read_run
 from arena.log.writing import RunWriter, create_run, has_begun, require_unused

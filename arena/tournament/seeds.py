@@ -13,13 +13,13 @@ from msgspec.structs import replace
 
 from arena.catalog.entrants import Entrant, strangers
 from arena.catalog.store import Store
-from arena.config.model import Config
 from arena.errors import ArenaError
 from arena.files import private_folder, write_private
 from arena.game import derive_seed
+from arena.log.config import Config
 from arena.log.files import RUN_FILE
 from arena.log.reading import read_run
-from arena.log.records import RunRecord
+from arena.log.run_record import RunRecord
 
 logger = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
-from arena.formats.base import Format, MatchPlan, Stage
+from arena.formats.base import Format, MatchPlan
 from arena.formats.builtin import format_named
 from arena.formats.groups import group_name, merged, split
 from arena.formats.results import Rounds
+from arena.log.config import Config, Stage
 from arena.log.journal import Journal, MatchRecord
 from arena.log.placings import GroupResult, StageResult
 from arena.plugins.manager import Plugins

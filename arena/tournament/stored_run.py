@@ -3,17 +3,17 @@
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.catalog.entrants import Entrant
-from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
 from arena.game import Variant
+from arena.log.config import Config
 from arena.log.files import RUN_FILE
 from arena.log.journal import Journal, lost_journal, read_journal
 from arena.log.reading import GameLog, read_run
-from arena.log.records import DealRecord, GameRecord, RunRecord
+from arena.log.records import DealRecord, GameRecord
+from arena.log.run_record import RunRecord
 from arena.log.season import Season
 from arena.log.writing import RunWriter
 from arena.players.referee import deal_game
@@ -43,9 +43,8 @@ class RunState:
         """Take up the journal's latest field."""
         self.season.follow_journal()
         current = self.season.current
-        config = msgspec.convert(current.config | {"seed": current.seed}, Config)
-        self.config = replace(config, sandbox=current.sandbox)
-        self.playing = {bot.name for bot in config.bots} - current.left_out.keys()
+        self.config = replace(current.config, seed=current.seed, sandbox=current.sandbox)
+        self.playing = {bot.name for bot in self.config.bots} - current.left_out.keys()
         self.matches.dropped = {
             match.number for match in self.journal.matches if not self.season.counts(match)
         }
@@ -98,10 +97,7 @@ class StoredRun:
             raise UsageError(f"{folder} has no {RUN_FILE}, so what is left to play is not known.")
         if (journal := read_journal(folder)).updates < run.updates:
             raise lost_journal(folder)
-        try:
-            self.state = RunState(run, journal, plugins)
-        except msgspec.ValidationError as error:
-            raise ArenaError(f"{folder / RUN_FILE} is damaged: {error}. Restore it.") from None
+        self.state = RunState(run, journal, plugins)
         self._last_game: GameRecord | None = None
 
     def is_complete_without_journal(self, log: RunWriter) -> bool:

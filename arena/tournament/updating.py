@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.catalog.entrants import Entrant
-from arena.config.model import PLAY_KEYS, Config
 from arena.context import Context
 from arena.errors import UsageError
 from arena.execution.trials import try_out
+from arena.log.config import PLAY_KEYS, Config
 from arena.log.reading import read_run
 from arena.log.writing import RunWriter
 from arena.tournament.playing import (

@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from arena.config.model import Config
 from arena.errors import ArenaError
 from arena.files import write_private
+from arena.log.config import Config
 from arena.log.reading import refuse_newer_format
 from arena.text import decode
 from arena.tuning.parameters import Parameter

@@ -13,13 +13,12 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.building.adapting import imports_of
-from arena.catalog.entrants import BotSpec
-from arena.config.model import Config
 from arena.context import Context
 from arena.errors import ArenaError
 from arena.execution.trials import try_out
 from arena.files import private_folder
 from arena.game import derive_seed
+from arena.log.config import BotSpec, Config
 from arena.log.reading import GameLog, read_run
 from arena.log.writing import has_begun, new_folder, require_unused
 from arena.progress import Progress
@@ -185,7 +184,7 @@ class _Rounds:
         """Return a run's candidates as they were played, whatever Optuna would suggest today."""
         record = read_run(run)
         assert record
-        return msgspec.convert(record.config["bots"], list[BotSpec])[:-1]
+        return list(record.config.bots[:-1])
 
     def _outcomes(self, log: GameLog) -> Iterator[tuple[str, int, Sequence[Outcome]]]:
         """Yield each pair's candidate, its number, and how its games went for that candidate."""

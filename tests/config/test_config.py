@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arena import BotSpec, Context, Rules, UsageError, load_config
 from arena.config.document import parse_document
-from arena.server.config import read_standing_contest
+from arena.server.config import read_server_config
 from tests.support.docs import example
 from tests.support.strategies import json_values
 from tests.support.workspace import ROOT
@@ -213,7 +213,7 @@ def test_any_text_is_a_config_or_a_located_error(arena, with_bots, words):
 
 def test_a_servers_config(arena):
     context, file = Context(), arena.write("spring.yaml", example("server.md", "spring.yaml"))
-    contest, plain = read_standing_contest(file, context), read_standing_contest(None, context)
+    contest, plain = read_server_config(file, context), read_server_config(None, context)
     assert (contest.ladder.limits.move_ms, contest.ladder.limits.game_ms) == (200, 30_000)
     assert not contest.house_plays_final
     field = [BotSpec(str(number)) for number in range(200)]

@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 import arena as api
-from arena.catalog.entrants import BotSpec
 from arena.ladder.ladder import Ladder
 from arena.ladder.run import LadderRun
 from arena.ladder.time_shares import TimeShares
+from arena.log.config import BotSpec
 from arena.ranking.following import FollowedRun
 from arena.ranking.results import read_results
-from arena.server.config import read_standing_contest
+from arena.server.config import read_server_config
 from arena.tournament.playing import RunOptions
 from tests.support.workspace import wait_for
 
@@ -29,7 +29,7 @@ def open_ladder(arena):
             run.close()
         context, file = api.Context(), arena.write("c.yaml", f"variants: {variants}\n{settings}")
         opened.clear()
-        run = LadderRun(arena.folder / "run", read_standing_contest(file, context).ladder, context)
+        run = LadderRun(arena.folder / "run", read_server_config(file, context).ladder, context)
         opened.append((run, Ladder(run, cap, RunOptions(workers=1), context)))
         return opened[0][1]
 

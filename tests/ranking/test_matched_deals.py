@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from arena import GameRecord, Rules, leaderboard
-from arena.log.verifying import replay
+from arena.log.records import replay
 from arena.ranking.comparison import Judge, Question
 from arena.ranking.matched_deals import unmatched_tricks
 from arena.ranking.results import Collector

@@ -8,7 +8,7 @@ import pytest
 import arena as api
 from arena import Card, Rules
 from arena.log.reading import GameLog
-from arena.log.verifying import replay
+from arena.log.records import replay
 from tests.support.browser import assert_legible, labels, spoken
 from tests.support.games import (
     AWKWARD_NAMES,

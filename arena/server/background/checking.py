@@ -12,7 +12,7 @@ from arena.server.background.shared import Shared, Stopped
 from arena.server.models import WAITING, ContestStatus, Upload
 from arena.submissions.check.checking import CheckStep
 from arena.submissions.check.examining import Examiner
-from arena.submissions.check.games import Plan
+from arena.submissions.check.games import CheckGames
 from arena.submissions.submitting import Request, SubmitResult, Submitter
 from arena.temporary import remove_tree
 
@@ -125,7 +125,7 @@ class Checking:
             context=setup.context,
             level=setup.config.ladder.sandbox,
             limits=setup.config.ladder.limits,
-            plan=Plan([variant.rules for variant in setup.config.variants]),
+            plan=CheckGames([variant.rules for variant in setup.config.variants]),
             show=stop_if_unwanted,
             contest=setup.contest,
             may_fetch_urls=False,

@@ -7,8 +7,8 @@ from contextlib import suppress
 from django.db import transaction
 from msgspec.structs import replace
 
-from arena.config.model import Config
 from arena.errors import UsageError
+from arena.log.config import Config
 from arena.server import final
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped

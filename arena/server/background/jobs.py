@@ -9,12 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from arena import api
-from arena.catalog.entrants import BotSpec
 from arena.classroom.grades import Grade, grades_csv, grades_of
 from arena.classroom.participants import participants, reference_rows
 from arena.classroom.register import LastHandIn, Register, Student
-from arena.config.model import Config
 from arena.errors import ArenaError, UsageError
+from arena.log.config import BotSpec, Config
 from arena.sandbox.failures import SandboxFailure
 from arena.server import accounts, field
 from arena.server.background.publishing import publish_whole

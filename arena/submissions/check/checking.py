@@ -12,15 +12,15 @@ from arena.building.work_area import without_work_paths
 from arena.catalog.code import Code
 from arena.catalog.entrants import Entrant
 from arena.game import Rules
-from arena.limits import Limits
+from arena.limits import Level, Limits
 from arena.players.clock import MS
 from arena.players.factory import lone_player
 from arena.players.player import BotPlayer
 from arena.players.referee import start_forfeit
 from arena.report.terminal import rules_text, view_text
-from arena.sandbox.limits import FOLDER_BYTES, MB, Level
+from arena.sandbox.limits import FOLDER_BYTES, MB
 from arena.submissions.check.advice import Failure, reason_for
-from arena.submissions.check.games import Decision, Plan, RecordedGame
+from arena.submissions.check.games import CheckGames, Decision, RecordedGame
 from arena.submissions.hand_in import HandIn
 
 INSTALLS, REPEATS = "installs", "repeats itself"
@@ -81,7 +81,7 @@ class Check:
         entrant: Entrant,
         level: Level,
         limits: Limits,
-        plan: Plan,
+        plan: CheckGames,
         show: Callable[[str], None],
     ) -> None:
         self._show, self._file, self._class_name = show, "", ""
@@ -223,7 +223,7 @@ def _shortening(games: list[RecordedGame], planned: int) -> str:
     return ""
 
 
-def _usage(player: BotPlayer, games: list[RecordedGame], plan: Plan) -> Iterator[CheckStep]:
+def _usage(player: BotPlayer, games: list[RecordedGame], plan: CheckGames) -> Iterator[CheckStep]:
     clock, limits = player.clock, player.limits
     mean_ms = clock.all_moves_ns / MS / sum(len(game.answers) for game in games)
     yield CheckStep("start", _share(clock.slowest_start_ns / MS, limits.start_ms, "ms"))

@@ -14,20 +14,20 @@ from arena.building.adapting import imports_of
 from arena.building.preparing import Preparer
 from arena.building.work_area import WorkArea
 from arena.catalog.code import Code
-from arena.catalog.entrants import BotSpec, Entrant, strangers
+from arena.catalog.entrants import Entrant, strangers
 from arena.catalog.folders import is_url, read_code
 from arena.catalog.snapshots import size_of
 from arena.config.contest import Contest
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
-from arena.limits import Limits
+from arena.limits import Level, Limits
+from arena.log.config import BotSpec
 from arena.sandbox.build_step import StepRunner
 from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.levels import level_in_force
-from arena.sandbox.limits import Level
 from arena.submissions import reference_code
 from arena.submissions.check.checking import INSTALLS, Check, CheckResult, CheckStep
-from arena.submissions.check.games import Plan
+from arena.submissions.check.games import CheckGames
 from arena.submissions.hand_in import HandIn
 from arena.submissions.sources import stem_of
 from arena.temporary import TemporaryFolder
@@ -52,7 +52,7 @@ class Examiner:
     context: Context
     level: Level
     limits: Limits
-    plan: Plan
+    plan: CheckGames
     show: Callable[[str], None]
     """Called with what is being done, many times a second. It may raise, to stop the work."""
     contest: Contest | None

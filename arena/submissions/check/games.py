@@ -29,7 +29,7 @@ _VARIANTS = (
 _FEWEST_PAIRS = 4
 
 
-class Plan:
+class CheckGames:
     """The games of a check, numbered from 0: each variant in turn, from both seats.
 
     Without `variants`, short games try every option.

@@ -1,4 +1,4 @@
-"""The strongest reference bot. See docs/strategy.md."""
+"""The strongest reference bot. See docs/improving.md."""
 
 import numpy as np
 

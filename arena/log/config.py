@@ -1,20 +1,51 @@
-"""A config with every default filled in and every name resolved."""
+"""The shape of a checked config, as `run.json` stores it. `arena.config` reads one from YAML."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from arena.catalog.entrants import BotSpec
-from arena.formats.base import CLASSIC, Cards, Stage
-from arena.formats.base import MAX_GAMES as MAX_GAMES
-from arena.game import Variant
-from arena.limits import Limits
-from arena.sandbox.limits import Level
+from arena.game import Rules, Variant
+from arena.limits import Level, Limits
 
 MAX_WORKERS = 1024
 MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
+Cards = Literal["shared", "fresh"]
+MAX_GAMES = 100_000_000
+CLASSIC = (Variant("classic", Rules()),)
+
+
+class BotSpec(Struct, frozen=True, omit_defaults=True):
+    """What a config asks for: a `bot` from the catalog, or a `path`, a `command` or both."""
+
+    name: str
+    bot: str | None = None
+    path: str | None = None
+    command: tuple[str, ...] = ()
+    options: dict[str, Any] = {}
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    """The settings of one stage, as in docs/formats.md. A config without `stages` is one stage."""
+
+    name: str = ""
+    schedule: str = "round-robin"
+    games: int = 200
+    """How many games each match has, under each variant."""
+    variants: tuple[Variant, ...] = CLASSIC
+    cards: Cards = "shared"
+    challengers: tuple[str, ...] = ()
+    rounds: int | None = None
+    budget: int | None = None
+    third_place: bool = False
+    schedule_options: dict[str, Any] = {}
+    """The settings of a plugin's format."""
+    groups: int = 1
+    advance: int | None = None
+    """How many of each group go on to the next stage. None for all."""
+
+
 PLAY_KEYS = [key for key in Stage.__struct_fields__ if key not in ("name", "groups", "advance")]
 """The keys that a config and a stage both have."""
 
