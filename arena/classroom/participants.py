@@ -48,7 +48,7 @@ def reference_rows(board: Leaderboard, catalog: Catalog) -> list[str]:
     names = [row.name for row in board.standings]
     asked_for = dict(zip(names, names, strict=True))  # for a log without its run.json
     with suppress(LookupError, TypeError, AttributeError):
-        asked_for = {bot.name: bot.bot for bot in board.results.runs[0].config.bots}
+        asked_for = {bot.name: bot.bot or "" for bot in board.results.runs[0].config.bots}
     return [name for name, bot in asked_for.items() if bot in references and name in names]
 
 
