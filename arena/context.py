@@ -31,7 +31,6 @@ class Context:
         self.results = Path(results)
 
     def with_store(self, home: Path) -> "Context":
-        """Return a context like this one, whose submissions are at `home`."""
         other = copy.copy(self)
         other.store = Store(home)
         vars(other).pop("catalog", None)
@@ -39,7 +38,6 @@ class Context:
 
     @cached_property
     def catalog(self) -> Catalog:
-        """The bots that can be named."""
         return Catalog(self.store)
 
     @cached_property

@@ -30,7 +30,6 @@ def replacing(path: Path, private: bool) -> Iterator[IO[bytes]]:
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replace a file with one that only its owner can read."""
     with replacing(path, private=True) as file:
         file.write(content)
 

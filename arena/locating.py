@@ -5,7 +5,6 @@ from pathlib import Path
 
 
 def locate(module: str) -> Path | None:
-    """Return the file or folder of a top-level module, if there is one."""
     try:
         spec = importlib.util.find_spec(module)
     except (ImportError, ValueError):

@@ -22,7 +22,6 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """Escape text as `printable` does, but keep its line breaks."""
     return "\n".join(printable(line.expandtabs(4)) for line in re.split("\r?\n", text))
 
 

@@ -54,27 +54,27 @@ def quick_bot(number):
 
 def filled(arena, count):
     site = Site(arena, contest={"games_per_bot": 1000}, bots=["greedy"], **ORDINARY)
-    entrants = [site.join(f"entrant {number}") for number in range(count)]
-    sent = [entrant.send(quick_bot(number)) for number, entrant in enumerate(entrants)]
+    participants = [site.join(f"entrant {number}") for number in range(count)]
+    sent = [participant.send(quick_bot(number)) for number, participant in enumerate(participants)]
     site.wait_until(1800, uploads_waiting=0)
-    assert {one.result(upload)["status"] for one, upload in zip(entrants, sent, strict=True)} == {
-        "entered"
-    }
-    return site, entrants
+    assert {
+        one.result(upload)["status"] for one, upload in zip(participants, sent, strict=True)
+    } == {"entered"}
+    return site, participants
 
 
-def upload_until_rated(entrant):
-    label = entrant.upload(quick_bot(5))["label"]
+def upload_until_rated(participant):
+    label = participant.upload(quick_bot(5))["label"]
     wait_for(
-        lambda: label in [row["version"] for row in entrant.api("/leaderboard")["standings"]],
+        lambda: label in [row["version"] for row in participant.api("/leaderboard")["standings"]],
         300,
         0.2,
     )
 
 
 def first_rating_and_rest(arena):
-    site, entrants = filled(arena, 30)
-    times = [seconds(upload_until_rated, entrant) for entrant in entrants[:5]]
+    site, participants = filled(arena, 30)
+    times = [seconds(upload_until_rated, participant) for participant in participants[:5]]
     assert not site.stranger.api("/status")["settled"]
     show("30 bots, from upload to a rating, slowest of five", f"{max(times):.1f} s", "under 30 s")
     site.wait_until(3600, settled=True)
@@ -129,13 +129,13 @@ def idle_seconds(visitors, bots, games, pause=0.0):
 
 
 def crowd(arena):
-    site, entrants = filled(arena, 200)
-    viewers, names = [Visitor(site) for _ in range(50)], [one.name for one in entrants]
+    site, participants = filled(arena, 200)
+    viewers, names = [Visitor(site) for _ in range(50)], [one.name for one in participants]
     site.organiser.post("/organiser/play", action="pause")
     wait_for(lambda: len(site.process.children(recursive=True)) == 1)
     time.sleep(10)  # for the last leaderboard
     games = [game["id"] for game in site.stranger.api("/games", limit=200)["games"]]
-    idle = idle_seconds(entrants, names, games, pause=0.02)
+    idle = idle_seconds(participants, names, games, pause=0.02)
     site.organiser.post("/organiser/play", action="resume")
     before, end = site.stranger.api("/status")["games"], time.monotonic() + LOAD_SECONDS
 
@@ -147,15 +147,17 @@ def crowd(arena):
             pages = pages_for(visitor, random.choice(names), random.choice(games))
             page = random.choice(list(pages)) if visitor.name else "poll"
             ratios.append(page_seconds(visitor, pages[page]) / idle[page])
-            if visitor.name and random.random() < VISIT_SECONDS / UPLOAD_SECONDS / len(entrants):
+            if visitor.name and random.random() < VISIT_SECONDS / UPLOAD_SECONDS / len(
+                participants
+            ):
                 visitor.send(quick_bot(5))
             time.sleep(every)
         return ratios
 
-    for entrant in entrants:  # the server has closed the connections that lay idle
-        entrant.session.close()
+    for participant in participants:  # the server has closed the connections that lay idle
+        participant.session.close()
     with ThreadPoolExecutor(250) as pool:
-        ratios = sorted(itertools.chain(*pool.map(visit, [*entrants, *viewers])))
+        ratios = sorted(itertools.chain(*pool.map(visit, [*participants, *viewers])))
     status = site.stranger.api("/status")
     assert not status["settled"]
     show("idle pages, in ms", ", ".join(f"{page} {1000 * one:.1f}" for page, one in idle.items()))

@@ -27,7 +27,6 @@ class Step(NamedTuple):
     """The view of the seat that is to move, as `encode` gives it."""
     action_mask: NDArray[np.int8]
     seat: NDArray[np.int64]
-    """The seat that is to move."""
     rewards: NDArray[np.float32]
     """The last move's reward, with a column for each seat."""
     done: NDArray[np.bool_]

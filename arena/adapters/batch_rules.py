@@ -42,7 +42,6 @@ class Games:
         self.restart(self.everyone)
 
     def legal(self) -> Array:
-        """Return the actions that the seat to move may take."""
         own = 2 * self.everyone + self.turn
         hand = self.hand[own]
         following = hand & _OF_ITS_SUIT[self.led]

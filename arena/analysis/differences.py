@@ -123,7 +123,6 @@ def _known(name: str, names: list[str], noun: str) -> str:
 
 
 def _usual_bot(stored: StoredGames, names: list[str], against: str | None) -> str:
-    """Choose the bot that a run of two names first."""
     if not names:
         raise UsageError(f"{stored.folder} has no games yet.")
     if len(names) > 2:
@@ -218,7 +217,6 @@ class _Tally:
 
 
 def _positions_in(game: GameRecord, deal: int) -> Iterator[str]:
-    """Yield the positions, step by step, of the deal of that number from 1."""
     for state, _ in replay(game):
         if state.deal_number + 1 == deal and state.moves:
             yield format_position(state.view(state.turn))

@@ -69,7 +69,7 @@ def export(
     from arena.log.records import BadGame
     from arena.ranking.stored_games import StoredGames
     from arena.report.grids import as_csv
-    from arena.report.saving import Output, csv_file
+    from arena.report.saving import OutputFile, csv_file
 
     if not isinstance(out, str | os.PathLike) and not hasattr(out, "write"):
         raise UsageError("`out` is a path, or a file that is open for text.")
@@ -77,7 +77,7 @@ def export(
         raise UsageError(f"`by` is one of {listed(LAYOUTS)}.")
     stored, layout, written = StoredGames(_run(folder, context), all_versions), LAYOUTS[by], 0
     with (
-        csv_file(Output(Path(out), "export", force))
+        csv_file(OutputFile(Path(out), "export", force))
         if isinstance(out, str | os.PathLike)
         else nullcontext(out)
     ) as file:

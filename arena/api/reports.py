@@ -51,7 +51,7 @@ def write_report(
         output = saving.report_index(Path(folder), force, private=not public)
     else:
         path = _usual_place(runs) if out is None else Path(out)
-        output = saving.Output(path, "report", force, not public, has_usual_name=out is None)
+        output = saving.OutputFile(path, "report", force, not public, has_usual_name=out is None)
     output.require_free()
     board = leaderboard(*runs, all_versions=all_versions, context=context)
     if public and board.results:

@@ -28,7 +28,7 @@ from arena.sandbox.levels import level_in_force
 from arena.submissions.check.checking import CheckResult, CheckStep
 from arena.submissions.check.examining import Examiner
 from arena.submissions.check.games import CheckGames
-from arena.submissions.submitting import Request, SubmitResult, Submitter
+from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 from arena.text import printable
 
 ProcessLevel = Literal["strict", "process"]
@@ -124,7 +124,7 @@ def submit(
             sandbox, limits, variants, config, context, status, allow_reference_code
         )
         submitter = _submitter(examiner, command, by_file, allow_unrepeatable, dry_run)
-        return submitter.submit(Request(os.fspath(source), name, printable(author.strip())))
+        return submitter.submit(SubmitRequest(os.fspath(source), name, printable(author.strip())))
 
 
 def submit_all(
@@ -160,7 +160,7 @@ def submit_all(
         settings = {key: given.pop(key) for key in _EXAMINER_KEYS}
         name, author = given.pop("name"), printable(given.pop("author").strip())
         submitter = _submitter(examiner_for(**settings, status=status), **given)
-        requests = [Request(path, name, author) for path in paths]
+        requests = [SubmitRequest(path, name, author) for path in paths]
         batch = submitter.submit_all(requests, checks_at_once(workers, len(paths)))
         return collected(batch, status, on_result)
 
@@ -264,7 +264,6 @@ def examiner_for(
     status: Status,
     allow_reference_code: bool = False,
 ) -> Examiner:
-    """Build the examiner that holds bots to the rules of `config`, or to none."""
     context = context or Context()
     chosen, others, contest = (
         ((), Limits(), None) if config is None else read_entry_rules(config, context.plugins)

@@ -12,7 +12,7 @@ from time import monotonic
 from arena.building.compilers import write_stand_ins
 from arena.errors import ArenaError
 from arena.sandbox import machine
-from arena.sandbox.build_step import BuildStepFailed, Step, StepRunner
+from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepRunner
 from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.runtimes import java_options
 from arena.sandbox.toolchains import build_path
@@ -103,7 +103,7 @@ class WorkArea:
             **environment,
         }
         places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))
-        step = Step(str(project), *places, command, settings)
+        step = BuildStep(str(project), *places, command, settings)
         try:
             with closing(StepRunner()) as runner:
                 runner.run(step, self.strict, self.waiting)

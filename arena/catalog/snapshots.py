@@ -55,7 +55,6 @@ def copy_code(
 def code_files(
     source: Path, secrets: Iterable[Path] = (), to_build: bool = False
 ) -> Iterable[Path]:
-    """Return the files that `copy_code` takes."""
     top = source.resolve()
     return _code_files(top, top, frozenset(secrets), to_build) if top.is_dir() else [top]
 

@@ -196,9 +196,8 @@ class Store:
                 return gone
             self._require_unused(gone)
             # A number is never used again: runs and configs refer to it.
-            versions, last = places[0].parent, trash.path / _LAST_NUMBER
-            last.write_text(str(_last_number(versions)))
-            last.replace(versions / _LAST_NUMBER)
+            versions = places[0].parent
+            write_private(versions / _LAST_NUMBER, b"%d" % _last_number(versions))
             for place in places:
                 place.rename(trash.path / place.name)
         return gone

@@ -178,7 +178,6 @@ def _entries(folder: Path, source: Path, secrets: Sequence[Path]) -> dict[Path, 
 def _gathered(
     entries: dict[Path, EntryName], target: Path, secrets: Sequence[Path], problems: dict[Path, str]
 ) -> Delivery:
-    """Copy one student's entries into `target`."""
     path, first = next(iter(entries.items()))
     is_own_folder = len(entries) == 1 and not first.who.site and not first.file
     late = any(entry.late for entry in entries.values()) or first.late

@@ -12,7 +12,7 @@ from arena.catalog.code import Code
 from arena.classroom.downloads import Delivery
 from arena.classroom.owners import free_bot_name, link_to_roster, recognise, wanted_bot_name
 from arena.classroom.register import LastHandIn, RosterRow, Student, read_register, write_register
-from arena.submissions.submitting import Request, SubmitResult, Submitter
+from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 
 logger = logging.getLogger(__name__)
 
@@ -101,11 +101,11 @@ class ClassEntry:
                 self._store.rename(old, student.bot)
             self._store.set_author(student.bot, student.name, student.id)
 
-    def _request(self, delivery: Delivery) -> Request:
+    def _request(self, delivery: Delivery) -> SubmitRequest:
         student = self._students[delivery.who]
         row = self._rows.get(student) if self._given_roster else None
         late = row.late if row and delivery.late is None else delivery.late
-        return Request(
+        return SubmitRequest(
             str(delivery.folder), student.bot, student.name, student.id, late, delivery.entry
         )
 
@@ -113,7 +113,7 @@ class ClassEntry:
         """Return the result of a hand-in that needs no check, or None if it needs one."""
         if not (student := self._students.get(delivery.who)):
             name = str(delivery.who)
-            return Request(delivery.entry, name, name, delivery.who.id).result(
+            return SubmitRequest(delivery.entry, name, name, delivery.who.id).result(
                 reason=_WHICH_STUDENT
             )
         request, last = self._request(delivery), student.last

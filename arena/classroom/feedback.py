@@ -10,7 +10,7 @@ from arena.classroom.participants import Participant
 from arena.errors import UsageError
 from arena.ranking.standings import Leaderboard
 from arena.report.own_pages import OwnPages
-from arena.report.saving import INDEX, Output
+from arena.report.saving import INDEX, OutputFile
 from arena.text import fold, printable
 
 _PROVISIONAL = "The tournament is not finished, so these figures may change."
@@ -30,8 +30,8 @@ def write_feedback(
     if (out / INDEX).exists():
         raise UsageError(f"{out} holds a web page, and feedback is private. Name another folder.")
 
-    def output(path: Path) -> Output:
-        return Output(path, "feedback", force, private=True)
+    def output(path: Path) -> OutputFile:
+        return OutputFile(path, "feedback", force, private=True)
 
     for path in paths:
         output(path).require_free()

@@ -3,11 +3,11 @@
 from arena.classroom.owners import is_named_in, link_to_roster, spellings, wanted_bot_name
 from arena.classroom.register import Register
 from arena.errors import ArenaError
-from arena.submissions.submitting import Request
+from arena.submissions.submitting import SubmitRequest
 from arena.text import shell_word
 
 
-def require_students_own_name(register: Register, request: Request, name: str) -> None:
+def require_students_own_name(register: Register, request: SubmitRequest, name: str) -> None:
     """Raise if a bot entered as `name` would be a student's second, or would undo their alias."""
     everyone = link_to_roster(register.students, register.roster)
     bots = {one: one.bot or (one.alias and wanted_bot_name(one)) for one in everyone}

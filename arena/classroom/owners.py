@@ -81,7 +81,6 @@ def _pair(
 def on_roster(
     names: Collection[SiteName], roster: Sequence[RosterRow]
 ) -> dict[SiteName, RosterRow]:
-    """Find the row of each name that has one."""
     ids = {row: row.ids for row in roster}
     parts = {who: set() if who.site else _parts_of(who.name) for who in names}
 

@@ -10,6 +10,7 @@ from arena.catalog.code import Code
 from arena.classroom.owners import link_to_roster, look_alike, owner_of_bot
 from arena.classroom.register import Register, RosterRow, Student
 from arena.errors import ArenaError
+from arena.log.config import BotSpec
 from arena.ranking.standings import Leaderboard
 from arena.text import listed
 
@@ -42,14 +43,12 @@ class Participant(NamedTuple):
 
 
 def reference_rows(board: Leaderboard, catalog: Catalog) -> list[str]:
-    """Return the names under which the reference bots are in the run."""
     assert board.results
     references = {code.name for code in catalog.installed if code.is_reference}
     names = [row.name for row in board.standings]
-    asked_for = dict(zip(names, names, strict=True))  # for a log without its run.json
-    with suppress(LookupError, TypeError, AttributeError):
-        asked_for = {bot.name: bot.bot or "" for bot in board.results.runs[0].config.bots}
-    return [name for name, bot in asked_for.items() if bot in references and name in names]
+    runs = board.results.runs
+    bots = runs[0].config.bots if runs else map(BotSpec, names, names)  # a log without its run.json
+    return [bot.name for bot in bots if bot.bot in references and bot.name in names]
 
 
 def participants(

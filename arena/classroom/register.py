@@ -91,7 +91,6 @@ class Register(Struct, kw_only=True):
 
     @property
     def hides_names(self) -> bool:
-        """Whether the class's bots go by aliases."""
         on_roster = any(row.has_alias_column or row.alias for row in self.roster)
         return on_roster or any(student.alias for student in self.students)
 

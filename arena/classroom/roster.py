@@ -95,7 +95,6 @@ def _text_of(path: Path) -> str:
 
 
 def _rows(text: str, separator: str) -> _Rows:
-    """Return each row's line number and cells."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         return [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]

@@ -32,9 +32,9 @@ def differences(style: str, out: Path | None, force: bool, **given: Any) -> None
     from arena import api
     from arena.report.differences import differences_page, format_differences
     from arena.report.faults import first_faults_text
-    from arena.report.saving import Output
+    from arena.report.saving import OutputFile
 
-    if page := out and Output(out, "differences", force):
+    if page := out and OutputFile(out, "differences", force):
         page.require_free()
     found = api.differences(**given)
     click.echo(format_differences(found, style))

@@ -63,7 +63,6 @@ def check(bot: str, style: str, debug: str | None, **given: Any) -> None:
 
 
 def _command_line(bot: str, given: dict[str, Any]) -> str:
-    """Return the command line that checks the bot in the same way."""
     variants = [one if isinstance(one, str) else json.dumps(one) for one in given["variants"]]
     flags = [("set", one) for one in given["set"]] + [("variant", one) for one in variants]
     flags += [(key, given[key]) for key in ("command", "config", *options.LIMITS)]

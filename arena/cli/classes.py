@@ -113,11 +113,11 @@ def grades(
     """Write a CSV row for each student."""
     from arena import api
     from arena.classroom.grades import grades_csv
-    from arena.report.saving import Output
+    from arena.report.saving import OutputFile
 
     text = grades_csv(api.grades(folder, roster=roster), _SEPARATORS[separator])
     if out:
-        Output(out, "grades", force, private=True).write(text)
+        OutputFile(out, "grades", force, private=True).write(text)
         click.echo(printable(str(out)))
     else:
         click.echo(text.removeprefix("\ufeff") if sys.stdout.isatty() else text.encode(), nl=False)

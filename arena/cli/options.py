@@ -37,7 +37,6 @@ def pool(command: Command) -> Command:
 
 
 def limits(command: Command) -> Command:
-    """Give the command an argument for each of `LIMITS`."""
     return together(
         click.option("--move-ms", metavar="N", help="CPU time for a move. [default: 1000]"),
         click.option("--start-ms", metavar="N", help="Time to start. [default: 10000]"),
@@ -108,7 +107,6 @@ def parse_options(settings: Iterable[str]) -> dict[str, Any]:
 
 
 def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:
-    """Take the values of the `limits` options out of a command's arguments."""
     return {key: given.pop(key) for key in LIMITS}
 
 

@@ -75,11 +75,11 @@ def replay(
         from arena import Context
         from arena.api.reports import require_present_names
         from arena.report.pages import game_page
-        from arena.report.saving import Output
+        from arena.report.saving import OutputFile
 
         if not private:
             require_present_names(filter(None, record.versions or ()), [run], Context())
-        Output(out, "replay", force, private).write(game_page(record, log, audience))
+        OutputFile(out, "replay", force, private).write(game_page(record, log, audience))
         address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
         click.echo(address or printable(str(out)))
     elif place:

@@ -1,1 +1,1 @@
-"""Talks to a server from an entrant's machine. It needs nothing of the `server` extra."""
+"""Talks to a server from a participant's machine. It needs nothing of the `server` extra."""

@@ -1,4 +1,4 @@
-"""Keeps an entrant's tokens, one file for each server, in their own settings folder."""
+"""Keeps a participant's tokens, one file for each server, in their own settings folder."""
 
 import hashlib
 import os

@@ -118,14 +118,12 @@ def document_of(data: object) -> Value:
 
 
 def _represent_number(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
-    """Write any kind of number, NumPy's too, as a plain one."""
     if isinstance(value, Real):
         return dumper.represent_data(int(value) if isinstance(value, Integral) else float(value))
     return dumper.represent_undefined(value)
 
 
 def _plain(value: Struct) -> Mapping[str, object] | str:
-    """Return rules, a variant or limits as a config would write them."""
     if isinstance(value, Rules):
         return value.changes or "classic"
     if isinstance(value, Variant):

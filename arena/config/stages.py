@@ -14,7 +14,7 @@ from arena.log.config import (
     CLASSIC,
     MAX_GAMES,
     PLAY_KEYS,
-    Cards,
+    CardSharing,
     Stage,
 )
 from arena.plugins.manager import Plugins
@@ -55,7 +55,6 @@ def read_play(
 def variants_played(
     fields: dict[str, Value], plugins: Plugins, inherited: tuple[Variant, ...] = ()
 ) -> tuple[Variant, ...]:
-    """Return the variants that any stage plays."""
     stages = fields["stages"].items() if "stages" in fields else []
     given = [stage.fields(Stage.__struct_fields__).get("variants") for stage in stages] or [None]
     own = inherited or CLASSIC
@@ -76,7 +75,7 @@ def _settings(
         "schedule": lambda value: plugins.schedule(value.text())[0],
         "games": _games,
         "variants": lambda value: read_variants(value, plugins, defined),
-        "cards": lambda value: value.keyword(get_args(Cards)),
+        "cards": lambda value: value.keyword(get_args(CardSharing)),
         "challengers": lambda value: tuple(item.keyword(names) for item in value.items()),
         "rounds": lambda value: value.whole_number(1, _MOST_ROUNDS),
         "budget": lambda value: value.whole_number(2, MAX_GAMES),

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from arena.catalog.entrants import Entrant
 from arena.limits import Limits
 from arena.players.factory import PlayerFactory
-from arena.players.player import BotPlayer, Cards
+from arena.players.player import BotPlayer, CardsKey
 from arena.players.remote import RemotePlayer
 from arena.sandbox import machine
 from arena.sandbox.failures import ForkServerLost
@@ -36,7 +36,7 @@ class KeptPlayers:
 
     @contextmanager
     def kept(
-        self, entrant: Entrant, limits: Limits, cards: Collection[Cards]
+        self, entrant: Entrant, limits: Limits, cards: Collection[CardsKey]
     ) -> Iterator[BotPlayer]:
         """Lend a player that has met none of `cards`, and keep it afterwards if it is fit."""
         player = self._take(entrant, limits, cards) or self._factory.player(entrant, limits)
@@ -59,7 +59,9 @@ class KeptPlayers:
             with suppress(ForkServerLost):  # the next task finds that out for itself
                 player.close()
 
-    def _take(self, entrant: Entrant, limits: Limits, cards: Collection[Cards]) -> BotPlayer | None:
+    def _take(
+        self, entrant: Entrant, limits: Limits, cards: Collection[CardsKey]
+    ) -> BotPlayer | None:
         for player in list(self.waiting):
             fits = len(player.cards_met) + len(cards) <= GAMES_PER_PROCESS
             same = (player.entrant, player.limits) == (entrant, limits)

@@ -93,10 +93,5 @@ class Batch(Task, frozen=True, kw_only=True):
 
 
 def _shares(seconds: float, own: list[float], fault: Fault | None) -> tuple[float, float]:
-    """Split a game's seconds between the seats.
-
-    Time that no clock counted is the referee's, and is halved; or it went on waiting for a bot that
-    failed, and is that bot's.
-    """
     rest, second_share = max(0, seconds - sum(own)), fault.seat if fault else 0.5
     return own[0] + rest * (1 - second_share), own[1] + rest * second_share

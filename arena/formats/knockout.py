@@ -47,7 +47,6 @@ class Knockout(Format):
         return [Placing(places[name], name) for name in sorted(places, key=places.__getitem__)]
 
     def _follow(self, rounds: Rounds) -> tuple[list[BracketMatch], list[Pairing]]:
-        """Return the matches that are decided, and those that are due."""
         played: defaultdict[frozenset[str], list[MatchResult]] = defaultdict(list)
         for result in chain(*rounds):
             played[frozenset(result[:2])].append(result)

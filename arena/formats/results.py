@@ -22,7 +22,6 @@ class MatchResult(NamedTuple):
         return self.wins + self.losses + self.draws
 
     def seen_by(self, name: str) -> "MatchResult":
-        """Return the same result with `name` as `first`."""
         first, second, wins, losses, draws, lead, mirrored = self
         if name == first:
             return self

@@ -216,7 +216,6 @@ class _Attempt:
         return scores
 
     def _filled(self, cards: Cards, size: int, order: "list[Card] | Cards | None" = None) -> Cards:
-        """Fill `cards` up to `size` with free cards, taken in that `order` if there is one."""
         more = (order or self._free)[: size - len(cards)]
         if len(cards) + len(more) != size:
             raise _Impossible("too many cards are named")

@@ -51,7 +51,6 @@ class Rules(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
 
     @property
     def changes(self) -> dict[str, object]:
-        """The options that differ from the classic game."""
         values = {name: getattr(self, name) for name in self.__struct_fields__}
         return {name: value for name, value in values.items() if value != getattr(Rules(), name)}
 

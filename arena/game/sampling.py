@@ -108,7 +108,6 @@ def _own_taken_piles(view: View) -> list[Cards]:
 
 
 def _other_piles(view: View, rng: random.Random) -> list[Cards]:
-    """Draw the other side's piles, in the order that they are taken."""
     played = [_played(view, 1 - view.seat, index) for index in range(PILES)]
     gaps = [(PILE_SIZE - len(cards), view.voids(index)) for index, cards in enumerate(played)]
     hidden = _fill(view.unseen, gaps, rng)

@@ -33,7 +33,6 @@ class PlayedDeal(Struct, frozen=True, gc=False):
 
     @property
     def cards(self) -> list[Card]:
-        """The cards played, in order."""
         cards = [card for trick in self.tricks for card in (trick.led, trick.followed)]
         return [*cards, self.led] if self.led else cards
 

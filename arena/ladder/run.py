@@ -29,7 +29,6 @@ class LadderRun:
         self.config, self._context = config, context
         self.entrants: dict[str, Entrant] = {}
         self.versions: dict[str, str | None] = {}
-        """The version that the log is to name for each entrant."""
         self.failures: dict[str, str] = {}
         """Why each bot that was asked for is not among the `entrants`."""
         self._prepared: dict[str, tuple[BotSpec, Preparer]] = {}

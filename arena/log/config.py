@@ -11,7 +11,7 @@ MAX_WORKERS = 1024
 MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
-Cards = Literal["shared", "fresh"]
+CardSharing = Literal["shared", "fresh"]
 MAX_GAMES = 100_000_000
 CLASSIC = (Variant("classic", Rules()),)
 
@@ -34,7 +34,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     games: int = 200
     """How many games each match has, under each variant."""
     variants: tuple[Variant, ...] = CLASSIC
-    cards: Cards = "shared"
+    cards: CardSharing = "shared"
     challengers: tuple[str, ...] = ()
     rounds: int | None = None
     budget: int | None = None
@@ -67,7 +67,7 @@ class Config(Struct, frozen=True, kw_only=True):
     """How many games are played at once. None stands for the cores available."""
     file: str | None = None
     """The file that it was read from, which no bot may see."""
-    cards: Cards = "shared"
+    cards: CardSharing = "shared"
     rounds: int | None = None
     budget: int | None = None
     third_place: bool = False

@@ -6,7 +6,6 @@ class IdSet:
         self._blocks: dict[int, int] = {}
 
     def add(self, game_id: int) -> bool:
-        """Add an id, and return whether it is new."""
         block, bit = game_id >> 8, 1 << (game_id & 255)
         before = self._blocks.get(block, 0)
         self._blocks[block] = before | bit

@@ -27,7 +27,7 @@ from arena.text import shorten
 _Positive = Annotated[int, Meta(gt=0, lt=2**53)]
 
 
-class _Round(Struct, frozen=True, tag_field="type", tag="round"):
+class _RoundHeading(Struct, frozen=True, tag_field="type", tag="round"):
     """The heading of a round's matches, by which a round that was not written whole is told."""
 
     format: Literal[1]
@@ -123,7 +123,7 @@ class EntrantRecord(Struct, frozen=True, tag_field="type", tag="entrant"):
 
 
 Incident = Replay | SetAside | Reopened | FieldRecord | EntrantRecord | StageResult
-_decode = msgspec.json.Decoder(_Round | MatchRecord | Incident).decode
+_decode = msgspec.json.Decoder(_RoundHeading | MatchRecord | Incident).decode
 
 
 @dataclass
@@ -133,7 +133,6 @@ class Journal:
     rounds: list[list[MatchRecord]] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: dict[int, SetAside] = field(default_factory=dict)
-    """The matches that are set aside, by number."""
     fields: list[FieldRecord | EntrantRecord] = field(default_factory=list)
     stages: list[StageResult] = field(default_factory=list)
     whole_bytes: int = 0
@@ -145,7 +144,6 @@ class Journal:
 
     @property
     def games(self) -> int:
-        """How many games have been planned."""
         return self.rounds[-1][-1].ids.stop if self.rounds else 0
 
     @property
@@ -197,7 +195,7 @@ def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
                     command_advice="For a schedule that was never updated you may instead delete "
                     "the file: `arena resume` writes it again.",
                 ) from None
-            if isinstance(entry, _Round):
+            if isinstance(entry, _RoundHeading):
                 begun, expected = [], entry.matches
             elif isinstance(entry, MatchRecord):
                 begun.append(entry)
@@ -211,7 +209,6 @@ def read_journal(folder: Path, so_far: Journal | None = None) -> Journal:
 
 
 def lost_journal(folder: Path) -> ArenaError:
-    """Return the error for a journal that does not reach as far as the log or `run.json`."""
     return ArenaError(
         f"{folder / JOURNAL_FILE} is missing or cut short, so it is not known which games count. "
         "Restore it from a backup. To rank every game without it, each version on its own, "
@@ -230,7 +227,7 @@ class JournalWriter:
         drop_tail(self._fd, journal.whole_bytes, self._path)
 
     def add_round(self, matches: Sequence[MatchRecord]) -> None:
-        self._write([_Round(1, len(matches)), *matches])
+        self._write([_RoundHeading(1, len(matches)), *matches])
         self.journal.rounds.append(list(matches))
 
     def add(self, incident: Incident) -> None:

@@ -18,7 +18,6 @@ class BracketMatch(Struct, frozen=True):
     """One match of a knockout. Pairs of values are in the order of `players`."""
 
     round: str
-    """The round's name, such as `semi-final`."""
     players: tuple[str, str | None]
     """The two bots. The second is None for a bye."""
     seeds: tuple[int, int | None]

@@ -14,7 +14,6 @@ class BotRecord(Struct, frozen=True):
     """What a run stores of an entrant, to know it again."""
 
     digest: str
-    """A hash of the bot's files."""
     identity: str
     """A hash of the files, the entry point and the options: equal for the same program."""
 
@@ -38,7 +37,6 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     seed_digits: str = ""
     """The seed again, as text: many JSON tools round large numbers."""
     sandbox: Level
-    """The sandbox level in force."""
     versions: dict[str, str]
     config: Config
     bots: dict[str, BotRecord]

@@ -60,7 +60,6 @@ class Season:
         self.follow_journal()
 
     def follow_journal(self) -> None:
-        """Take up the changes that have been added to the journal since."""
         entrants: dict[str, EntrantRecord] = {}
         for change in self._journal.fields[self._changes :]:
             self._last_change = change.first_id
@@ -103,12 +102,10 @@ class Season:
         ]
 
     def seed_at(self, seed: int, game_id: int) -> int:
-        """Return the seed that deals a game, given the run's."""
         salt = self._period_at(game_id).salt
         return derive_seed("update", seed, salt) if salt else seed
 
     def bot_at(self, name: str, game_id: int) -> BotRecord | None:
-        """Return the bot that played that game under that name."""
         return self._histories[name].bot_at(game_id)
 
     def is_current(self, name: str, bot: BotRecord | None) -> bool:

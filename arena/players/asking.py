@@ -22,7 +22,6 @@ class Answer(Struct, frozen=True):
     """Its move, or None if it would have forfeited."""
     fault: Fault | None
     output: str
-    """What it printed."""
     view: View
 
 

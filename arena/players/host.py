@@ -57,8 +57,6 @@ def _line(reply: Reply) -> bytes:
 
 
 class _Host:
-    """Answers the requests of the documented protocol."""
-
     __slots__ = ("_code", "_factory", "bot", "keeper", "last_pile")
 
     def __init__(self, code: Code) -> None:

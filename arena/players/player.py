@@ -13,7 +13,7 @@ from arena.sandbox.limits import MB
 
 _TAIL_BYTES = 2000
 
-Cards = tuple[int, str, int]
+CardsKey = tuple[int, str, int]
 """What decides a game's cards: the seed, the variant's name and the pair."""
 
 
@@ -82,12 +82,12 @@ class BotPlayer(Player):
         self.clock = Clock(limits)
         self.python_class = ""
         """The bot's class as `FILE:CLASS`, once a Python bot has been built in its own process."""
-        self.cards_met: set[Cards] = set()
+        self.cards_met: set[CardsKey] = set()
         self.peak_memory = 0
         self.peak_written = 0.0
         """The most bytes in its working folder. Both peaks are known once its process ends."""
 
-    def meet(self, cards: Cards) -> None:
+    def meet(self, cards: CardsKey) -> None:
         """Note a logged game's cards. Raises if it has met them, and so knows the other hand."""
         if cards in self.cards_met:
             raise RuntimeError(f"{self.name} would be dealt the cards of pair {cards[2]} again")

@@ -51,7 +51,6 @@ class Plugins:
         return plugins
 
     def register(self, plugin: object, name: str) -> None:
-        """Add a module or an object that implements hooks."""
         known = self._manager.is_registered(plugin)
         try:
             self._manager.register(plugin, name)
@@ -105,7 +104,6 @@ class Plugins:
         return accept
 
     def _offered(self, *hooks: str) -> dict[str, Any]:
-        """Return all that the plugins offer through these hooks, which share their names."""
         if (offers := self._offers.get(hooks)) is not None:
             return offers
         offers = {}

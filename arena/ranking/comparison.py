@@ -88,7 +88,6 @@ class Outcome(NamedTuple):
     fault: int | None = None
     """Who forfeited: 0 for the bot, 1 for its opponent."""
     deals: float = 1.0
-    """How many deals `margin` is the mean of."""
     most: float = 12.0
     """The largest lead, which is `margin` times `deals`, that these rules allow."""
 
@@ -152,7 +151,6 @@ class Judge:
                     self.weigh(*outcomes_of_pair(*pair, bot))
 
     def weigh(self, first: Outcome, second: Outcome) -> None:
-        """Take one pair into account."""
         for outcome in (first, second):
             self._points[outcome.points] += 1
             if outcome.fault is not None:
@@ -217,7 +215,6 @@ class Judge:
         return bool(losers_forfeits) and not differs[way]
 
     def _progress(self) -> dict[Verdict, float]:
-        """Return each verdict's evidence, as a share of what it needs."""
         differs, equal = dict(self._for), min(self._against.values())
         # The test by wins knows all five outcomes of a pair, seen or not.
         if self.question.metric == "margin" and not self._same_program:

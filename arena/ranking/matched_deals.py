@@ -10,7 +10,6 @@ from arena.game.rounds import rounds_of
 from arena.log.records import DealRecord, GameRecord
 
 Tricks = tuple[int, int]
-"""The tricks that each seat took."""
 
 
 def pairs_of(games: Iterable[GameRecord]) -> Iterator[tuple[GameRecord, GameRecord]]:

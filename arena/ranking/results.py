@@ -65,7 +65,6 @@ class Results:
     even_by_design: bool = False
     is_of_a_ladder: bool = False
     rules: list[Rules] = field(default_factory=list)
-    """The rules of each of the `variants`."""
 
 
 class Collector:

@@ -229,7 +229,6 @@ class _Side(NamedTuple):
     opponent: NDArray[Any]
 
     def estimates(self, group: NDArray[Any], groups: int) -> tuple[list[Ratio], list[Ratio]]:
-        """Return the score and the margin in each group of games."""
         games, cluster = self.games, self.games["cluster"]
         points = _points(games["winner"], self.seat)
         lead, deals = margin_terms(games, self.seat, self.opponent)

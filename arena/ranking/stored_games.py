@@ -36,7 +36,6 @@ class StoredGames:
             )
         self.season = Season(run, self.journal) if run else None
         self.shown = 0
-        """How many of the games read count."""
         self._later = 0
 
     def __iter__(self) -> Iterator[GameRecord]:

@@ -93,7 +93,6 @@ class Strengths:
         return Ratio(share, variance, clusters).proportion()
 
     def _variance(self, contrast: Floats, clusters: int) -> float:
-        """Return the variance of that combination of the strengths."""
         leverage = self._covariance @ contrast
         by_game = self._surprise * (leverage[self._first] - leverage[self._second])
         influence = np.bincount(self._cluster, by_game)

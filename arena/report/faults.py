@@ -64,7 +64,6 @@ def locate_fault(game: GameRecord) -> FaultPlace:
 
 
 def fault_summary(detail: str) -> str:
-    """Return the most telling line of a fault's detail."""
     line = gist(detail).strip()
     if line.endswith(":"):  # as before a bot's last output
         line = f"{line} {detail.strip().splitlines()[-1].strip()}"

@@ -28,8 +28,6 @@ class FaultGroup(NamedTuple):
 
 
 class OwnPages:
-    """Makes each author's page of one run."""
-
     def __init__(self, board: Leaderboard, bots: Iterable[str]) -> None:
         assert board.results
         self._board, self._games = board, ShownGames(board.results, board.folders)

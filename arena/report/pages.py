@@ -74,7 +74,6 @@ class Report:
 
 
 def base_data(games: ShownGames) -> dict[str, Any]:
-    """Return the data that every page's script is given."""
     total = len(games.rows)
     return names_data(games.results) | {
         "runs": [printable(Path(folder).resolve().name) for folder in games.folders],

@@ -25,7 +25,7 @@ _MARK = b'<meta name="generator" content="Padan Arena">'
 _GAMES_FOLDER = re.compile("games-[0-9a-f]{8}")
 
 
-class Output(NamedTuple):
+class OutputFile(NamedTuple):
     """A file that a command is to write.
 
     A hash of what was written is kept in the user's cache folder, since a CSV file has no place
@@ -99,7 +99,7 @@ def _is_our_page(path: Path) -> bool:
 
 
 @contextmanager
-def csv_file(output: Output) -> Iterator[IO[str]]:
+def csv_file(output: OutputFile) -> Iterator[IO[str]]:
     """Open an output for text, which is compressed if its name says so."""
     path, name = output.path, output.path.name.lower()
     if not name.endswith((".csv", ".csv.gz")) and not path.exists():
@@ -113,7 +113,7 @@ def csv_file(output: Output) -> Iterator[IO[str]]:
         yield text
 
 
-def report_index(folder: Path, force: bool, private: bool) -> Output:
+def report_index(folder: Path, force: bool, private: bool) -> OutputFile:
     """Return the first page of a report in `folder`. Raises if that is no place for one."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a folder for the report's files.")
@@ -122,10 +122,10 @@ def report_index(folder: Path, force: bool, private: bool) -> Output:
             f"{folder} is a run's folder, whose seed and log must not be published with the "
             f"report. Name another, such as {folder / 'site'}."
         )
-    return Output(folder / INDEX, "report", force, private, has_usual_name=True)
+    return OutputFile(folder / INDEX, "report", force, private, has_usual_name=True)
 
 
-def write_folder(index: Output, report: Report) -> Page:
+def write_folder(index: OutputFile, report: Report) -> Page:
     """Write a report's files. An earlier one stays whole until this is, and then goes."""
     folder = index.path.parent
     # Under a new name, so that no browser's cache can mix the games of two reports.

@@ -106,7 +106,7 @@ def incident_notes(board: Leaderboard, audience: Audience = organiser) -> list[s
     ]
     if board.replays:
         notes.append(
-            f"{count(len(board.replays), 'replay')}: the machine failed, and the games under way "
+            f"The machine failed {count(len(board.replays), 'time')}, and the games under way "
             "were played again. journal.jsonl lists each."
         )
     return notes
@@ -179,7 +179,6 @@ def rating_text(row: Standing, table: Table) -> str:
 
 
 def share_texts(row: Standing) -> list[str]:
-    """Return a row's win rate, or its score against the field if it has one, and its margin."""
     return [percent(row.field_score or row.win_rate), margin_text(row.margin)]
 
 

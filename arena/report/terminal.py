@@ -32,7 +32,6 @@ def suit_text(suit: Suit) -> str:
 
 
 def rules_text(rules: Rules) -> str:
-    """List the options that differ from the classic game."""
     changed = [f"{name}: {value}".lower() for name, value in rules.changes.items()]
     return ", ".join(changed) or "classic rules"
 

@@ -44,7 +44,7 @@ class BuildStepFailed(Exception):
         self.reason = overrun or f"ended with status {exit_code}"
 
 
-class Step(NamedTuple):
+class BuildStep(NamedTuple):
     """A `command` to run in `folder`; or without one, an `argument` for a fork server's module."""
 
     folder: str
@@ -66,7 +66,7 @@ class StepRunner:
         self._module = module
         self._idle: list[Launcher] = []
 
-    def run(self, step: Step, strict: bool, waiting: Callable[[], object]) -> str:
+    def run(self, step: BuildStep, strict: bool, waiting: Callable[[], object]) -> str:
         """Run a step and return what it printed. `waiting` is called all along, and may raise."""
         command, program = tuple(step.command), next(iter(step.command), sys.executable)
         limits = {
@@ -110,7 +110,7 @@ class StepRunner:
 
 
 def _watch(
-    launcher: Launcher, child: Child, step: Step, waiting: Callable[[], object]
+    launcher: Launcher, child: Child, step: BuildStep, waiting: Callable[[], object]
 ) -> tuple[str | None, int, str]:
     output, overrun, pipes = b"", None, selectors.PollSelector()
     for fd in (child.replies, child.output):

@@ -32,7 +32,7 @@ _MOST_REVOKED = 100
 _RESERVED = (ORGANISER, "organizer", "admin")
 
 
-def entrants() -> QuerySet[Account]:
+def participants() -> QuerySet[Account]:
     return Account.objects.filter(is_organiser=False).order_by("key")
 
 
@@ -180,7 +180,7 @@ def _require_free(name: str) -> None:
     if alike := next((other for other in taken if names.look_alike(name, other)), None):
         problem = "is taken" if alike == name else f"looks too much like '{alike}'"
         mend = "Add to it, or choose another."
-        if entrants().filter(name=alike).exists():
+        if participants().filter(name=alike).exists():
             mend += " If that is you, you have joined already, and can sign in."
         raise Refusal(409, f"The name '{name}' {problem}. {mend}")
     try:

@@ -1,34 +1,34 @@
-"""Who plays: the house bots, and the current version of each entrant who is not disabled."""
+"""Who plays: the house bots, and the current version of each participant who is not disabled."""
 
 from arena.errors import UsageError
 from arena.log.config import BotSpec
-from arena.server.accounts import entrants
+from arena.server.accounts import participants
 from arena.server.setup import current
 
 
 def house_bots() -> list[BotSpec]:
-    """Return the config's bots, without the entrants' that `all-submissions` takes in."""
+    """Return the config's bots, without the participants' that `all-submissions` takes in."""
     house = current().config.ladder.bots
     own = set(
-        entrants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
+        participants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
     )
     return [bot for bot in house if bot.name not in own]
 
 
 def require_own_names() -> None:
-    """Raise if a house bot has an entrant's name, which would keep it out of play."""
-    accounts = {account.name: account for account in entrants()}
+    """Raise if a house bot has a participant's name, which would keep it out of play."""
+    accounts = {account.name: account for account in participants()}
     for bot in current().config.ladder.bots:
         if bot.name in accounts and not accounts[bot.name].owns(bot.bot):
             raise UsageError(
-                f"An entrant has joined as '{bot.name}', which the config also calls a house bot. "
-                "Give that bot another `name`."
+                f"A participant has joined as '{bot.name}', which the config also calls a house "
+                "bot. Give that bot another `name`."
             )
 
 
 def entered_names() -> list[str]:
-    """Return the names of the entrants who play. It is quick, since it does not ask the store."""
-    enabled = entrants().filter(is_active=True, bot_is_enabled=True, upload__status="entered")
+    """Return the names of the participants who play, quickly: it does not ask the store."""
+    enabled = participants().filter(is_active=True, bot_is_enabled=True, upload__status="entered")
     return list(enabled.values_list("name", flat=True).distinct())
 
 

@@ -38,10 +38,6 @@ _ACTIONS = {
 
 
 def act(action: str, shown: str) -> str:
-    """Do what the organiser has chosen, and return what to tell them.
-
-    `shown` is the identity of the final that their page showed, if it showed one.
-    """
     with transaction.atomic():
         if shown not in ("", identity()):
             raise Refusal(409, "That page showed an earlier final. Reload it.")

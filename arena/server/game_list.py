@@ -138,7 +138,6 @@ class GameListWriter:
             self._games, self._seats = [], []
 
     def set_counted(self, game_ids: NDArray[Any]) -> None:
-        """Note which games the leaderboard counts."""
         before, now = self._counted, np.array(game_ids, np.int64)
         gone, new = before[~np.isin(before, now)], now[~np.isin(now, before)]
         with self._database as database:

@@ -15,7 +15,7 @@ from arena.server.models import Account, Token
 from arena.server.setup import MB, current
 from arena.server.templates import render
 
-Access = Literal["anyone", "member", "entrant", "organiser"]
+Access = Literal["anyone", "member", "participant", "organiser"]
 Handler = Callable[..., HttpResponseBase]
 
 _FORM_BYTES = 64 * 1024
@@ -69,9 +69,9 @@ class Route(NamedTuple):
                 raise Refusal(401, "This needs a token, in the header `Authorization: Bearer`.")
             back = f"?{urlencode({'next': request.get_full_path()})}" * (request.method == "GET")
             return responses.go_to(request, f"/sign-in{back}")
-        if account and self.access == ("entrant" if account.is_organiser else "organiser"):
+        if account and self.access == ("participant" if account.is_organiser else "organiser"):
             raise Refusal(
-                403, f"This is only for {'an' if account.is_organiser else 'the'} {self.access}."
+                403, f"This is only for {'a' if account.is_organiser else 'the'} {self.access}."
             )
         return handler(request, account, **parts)
 
@@ -110,7 +110,6 @@ class Guard:
 
 
 def is_too_large(request: HttpRequest) -> bool:
-    """Tell whether the body is over its route's limit, without parsing it."""
     most = _FORM_BYTES + current().contest.upload_mb * MB * (request.path in _UPLOADS)
     return int(request.META.get("CONTENT_LENGTH") or 0) > most
 

@@ -72,7 +72,6 @@ def chart_points(bot: str, variant: str) -> list[dict[str, Any]]:
 
 
 def _has_moved(row: Standing, last: RatingPoint | None) -> bool:
-    """Tell whether a rating has moved enough to show in its chart."""
     if last is None or last.version != row.version or row.games >= 1.25 * last.games:
         return True
     return bool(abs(row.mu - last.mu) > 0.2 and timezone.now() - last.time > timedelta(minutes=2))

@@ -55,7 +55,7 @@ class Account(AbstractBaseUser):
     USERNAME_FIELD = "key"
 
     name = models.TextField()
-    """The name that is shown, which an entrant's bot has too."""
+    """The name that is shown, which a participant's bot has too."""
     key = models.TextField(unique=True)
     """The name as it is compared when someone signs in."""
     joined = models.DateTimeField(default=timezone.now)

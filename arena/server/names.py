@@ -1,4 +1,4 @@
-"""Which names an entrant may take, and which look alike."""
+"""Which names a participant may take, and which look alike."""
 
 import re
 import unicodedata
@@ -46,11 +46,6 @@ def look_alike(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _shapes(name: str) -> frozenset[str]:
-    """Return the forms by which a name is compared.
-
-    There are several, since a character, its decomposition and its other case may each look like
-    something else: U+03F2 looks like `c`, and decomposes to a sigma.
-    """
     forms = name, unicodedata.normalize("NFKD", name), "".join(map(_prototype, name))
     return frozenset(
         re.sub("[ _.-]+", "-", _skeleton(fold(text))).strip("-")

@@ -48,7 +48,7 @@ def require_agreement() -> None:
 def recover() -> list[str]:
     """Bring the database in line with the files, and return sentences that say what was done."""
     with transaction.atomic():
-        known, mended = set(accounts.entrants().values_list("name", flat=True)), []
+        known, mended = set(accounts.participants().values_list("name", flat=True)), []
         refused_before = _refused_uploads()
         for one in _disagreements():
             one.mend()
@@ -57,7 +57,7 @@ def recover() -> list[str]:
             return ["The database and the files agree, so nothing was changed."]
         ContestStatus.change(paused=True)
     said = [*mended, "", "The database now agrees with the files, and no file was deleted."]
-    if new := [one.name for one in accounts.entrants() if one.name not in known]:
+    if new := [one.name for one in accounts.participants() if one.name not in known]:
         said.append(
             f"Choose Reset password for {listed(new, len(new))}, whose accounts were made again."
         )

@@ -148,7 +148,7 @@ def _run(
 
 def _with_options(server_config: ServerConfig, sandbox: Level, workers: int | None) -> ServerConfig:
     ladder = server_config.ladder
-    risk = "Any entrant could then read the passwords, the seed and your files"
+    risk = "Any participant could then read the passwords, the seed and your files"
     if sandbox == "strict" and ladder.sandbox != "strict":
         raise UsageError(
             f"The config says `sandbox: {ladder.sandbox}`, and a server runs strangers' code. "

@@ -15,7 +15,7 @@ WRONG_PASSWORDS = RateLimitItemPerMinute(50, 5, "password")
 WRONG_INVITATIONS = RateLimitItemPerMinute(10, 5, "invitation")
 JOINS = RateLimitItemPerHour(500, 1, "join")
 SWITCHES = RateLimitItemPerHour(30, 1, "switch")
-"""An entrant's switches of version. Each costs the ladder a journal line and a new estimate."""
+"""A participant's switches of version. Each costs the ladder a journal line and a new estimate."""
 
 _limiter = MovingWindowRateLimiter(MemoryStorage())
 one_at_a_time = threading.Lock()

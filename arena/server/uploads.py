@@ -1,4 +1,4 @@
-"""Taking an entrant's file within the limits, and keeping their versions."""
+"""Taking a participant's file within the limits, and keeping their versions."""
 
 import re
 import secrets
@@ -133,7 +133,7 @@ def own_version(account: Account, number: int) -> Upload:
 def place_in_queue(upload: Upload) -> int:
     """Return the upload's place in the queue, counted from 1.
 
-    It may be checked sooner, since entrants take turns.
+    It may be checked sooner, since participants take turns.
     """
     return Upload.objects.filter(status="queued", pk__lte=upload.pk).count()
 

@@ -11,7 +11,7 @@ from time import monotonic
 
 from arena.building.work_area import WorkArea
 from arena.errors import ArenaError
-from arena.sandbox.build_step import BuildStepFailed, Step, StepLimits, StepRunner
+from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepLimits, StepRunner
 from arena.sandbox.limits import MB
 from arena.sandbox.working_folder import folder_usage
 from arena.submissions import extracting
@@ -112,7 +112,7 @@ class Unpacker:
         area, left, started = self._area, self._left, monotonic()
         job = extracting.Job(str(archive), self._only, left.disk_bytes, left.files)
         memory = _MEMORY_BYTES + _MEMORY_PER_BYTE * archive.stat().st_size
-        step = Step(
+        step = BuildStep(
             str(folder),
             readable=[str(archive)],
             writable=[str(folder)],

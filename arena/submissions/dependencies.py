@@ -23,8 +23,6 @@ _MOST_LOCATED = 10
 
 
 class Wheel(NamedTuple):
-    """A wheel that has been unpacked into `folder`."""
-
     name: str
     version: str
     summary: str

@@ -36,7 +36,7 @@ def declares_a_package(folder: Path) -> bool:
     )
 
 
-class Search:
+class BotFinder:
     """The search for the bot in one hand-in, whose private copy is `top`."""
 
     def __init__(

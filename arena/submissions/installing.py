@@ -36,7 +36,7 @@ from arena.sandbox.policy import library_folders
 from arena.submissions import dependencies, sources
 from arena.submissions.archives import Unpacker
 from arena.submissions.check import no_bot
-from arena.submissions.finding import Search, declares_a_package
+from arena.submissions.finding import BotFinder, declares_a_package
 from arena.submissions.hand_in import HandIn
 from arena.submissions.reference_code import reference_import
 from arena.text import listed
@@ -85,7 +85,7 @@ class Installer:
     def _install(self, source: str) -> HandIn:
         unpacker, root = Unpacker(self.area), self.area.folder / "code"
         top, commit = sources.fetch(source, self.area, unpacker, self.secrets)
-        search = Search(top, self.command, self.area, unpacker)
+        search = BotFinder(top, self.command, self.area, unpacker)
         place = search.place()
         self._notes += unpacker.notes
         adapting.sources_to_utf8(place if place.is_dir() else place.parent)

@@ -55,7 +55,6 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
     """Whether it was handed in late, or None if that is not known."""
     commit: str = ""
     steps: tuple[CheckStep, ...] = ()
-    """The steps of its check."""
 
     @property
     def remarks(self) -> list[str]:
@@ -64,12 +63,11 @@ class SubmitResult(msgspec.Struct, frozen=True, kw_only=True):
         return [*used, *self.notes]
 
     def raise_if_refused(self) -> None:
-        """Raise an `ArenaError` with the `reason`, if there is one."""
         if self.reason:
             raise ArenaError(self.reason, "\n\n".join([self.detail, *self.notes]))
 
 
-class Request(NamedTuple):
+class SubmitRequest(NamedTuple):
     """One source, and what is known of it."""
 
     source: str
@@ -114,22 +112,22 @@ class Submitter:
     """Whether the code of a withdrawn last version counts as unchanged, and so stays out."""
     dry_run: bool = False
     on_step: Callable[[CheckStep], object] = bool
-    vet_name: Callable[[Request, str], object] | None = None
+    vet_name: Callable[[SubmitRequest, str], object] | None = None
     """Called to raise if the request may not be entered under that name."""
     _sources_by_name: dict[str, str] = field(default_factory=dict)
 
-    def submit(self, request: Request) -> SubmitResult:
+    def submit(self, request: SubmitRequest) -> SubmitResult:
         """Enter the bot; or raise, with the store as it was."""
         result = self._enter(request, self._check(request, self.examiner))
         result.raise_if_refused()
         return result
 
-    def result_of(self, request: Request) -> SubmitResult:
+    def result_of(self, request: SubmitRequest) -> SubmitResult:
         """Enter the bot, or return its refusal. Raises only for a failure of the machine."""
         return self._enter_or_refuse(request, lambda: self._check(request, self.examiner))
 
     def submit_all(
-        self, requests: Iterable[Request], workers: int
+        self, requests: Iterable[SubmitRequest], workers: int
     ) -> Generator[SubmitResult, None, None]:
         """Check several bots at once, and enter them in order.
 
@@ -146,7 +144,7 @@ class Submitter:
         examiner = dataclasses.replace(self.examiner, show=show, unpacking=unpacking)
         pool = ThreadPoolExecutor(workers, "padan-submit")
         started = ((one, pool.submit(self._check, one, examiner)) for one in requests)
-        queue: deque[tuple[Request, Future[_Checked]]] = deque()
+        queue: deque[tuple[SubmitRequest, Future[_Checked]]] = deque()
         try:
             queue.extend(islice(started, _AHEAD_PER_WORKER * workers))
             while queue:
@@ -161,7 +159,9 @@ class Submitter:
                 if not future.cancelled() and not future.exception():
                     future.result().staging.close()
 
-    def _enter_or_refuse(self, request: Request, check: Callable[[], _Checked]) -> SubmitResult:
+    def _enter_or_refuse(
+        self, request: SubmitRequest, check: Callable[[], _Checked]
+    ) -> SubmitResult:
         try:
             return self._enter(request, check())
         except SandboxFailure:
@@ -169,7 +169,7 @@ class Submitter:
         except ArenaError as error:
             return request.result(reason=str(error), detail=error.detail)
 
-    def _check(self, request: Request, examiner: Examiner) -> _Checked:
+    def _check(self, request: SubmitRequest, examiner: Examiner) -> _Checked:
         source = request.source
         with ExitStack() as on_failure:
             staging = on_failure.enter_context(examiner.context.store.staging())
@@ -184,7 +184,7 @@ class Submitter:
             on_failure.pop_all()
         return checked
 
-    def _enter(self, request: Request, checked: _Checked) -> SubmitResult:
+    def _enter(self, request: SubmitRequest, checked: _Checked) -> SubmitResult:
         staging, code, check = checked
         store, last = self.examiner.context.store, check.steps[-1]
         result = self._with_lateness(request).result(
@@ -223,7 +223,7 @@ class Submitter:
             stored = store.add(check.name, result.source, replace(code, provenance=provenance))
             return replace(result, status="entered", label=stored.label)
 
-    def _with_lateness(self, request: Request) -> Request:
+    def _with_lateness(self, request: SubmitRequest) -> SubmitRequest:
         # A download is entered long after it was handed in, so the clock says nothing of it.
         contest = self.examiner.contest
         deadline = contest.deadline if contest else None
@@ -240,7 +240,7 @@ class Submitter:
             )
 
 
-def _as_next_version(result: SubmitResult, request: Request, earlier: Code) -> SubmitResult:
+def _as_next_version(result: SubmitResult, request: SubmitRequest, earlier: Code) -> SubmitResult:
     """Make the result a later version of `earlier`. Raises unless it is shown to be one."""
     before = earlier.provenance
     if request.name and earlier.withdrawn and request.author:

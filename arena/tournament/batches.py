@@ -61,7 +61,6 @@ class Batches:
     log: RunWriter
     journal: JournalWriter
     open: dict[int, OpenBatch] = field(default_factory=dict)
-    """The batches under way, by their task's id."""
 
     def start(self, plan: BatchPlan) -> None:
         match, ids = plan

@@ -94,7 +94,6 @@ class Matches:
     def __init__(self, rounds: Iterable[Sequence[MatchRecord]] = ()) -> None:
         self.rounds: list[list[MatchTally]] = []
         self.tallies: list[MatchTally] = []
-        """Every match's tally, at the match's number."""
         self.dropped: set[int] = set()
         """The numbers of the matches of versions and variants that no longer play."""
         self.played = IdSet()

@@ -16,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 
 def store_record(store: Store) -> StoreRecord | None:
-    """Return what a run keeps of its store, or None if there is no store yet."""
     return StoreRecord(str(store.home), store.identity()) if store.secret() else None
 
 

@@ -27,7 +27,6 @@ class Planner(ABC):
 
     @property
     def is_one_round(self) -> bool:
-        """Whether all of a field's matches are planned at once."""
         return True
 
     def title(self, matches: Matches) -> str:

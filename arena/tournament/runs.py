@@ -88,7 +88,6 @@ def start_or_resume(
 
 
 def resume(folder: Path, options: RunOptions, context: Context) -> None:
-    """Play the games that the run lacks."""
     require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
         stored = StoredRun(folder, context.plugins)

@@ -40,7 +40,6 @@ class RunState:
         self.follow_journal()
 
     def follow_journal(self) -> None:
-        """Take up the journal's latest field."""
         self.season.follow_journal()
         current = self.season.current
         self.config = replace(current.config, seed=current.seed, sandbox=current.sandbox)
@@ -83,7 +82,6 @@ class RunState:
         return bool(self.matches.unfinished(set_aside) or self.planner.next_step(self.matches))
 
     def seed_at(self, game_id: int) -> int:
-        """Return the seed that deals that game."""
         assert self.config.seed is not None
         return self.season.seed_at(self.config.seed, game_id)
 
@@ -110,7 +108,6 @@ class StoredRun:
         )
 
     def load(self, games: Iterable[GameRecord]) -> RunState:
-        """Take in the log's games."""
         try:
             if not self.state.journal.rounds and self.state.run.games:
                 self._recover_first_round()

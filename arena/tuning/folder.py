@@ -27,7 +27,6 @@ class TuningSetup(Struct, frozen=True, kw_only=True):
     seed: str
     """The seed's digits, since many JSON tools round large numbers."""
     digests: tuple[str, str]
-    """The hashes of the two bots' files."""
     parameters: tuple[Parameter, ...]
     budget: int
     tries_defaults: bool = False

@@ -32,7 +32,6 @@ _FEWEST_AT_ONCE, _MOST_AT_ONCE = 4, 20
 class Round(NamedTuple):
     candidates: list[Options]
     games: int
-    """How many each candidate plays."""
 
 
 @dataclass

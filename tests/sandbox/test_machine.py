@@ -70,7 +70,7 @@ def test_a_full_temp_disk_stops_the_run_and_nobody_forfeits(arena, habit):
     assert not any(game["fault"] for game in arena.games())
     assert arena.logged()
     arena.command = plain
-    assert "1 replay" in arena("resume", "run").stdout
+    assert "machine failed 1 time" in arena("resume", "run").stdout
     assert without_times(arena.games()) == whole
 
 

@@ -8,7 +8,7 @@ from tests.support.workspace import Workspace
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """A site that tests share. Each brings its own entrants, and leaves the contest as it was."""
+    """A site that tests share. Each brings its own participants, and leaves it as it was."""
     workspace = Workspace(tmp_path_factory.mktemp("site"))
     workspace.env["XDG_CONFIG_HOME"] = str(workspace.base / "settings")
     contest = {"deadline": "2099-03-01T18:00+02:00", "upload_mb": 1, "invite": "come in & play"}

@@ -68,7 +68,7 @@ def test_from_the_deadline_to_the_published_result(arena):
 
     earlier = site.file("grades", "final")
     assert "new final" not in organiser.read("/organiser")
-    site.change_entrant(bob, "disable-bot")
+    site.change_participant(bob, "disable-bot")
     said = site.organiser.read("/organiser")
     assert "That does not change the final" in said
     assert "It has bob@1, which a new final would not have. To take that in, play it again" in said
@@ -81,7 +81,7 @@ def test_from_the_deadline_to_the_published_result(arena):
         site.stranger.get(path, run="final")
     shown = text_of(site.stranger.get("/final"))
     assert ("ann@2" in shown, "bob" in shown) == (True, False)
-    site.change_entrant(bob, "enable-bot")
+    site.change_participant(bob, "enable-bot")
     assert "It lacks bob@1" in (said := organiser.read("/organiser"))
     assert "deadline is still to come" not in said
 

@@ -43,7 +43,7 @@ def upload(page, code):
     return page.inner_text("#check")
 
 
-def test_an_entrant_from_the_invitation_to_a_replay(site, open_site, screen):
+def test_a_participant_from_the_invitation_to_a_replay(site, open_site, screen):
     name = f"A rather long name on a {screen['width']} screen"
     board = open_site("/", screen)
     page = open_site(site.invitation.removeprefix(site.url), screen)
@@ -95,18 +95,18 @@ def test_an_entrant_from_the_invitation_to_a_replay(site, open_site, screen):
 
 
 def test_the_practice_form_keeps_its_choice_as_the_page_refreshes(site, open_site):
-    entrant = site.join()
-    entrant.upload()
-    entrant.send(new_code(top="time.sleep(1)"))
-    page = open_site("/mine", SCREENS["desktop"], entrant)
+    participant = site.join()
+    participant.upload()
+    participant.send(new_code(top="time.sleep(1)"))
+    page = open_site("/mine", SCREENS["desktop"], participant)
     page.select_option("[name=opponent]", "random")
-    page.wait_for_selector(f"option[value='{entrant.name}@1']", state="attached")
+    page.wait_for_selector(f"option[value='{participant.name}@1']", state="attached")
     assert page.input_value("[name=opponent]") == "random"
 
 
 def test_going_back_shows_the_present_version(site, open_site):
-    entrant = site.join()
-    page = open_site("/mine", SCREENS["desktop"], entrant)
+    participant = site.join()
+    page = open_site("/mine", SCREENS["desktop"], participant)
     upload(page, new_code())
     page.go_back()
     page.wait_for_selector("#own-state:has-text('is your current version')", timeout=20_000)

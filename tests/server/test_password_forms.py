@@ -10,8 +10,8 @@ NAMES = "forms => forms.map(form => form.querySelector('[autocomplete=username]'
 
 @pytest.mark.parametrize("program", [SHELL, WHOLE], ids=["headless shell", "whole"])
 def test_each_has_the_name_and_draws_no_hint(site, program):
-    entrant, hints = site.join(), []
-    reset = site.reset_link(entrant)
+    participant, hints = site.join(), []
+    reset = site.reset_link(participant)
     with launched(program) as browser:
         page = browser.new_page()
         page.on("console", lambda message: hints.append(message.text))
@@ -21,9 +21,9 @@ def test_each_has_the_name_and_draws_no_hint(site, program):
             return page.locator("form:has([type=password])").evaluate_all(NAMES)
 
         assert names(site.invitation.removeprefix(site.url)) == names("/sign-in") == [""]
-        assert names(reset) == [entrant.name]
+        assert names(reset) == [participant.name]
         page.fill("[name=password]", f"{PASSWORD} again")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        assert names("/account") == [entrant.name]
+        assert names("/account") == [participant.name]
     assert hints == []

@@ -111,7 +111,7 @@ def test_an_older_store_and_a_lost_database(arena):
     checked_again, lost = map(ann.result, sent)
     assert (checked_again["label"], "Send it again" in lost["reason"]) == ("ann@2", True)
     copy_database(site.home / "server/database.sqlite", "enabled")
-    site.change_entrant(ann, "disable-bot")
+    site.change_participant(ann, "disable-bot")
     site.stop()
     copy_database("enabled", site.home / "server/database.sqlite")
     assert "lacks the server's latest changes" in arena("serve", "--port", 0, status=1).stderr

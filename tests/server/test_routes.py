@@ -1,4 +1,4 @@
-"""Every route, asked by a stranger, the wrong entrant, the right one and the organiser."""
+"""Every route, asked by a stranger, the wrong participant, the right one and the organiser."""
 
 import re
 from urllib.parse import urlsplit
@@ -60,8 +60,14 @@ ROWS = [
     ("POST", "/organiser/play", None, {"action": "resume"}, (IN, 403, 403, SENT)),
     ("POST", "/organiser/invitation", None, {"invite": "come in & play"}, (IN, 403, 403, SENT)),
     ("POST", "/organiser/final", None, {"action": "publish"}, (IN, 403, 403, 409)),
-    ("POST", "/organiser/entrants/<>", "entrant", {"action": "enable-bot"}, (IN, 403, 403, SENT)),
-    ("GET", "/organiser/entrants/<>/link", "entrant", None, (IN, 403, 403, 200)),
+    (
+        "POST",
+        "/organiser/participants/<>",
+        "participant",
+        {"action": "enable-bot"},
+        (IN, 403, 403, SENT),
+    ),
+    ("GET", "/organiser/participants/<>/link", "participant", None, (IN, 403, 403, 200)),
     ("POST", "/organiser/uploads/<>/drop", "first", {}, (IN, 403, 403, 409)),
     ("POST", "/organiser/jobs/<>/drop", "practice", {}, (IN, 403, 403, 409)),
     ("POST", "/organiser/files", None, {"kind": "grades"}, (IN, 403, 403, SENT)),
@@ -103,7 +109,7 @@ def test_who_may_do_what(site):
         ],
         "game": right.api("/games", bot=right.name)["games"][0]["id"],
         "token": re.search(r"tokens/(\d+)/revoke", right.get("/account").text)[1],
-        "entrant": re.search(r"entrants/(\d+)", organiser.get("/organiser").text)[1],
+        "participant": re.search(r"participants/(\d+)", organiser.get("/organiser").text)[1],
         "used link": urlsplit(site.organiser_link).path.split("/")[-1],
         "language": "java",
         "bundle": "run.js",
@@ -136,15 +142,15 @@ def test_who_may_do_what(site):
 
 
 def test_a_cookie_changes_nothing_through_the_api(site):
-    entrant = site.join()
-    entrant.token = ""
-    entrant.send(status=401)
-    token = entrant.form_token()
+    participant = site.join()
+    participant.token = ""
+    participant.send(status=401)
+    token = participant.form_token()
     forged = {
         "headers": {"Origin": "http://elsewhere.invalid"},
         "data": {"csrfmiddlewaretoken": token},
     }
-    entrant.ask("POST", "/account/tokens", 403, **forged)
+    participant.ask("POST", "/account/tokens", 403, **forged)
 
 
 @pytest.mark.parametrize(
@@ -171,13 +177,13 @@ def test_a_bad_request_is_told_why(site, method, path, options, status, said):
 
 
 def test_signing_in_leads_only_to_this_site(site):
-    entrant = site.join()
+    participant = site.join()
     for wanted, reached in {
         "/queue": "/queue",
         "//elsewhere.invalid": "/mine",
         "/\\x": "/mine",
     }.items():
-        response = entrant.post(
-            f"/sign-in?next={wanted}", name=entrant.name.upper(), password=PASSWORD
+        response = participant.post(
+            f"/sign-in?next={wanted}", name=participant.name.upper(), password=PASSWORD
         )
         assert response.headers["Location"] == reached

@@ -65,63 +65,65 @@ def twice(visitor, path, status=303, files=None, **fields):
 
 
 def test_a_double_click_does_its_job_once(site):
-    entrant = Visitor(site, "Quick Fingers")
-    sent = twice(entrant, "/join", name=entrant.name, password=PASSWORD, invite=site.invite)
+    participant = Visitor(site, "Quick Fingers")
+    sent = twice(participant, "/join", name=participant.name, password=PASSWORD, invite=site.invite)
     stranger = Visitor(site)
     stranger.form_token()
     stranger.ask("POST", "/join", 403, data=sent)
-    twice(entrant, "/uploads", files={"file": ("bot.py", new_code())})
+    twice(participant, "/uploads", files={"file": ("bot.py", new_code())})
     site.settle()
-    twice(entrant, "/practice", opponent="greedy")
-    assert re.search("19 uploads left.*You have 19 left", entrant.read("/mine"))
-    twice(entrant, "/account/tokens", 200)
-    (revoke,) = re.findall(r"/account/tokens/\d+/revoke", entrant.get("/account").text)
-    twice(entrant, revoke)
-    twice(entrant, "/account/password", old=PASSWORD, password=OTHER)
-    twice(entrant, "/sign-out")
-    twice(entrant, "/sign-in", name=entrant.name, password=OTHER)
-    twice(entrant, site.reset_link(entrant), password=PASSWORD)
-    entrant.get("/mine")
+    twice(participant, "/practice", opponent="greedy")
+    assert re.search("19 uploads left.*You have 19 left", participant.read("/mine"))
+    twice(participant, "/account/tokens", 200)
+    (revoke,) = re.findall(r"/account/tokens/\d+/revoke", participant.get("/account").text)
+    twice(participant, revoke)
+    twice(participant, "/account/password", old=PASSWORD, password=OTHER)
+    twice(participant, "/sign-out")
+    twice(participant, "/sign-in", name=participant.name, password=OTHER)
+    twice(participant, site.reset_link(participant), password=PASSWORD)
+    participant.get("/mine")
 
 
 def test_each_link_says_what_became_of_it(site):
-    entrant = site.join()
+    participant = site.join()
     invitation = site.invitation.removeprefix(site.url)
-    assert f"You have joined already, as {entrant.name}" in entrant.read(invitation)
-    assert "can sign in" in site.try_to_join(entrant.name, status=409)["error"]
+    assert f"You have joined already, as {participant.name}" in participant.read(invitation)
+    assert "can sign in" in site.try_to_join(participant.name, status=409)["error"]
 
-    other_tab = {"name": entrant.name, "password": PASSWORD}
-    other_tab["csrfmiddlewaretoken"] = entrant.form_token()
-    entrant.sign_in().post("/sign-in", **other_tab)
-    assert "signed in already" in entrant.read("/account")
+    other_tab = {"name": participant.name, "password": PASSWORD}
+    other_tab["csrfmiddlewaretoken"] = participant.form_token()
+    participant.sign_in().post("/sign-in", **other_tab)
+    assert "signed in already" in participant.read("/account")
 
-    replaced = site.reset_link(entrant)
-    assert "a link from the organiser" in text_of(entrant.post("/sign-in", 403, name=entrant.name))
-    page = site.change_entrant(entrant, "reset").headers["Location"]
+    replaced = site.reset_link(participant)
+    assert "a link from the organiser" in text_of(
+        participant.post("/sign-in", 403, name=participant.name)
+    )
+    page = site.change_participant(participant, "reset").headers["Location"]
     link, _ = (re.search(r'/reset/[^"]+', site.organiser.get(page).text)[0] for _ in range(2))
-    assert "a newer one has replaced it" in text_of(entrant.get(replaced, 403))
-    assert "not a whole link" in text_of(entrant.get(link[:-3], 403))
-    entrant.get(link)
-    entrant.post(link, password=OTHER)
-    assert "has been used, and a new password is set" in text_of(entrant.get(link, 403))
+    assert "a newer one has replaced it" in text_of(participant.get(replaced, 403))
+    assert "not a whole link" in text_of(participant.get(link[:-3], 403))
+    participant.get(link)
+    participant.post(link, password=OTHER)
+    assert "has been used, and a new password is set" in text_of(participant.get(link, 403))
     assert "They have chosen a password" in site.organiser.read(page)
-    entrant.sign_in(OTHER)
+    participant.sign_in(OTHER)
 
 
 def test_a_token_that_fails_says_why(site):
     def error(token):
         return Visitor(site, token=token).get("/api/v1/status", 401).json()["error"]
 
-    entrant = site.join()
-    assert "was not copied whole" in error(entrant.token[:-1])
-    second = re.search('"(padan_.+?)"', entrant.post("/account/tokens", 200).text)[1]
-    revoke = re.search(r"/account/tokens/\d+/revoke", entrant.get("/account").text)[0]
-    entrant.post(revoke)
-    entrant.post(revoke)
+    participant = site.join()
+    assert "was not copied whole" in error(participant.token[:-1])
+    second = re.search('"(padan_.+?)"', participant.post("/account/tokens", 200).text)[1]
+    revoke = re.search(r"/account/tokens/\d+/revoke", participant.get("/account").text)[0]
+    participant.post(revoke)
+    participant.post(revoke)
     assert "was revoked on the account's page" in error(second)
-    assert revoke not in entrant.get("/account").text
-    site.reset_link(entrant)
-    assert "was revoked when the organiser reset" in error(entrant.token)
+    assert revoke not in participant.get("/account").text
+    site.reset_link(participant)
+    assert "was revoked when the organiser reset" in error(participant.token)
 
     arena, command = site.workspace, ("submit", site.workspace.bot("any"), "--to", site.url)
     for token, status, said in ((second, 1, "is ARENA_TOKEN's"), ("padan_a b", 2, "holds a space")):

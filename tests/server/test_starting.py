@@ -69,16 +69,16 @@ def test_behind_nginx_as_the_docs_say(arena, browser):
     wait_for((folder / "pid").exists)
 
     direct, site.url = site.url, public
-    entrant = Visitor(site, "ann")
+    participant = Visitor(site, "ann")
     arena.env["ARENA_TOKEN"] = "unused"
     refused = arena("submit", arena.write("bot.py", new_code()), "--to", public, status=1)
     assert "set SSL_CERT_FILE" in refused.stderr
-    entrant.session.verify = arena.env["SSL_CERT_FILE"] = str(folder / "fullchain.pem")
-    entrant.session.headers["Origin"] = public
-    entrant.post("/join", name="ann", password=PASSWORD, invite=site.invite)
-    assert all(cookie.secure for cookie in entrant.session.cookies)
+    participant.session.verify = arena.env["SSL_CERT_FILE"] = str(folder / "fullchain.pem")
+    participant.session.headers["Origin"] = public
+    participant.post("/join", name="ann", password=PASSWORD, invite=site.invite)
+    assert all(cookie.secure for cookie in participant.session.cookies)
     arena.env["ARENA_TOKEN"] = re.search(
-        '"(padan_.+?)"', entrant.post("/account/tokens", 200).text
+        '"(padan_.+?)"', participant.post("/account/tokens", 200).text
     )[1]
     assert (
         "entered as ann@1"
@@ -98,12 +98,12 @@ def test_behind_nginx_as_the_docs_say(arena, browser):
         page.click("#list a", timeout=60_000)
         page.wait_for_selector("#player .card")
         assert page.url.startswith(public)
-    assert entrant.get("/").headers["Strict-Transport-Security"]
-    assert entrant.ask("HEAD", "/api/v1/leaderboard").headers["ETag"]
+    assert participant.get("/").headers["Strict-Transport-Security"]
+    assert participant.ask("HEAD", "/api/v1/leaderboard").headers["ETag"]
 
     for guess in range(6):  # a visitor cannot choose the address that is counted
-        entrant.session.headers["X-Forwarded-For"] = f"192.0.2.{guess}"
-        entrant.sign_in("a guess", 403 if guess < 5 else 429)
+        participant.session.headers["X-Forwarded-For"] = f"192.0.2.{guess}"
+        participant.sign_in("a guess", 403 if guess < 5 else 429)
     site.url, elsewhere = direct, {"X-Forwarded-For": "192.0.2.99"}
     credentials = {"name": "ann", "password": PASSWORD}
     site.stranger.ask("POST", "/api/v1/tokens", 201, json=credentials, headers=elsewhere)

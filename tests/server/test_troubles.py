@@ -9,9 +9,9 @@ from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of, zip
 from tests.support.workspace import needs, wait_for
 
 
-def being_checked(entrant):
-    sent = entrant.send(new_code(top="time.sleep(1)"))
-    wait_for(lambda: entrant.api(f"/submissions/{sent['id']}")["status"] == "checking")
+def being_checked(participant):
+    sent = participant.send(new_code(top="time.sleep(1)"))
+    wait_for(lambda: participant.api(f"/submissions/{sent['id']}")["status"] == "checking")
     return sent
 
 
@@ -89,21 +89,21 @@ def test_both_pages_call_an_upload_stuck_while_the_disk_is_low(arena):
 
 
 def test_dropping_a_check_that_is_under_way_and_a_practice_match(site):
-    entrant, organiser = site.join(), site.organiser
-    entrant.upload()
+    participant, organiser = site.join(), site.organiser
+    participant.upload()
     endless = {"bot.py": new_code(), "padan-bot.toml": 'build = ["sleep", "200"]'}
-    sent = entrant.send(zip_of(endless), "bot.zip")
-    wait_for(lambda: entrant.api(f"/submissions/{sent['id']}")["status"] == "checking")
+    sent = participant.send(zip_of(endless), "bot.zip")
+    wait_for(lambda: participant.api(f"/submissions/{sent['id']}")["status"] == "checking")
     organiser.post(f"/organiser/uploads/{sent['id']}/drop")
-    assert "The organiser dropped it" in entrant.result(sent)["reason"]
+    assert "The organiser dropped it" in participant.result(sent)["reason"]
 
     organiser.post("/organiser/play", action="pause")
     site.wait_until(paused=True)
-    practice = entrant.post("/practice", opponent="greedy").headers["Location"]
+    practice = participant.post("/practice", opponent="greedy").headers["Location"]
     organiser.post(f"/organiser/jobs/{practice.split('/')[-1]}/drop")
     organiser.post("/organiser/play", action="resume")
-    assert site.settle()[entrant.name]["version"] == f"{entrant.name}@1"
-    assert "The organiser dropped it" in entrant.read(practice)
+    assert site.settle()[participant.name]["version"] == f"{participant.name}@1"
+    assert "The organiser dropped it" in participant.read(practice)
 
 
 def test_an_installation_is_stopped_once_it_is_far_over_the_quota(arena):

@@ -157,13 +157,13 @@ class Site:
         body = {"name": name, "password": password, "invite": invite or self.invite}
         return self.stranger.ask("POST", "/api/v1/join", status, json=body).json()
 
-    def change_entrant(self, entrant, action, status=303):
-        table = self.organiser.get("/organiser").text.partition('id="entrants"')[2]
-        row = table.partition(f'"row"><bdi>{entrant.name}</bdi>')[2]
+    def change_participant(self, participant, action, status=303):
+        table = self.organiser.get("/organiser").text.partition('id="participants"')[2]
+        row = table.partition(f'"row"><bdi>{participant.name}</bdi>')[2]
         return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
 
-    def reset_link(self, entrant):
-        page = self.organiser.get(self.change_entrant(entrant, "reset").headers["Location"])
+    def reset_link(self, participant):
+        page = self.organiser.get(self.change_participant(participant, "reset").headers["Location"])
         return re.search(r'/reset/[^"]+', page.text)[0]
 
     def move_final(self, action, **then):

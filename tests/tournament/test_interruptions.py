@@ -61,7 +61,7 @@ def test_losing_a_helper_process_blames_no_bot_and_is_counted(arena, unbroken, v
     assert not alive([worker, *family])
     assert without_times(arena.games()) == unbroken
     assert arena.json("leaderboard", "run")["replays"] == 1
-    assert "1 replay: " in arena("leaderboard", "run").stdout
+    assert "machine failed 1 time, " in arena("leaderboard", "run").stdout
 
 
 def test_a_spinning_bot_dies_with_the_runner(arena):

@@ -1,4 +1,4 @@
-"""Checking and entering uploads, as `arena submit` does. Entrants take turns."""
+"""Checking and entering uploads, as `arena submit` does. Participants take turns."""
 
 import threading
 from time import monotonic
@@ -13,7 +13,7 @@ from arena.server.models import WAITING, ContestStatus, Upload
 from arena.submissions.check.checking import CheckStep
 from arena.submissions.check.examining import Examiner
 from arena.submissions.check.games import CheckGames
-from arena.submissions.submitting import Request, SubmitResult, Submitter
+from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 from arena.temporary import remove_tree
 
 _DROPPED = "The organiser dropped it from the queue, unchecked. Ask them why."
@@ -21,7 +21,7 @@ _LONGEST_WAIT = 120
 
 
 class Checking:
-    """Checks the waiting uploads, on several threads at once but each entrant's in order.
+    """Checks the waiting uploads, on several threads at once but each participant's in order.
 
     Only the check's own verdict, or the organiser, refuses an upload. After any other failure it
     keeps its place and its file, and is tried again.
@@ -76,7 +76,9 @@ class Checking:
         if result is None and upload.is_dropped:
             result = self._request(upload).result(reason=_DROPPED)
         if result is None:
-            upload.file.open("rb").close()  # a file that the server has lost is no entrant's fault
+            upload.file.open(
+                "rb"
+            ).close()  # a file that the server has lost is no participant's fault
             row.update(status="checking", steps=[])
             try:
                 result = self._check(upload)
@@ -88,9 +90,9 @@ class Checking:
         del self._unrecorded[upload.pk]
         return True
 
-    def _request(self, upload: Upload) -> Request:
+    def _request(self, upload: Upload) -> SubmitRequest:
         name = upload.account.name
-        return Request(
+        return SubmitRequest(
             source=str(upload.file),
             name=name,
             author=name,

@@ -120,7 +120,7 @@ class Jobs:
             api.write_report(run, out=file, context=setup.context)
         elif job.kind == "grades":
             board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
-            register = Register(students=list(map(_student, accounts.entrants())))
+            register = Register(students=list(map(_student, accounts.participants())))
             everyone = participants(board, catalog, register, ())
             # A house bot that is no submission is nobody's.
             everyone = [one for one in everyone if one.played or one.student in register.students]
@@ -140,7 +140,7 @@ class Jobs:
 
 
 def _noting_disabled(grade: Grade) -> Grade:
-    account = accounts.entrants().filter(name=grade.name).first()
+    account = accounts.participants().filter(name=grade.name).first()
     if account is None or (account.is_active and account.bot_is_enabled):
         return grade
     note = f"The {'bot' if account.is_active else 'account'} is disabled. {grade.note}"

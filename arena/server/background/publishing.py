@@ -65,7 +65,6 @@ class Publisher:
 
 
 def publish_whole(folder: Path) -> None:
-    """Write the served files of a run that has ended."""
     with closing(Publisher(folder)) as publisher:
         while publisher.read_on():
             pass

@@ -15,7 +15,7 @@ from arena.server.setup import current
 from arena.similarity.pairs import SimilarPair
 
 _REFUSALS, _FILES = 30, 6
-_ENTRANT_CHANGES = {
+_PARTICIPANT_CHANGES = {
     "disable-bot": ("bot_is_enabled", False, "The bot of {} has left the ladder."),
     "enable-bot": ("bot_is_enabled", True, "The bot of {} is back on the ladder."),
     "disable-account": ("is_active", False, "{} is signed out, and their bot has left the ladder."),
@@ -25,7 +25,7 @@ _ENTRANT_CHANGES = {
 
 def own_page(request: HttpRequest, _: Account) -> HttpResponse:
     setup, home = current(), current().home
-    everyone = accounts.entrants().annotate(
+    everyone = accounts.participants().annotate(
         size=Sum("upload__size", default=0),
         uploads=Count("upload"),
         refusals=Count("upload", filter=Q(upload__status="refused")),
@@ -34,7 +34,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
     disk = {
         "The ladder": size_of(home.ladder),
         "The final": size_of(home.final),
-        "Entrants' bots": Upload.objects.aggregate(total=Sum("size", default=0))["total"],
+        "Participants' bots": Upload.objects.aggregate(total=Sum("size", default=0))["total"],
         "Practice and files": size_of(home.jobs),
         "Free": home.free_bytes(),
     }
@@ -42,7 +42,7 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         request,
         "organiser.html",
         invitation=accounts.invitation_link(responses.site_address(request)),
-        entrants=[(one, uploads.playing_label(one)) for one in everyone],
+        participants=[(one, uploads.playing_label(one)) for one in everyone],
         refusals=refusals[:_REFUSALS],
         files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
         waiting_uploads=Upload.objects.filter(status__in=WAITING).select_related("account"),
@@ -85,31 +85,36 @@ def drop_job(request: HttpRequest, _: Account, number: int) -> HttpResponse:
     return responses.go_to(request, "/organiser", "It is dropped.")
 
 
-def change_entrant(request: HttpRequest, _: Account, number: int) -> HttpResponse:
-    action, entrant = request.POST.get("action", ""), accounts.entrants().filter(pk=number).first()
-    if entrant is None or action not in (*_ENTRANT_CHANGES, "reset"):
-        raise Refusal(404, "There is no such entrant or action.")
+def change_participant(request: HttpRequest, _: Account, number: int) -> HttpResponse:
+    action, participant = (
+        request.POST.get("action", ""),
+        accounts.participants().filter(pk=number).first(),
+    )
+    if participant is None or action not in (*_PARTICIPANT_CHANGES, "reset"):
+        raise Refusal(404, "There is no such participant or action.")
     if action == "reset":
-        accounts.revoke_password(entrant)
-        return responses.go_to(request, f"/organiser/entrants/{number}/link")
-    key, value, news = _ENTRANT_CHANGES[action]
+        accounts.revoke_password(participant)
+        return responses.go_to(request, f"/organiser/participants/{number}/link")
+    key, value, news = _PARTICIPANT_CHANGES[action]
     with transaction.atomic():
-        accounts.entrants().filter(pk=number).update(**{key: value})
+        accounts.participants().filter(pk=number).update(**{key: value})
         ContestStatus.change()
-    news = news.format(entrant.name)
+    news = news.format(participant.name)
     if ContestStatus.now().final and final.stored_run():
         news += " That does not change the final, which has the bots that it began with."
     return responses.go_to(request, "/organiser", news)
 
 
 def reset_link(request: HttpRequest, _: Account, number: int) -> HttpResponse:
-    """Show the link for an entrant's new password. Each showing's link works, until one is used."""
-    if (entrant := accounts.entrants().filter(pk=number).first()) is None:
-        raise Refusal(404, "There is no such entrant.")
+    """Show the link for a participant's new password. Each link works until one is used."""
+    if (participant := accounts.participants().filter(pk=number).first()) is None:
+        raise Refusal(404, "There is no such participant.")
     link = ""
-    if not entrant.has_usable_password():
-        link = f"{responses.site_address(request)}/reset/{accounts.link_key(entrant)}"
-    return responses.page(request, "reset-link.html", entrant=entrant, link=link, days=LINK_DAYS)
+    if not participant.has_usable_password():
+        link = f"{responses.site_address(request)}/reset/{accounts.link_key(participant)}"
+    return responses.page(
+        request, "reset-link.html", participant=participant, link=link, days=LINK_DAYS
+    )
 
 
 def ask_for_file(request: HttpRequest, account: Account) -> HttpResponse:

@@ -56,7 +56,7 @@ _MENDS_BY_KIND = {
 }
 
 
-class Failure(NamedTuple):
+class CheckFailure(NamedTuple):
     """How a bot forfeited in its check."""
 
     kind: str
@@ -73,7 +73,7 @@ class _Finding(NamedTuple):
     """What to say in place of the error's own words."""
 
 
-def reason_for(title: str, failure: Failure, hand_in: HandIn, bot_file: str) -> str:
+def reason_for(title: str, failure: CheckFailure, hand_in: HandIn, bot_file: str) -> str:
     """Put a failure in one line. Its text and `bot_file` are the bot's, so they open no path."""
     error = gist(failure.text).removeprefix("crash: ")
     finding = next(_findings(failure, error, hand_in))
@@ -89,8 +89,7 @@ def reason_for(title: str, failure: Failure, hand_in: HandIn, bot_file: str) -> 
     return f"It fails the check '{title}'{at}: {cause}. {finding.mend}".rstrip()
 
 
-def _findings(failure: Failure, error: str, hand_in: HandIn) -> Iterator[_Finding]:
-    """Yield what may have caused the failure, the likeliest first."""
+def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_Finding]:
     if hand_in.code.hides_reference_bots and REFERENCE_PACKAGE in error:
         yield _Finding(reference_code.MEND, cause="it loads a reference bot")
     root, kind, text = Path(hand_in.code.root), failure.kind, failure.text

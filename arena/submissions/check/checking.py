@@ -19,7 +19,7 @@ from arena.players.player import BotPlayer
 from arena.players.referee import start_forfeit
 from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB
-from arena.submissions.check.advice import Failure, reason_for
+from arena.submissions.check.advice import CheckFailure, reason_for
 from arena.submissions.check.games import CheckGames, Decision, RecordedGame
 from arena.submissions.hand_in import HandIn
 
@@ -35,8 +35,6 @@ _WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?
 
 
 class CheckStep(Struct, frozen=True):
-    """One thing that a check tried."""
-
     title: str
     note: str = ""
     failure: str = ""
@@ -85,7 +83,7 @@ class Check:
         show: Callable[[str], None],
     ) -> None:
         self._show, self._file, self._class_name = show, "", ""
-        self._failure: tuple[Failure, Decision] | None = None
+        self._failure: tuple[CheckFailure, Decision] | None = None
         self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
         self._played_out: set[Rules] = set()
         self._time_left_ns = BUDGET_SECONDS * 1e9
@@ -103,7 +101,9 @@ class Check:
         name, code, used = self.entrant.name, self.entrant.code, (self._file, self._class_name)
         return CheckResult(name, code, tuple(steps), reason, *used, hand_in.notes)
 
-    def _reason(self, title: str, failure: Failure, decision: Decision, hand_in: HandIn) -> str:
+    def _reason(
+        self, title: str, failure: CheckFailure, decision: Decision, hand_in: HandIn
+    ) -> str:
         if failure.kind == _UNREPEATABLE:
             return (
                 "It does not repeat itself under one seed. Draw randomness from the seed, and "
@@ -120,7 +120,7 @@ class Check:
         with self.player() as player:
             self._show(f"{player.name}: loading")
             if forfeit := start_forfeit(player):
-                failure = Failure(forfeit.kind, f"{forfeit.kind}: {forfeit.detail}")
+                failure = CheckFailure(forfeit.kind, f"{forfeit.kind}: {forfeit.detail}")
                 yield self._fail("loads", failure, Decision(0, 0), player)
                 return
             self._file, _, self._class_name = player.python_class.rpartition(":")
@@ -188,7 +188,7 @@ class Check:
                             "count work in steps and not in time, and keep nothing between games."
                             f"\n\n{view_text(again.views[move])}"
                         )
-                        failure = Failure(_UNREPEATABLE, text)
+                        failure = CheckFailure(_UNREPEATABLE, text)
                         return self._fail(REPEATS, failure, Decision(number, move + 1), player)
         return CheckStep(REPEATS, "the same moves from the same seed")
 
@@ -197,11 +197,11 @@ class Check:
         text, method = f"{game.fault.kind}: {game.fault.message}", ""
         if game.views:
             text, method = f"{text}\n\n{view_text(game.views[-1])}", game.method_for(game.views[-1])
-        failure = Failure(game.fault.kind, text, method)
+        failure = CheckFailure(game.fault.kind, text, method)
         return self._fail(title, failure, Decision(game.number, len(game.views)), player)
 
     def _fail(
-        self, title: str, failure: Failure, decision: Decision, player: BotPlayer
+        self, title: str, failure: CheckFailure, decision: Decision, player: BotPlayer
     ) -> CheckStep:
         """Keep a failure for the `reason`, and return its step."""
         text = self._without_paths(failure.text)

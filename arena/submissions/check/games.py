@@ -45,7 +45,6 @@ class CheckGames:
         return self.variants[game // self.games_each]
 
     def usual_moves(self, game: int) -> float:
-        """Estimate how many moves the bot makes in that game."""
         rules = self.rules_of(game)
         deals = max(1, 2 * rules.target / rules.tricks_per_deal)
         return deals * (PILES + rules.tricks_per_deal)

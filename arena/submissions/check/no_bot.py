@@ -14,7 +14,6 @@ _MAIN = re.compile(r"\b(void|int|fn|func)\s+main\s*\(")
 
 
 def explain(place: Path) -> str:
-    """Say why a folder or a single file holds no bot, and what to do."""
     folder = place if place.is_dir() else place.parent
     files = [file for file in sorted(folder.rglob("*")) if file.is_file()][:_MOST_FILES]
     files.sort(key=lambda file: len(file.parts))

@@ -1,4 +1,4 @@
-"""An entrant's own pages: uploads, versions and practice matches."""
+"""A participant's own pages: uploads, versions and practice matches."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 

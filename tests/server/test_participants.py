@@ -1,4 +1,4 @@
-"""An entrant's work on a real server: joining, uploading, versions, practice and privacy."""
+"""A participant's work on a real server: joining, uploading, versions, practice and privacy."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from tests.support.workspace import bot_source, wait_for
 
 def test_joining(site):
     assert site.listening.ip == "127.0.0.1"
-    entrant = site.join("Ian Ó")
+    participant = site.join("Ian Ó")
     for name, status, said in [
         (" Ian  Ó ", 409, "is taken"),
         ("lan o", 409, "looks too much like 'Ian Ó'"),
@@ -35,7 +35,7 @@ def test_joining(site):
     assert "too common" in site.try_to_join("other", "password", status=400)["error"]
     with closing(sqlite3.connect(site.home / "server/database.sqlite")) as database:
         stored = "".join(database.iterdump())
-    assert [text in stored for text in (entrant.name, PASSWORD, entrant.token)] == [
+    assert [text in stored for text in (participant.name, PASSWORD, participant.token)] == [
         True,
         False,
         False,
@@ -44,46 +44,47 @@ def test_joining(site):
 
 
 def test_versions_come_and_go(site):
-    entrant, first_code = site.join(), new_code()
-    first, name = entrant.upload(first_code, "../My Bot (1).py"), entrant.name
+    participant, first_code = site.join(), new_code()
+    first, name = participant.upload(first_code, "../My Bot (1).py"), participant.name
     assert first["label"] == f"{name}@1"
     games = site.settle()[name]["games"]
-    assert entrant.upload(first_code, "My Bot (1).py", "unchanged")["label"] == f"{name}@1"
+    assert participant.upload(first_code, "My Bot (1).py", "unchanged")["label"] == f"{name}@1"
     second_code = zip_of({"wrapper/bot.py": new_code()})
-    second = entrant.upload(second_code, "mine.zip")
+    second = participant.upload(second_code, "mine.zip")
     assert site.settle()[name]["version"] == f"{name}@2"
 
-    entrant.post(f"/uploads/{first['id']}/switch")
+    participant.post(f"/uploads/{first['id']}/switch")
     row = site.settle()[name]
     assert (row["version"], row["games"]) == (f"{name}@1", games)
-    assert entrant.get(f"/uploads/{second['id']}/file").content == second_code
-    history = entrant.get("/data/history", bot=name).json()
+    assert participant.get(f"/uploads/{second['id']}/file").content == second_code
+    history = participant.get("/data/history", bot=name).json()
     assert re.fullmatch("1+2+1+", "".join(point["version"][-1] for point in history))
 
     ladder = site.games()
-    practice = entrant.finished(entrant.post("/practice", opponent=f"{name}@2"))
-    played = entrant.api("/games", run=f"practice-{practice.split('/')[-1]}")["games"]
+    practice = participant.finished(participant.post("/practice", opponent=f"{name}@2"))
+    played = participant.api("/games", run=f"practice-{practice.split('/')[-1]}")["games"]
     assert [sorted(game["players"]) for game in played] == [[f"{name}@1", f"{name}@2"]] * 20
     assert site.games() == ladder
 
-    assert entrant.upload(second_code, "mine.zip")["label"] == f"{name}@3"
-    entrant.post(f"/uploads/{second['id']}/delete")
-    entrant.get(f"/uploads/{second['id']}/file", 404)
+    assert participant.upload(second_code, "mine.zip")["label"] == f"{name}@3"
+    participant.post(f"/uploads/{second['id']}/delete")
+    participant.get(f"/uploads/{second['id']}/file", 404)
     assert [
         folder.name for folder in site.home.glob(f"submissions/{name.replace(' ', '-')}.*/2")
     ] == []
 
 
 def test_the_ladder_is_an_ordinary_run(site):
-    entrant, arena, ladder = site.join(), site.workspace, site.home / "ladder"
-    entrant.upload()
+    participant, arena, ladder = site.join(), site.workspace, site.home / "ladder"
+    participant.upload()
     site.settle()
     assert site.stranger.api("/leaderboard") == arena.json("leaderboard", ladder)
     arena("verify", ladder)
     arena("report", ladder, "--out", "report.html")
     arena("feedback", ladder, "--out", "feedback")
     assert (
-        f"{entrant.name}@1" in (arena.folder / "feedback" / entrant.name / "index.html").read_text()
+        f"{participant.name}@1"
+        in (arena.folder / "feedback" / participant.name / "index.html").read_text()
     )
 
     logged = [game for game in site.games() if "greedy" in game["players"]][::-1]
@@ -170,32 +171,34 @@ def test_no_bot_or_build_can_read_the_home(site):
     assert f"bot: {denied} build: {denied}" in text_of(spy.get("/output"))
 
 
-def test_no_path_or_url_of_an_entrant_is_opened(site):
-    entrant, own_file = site.join(), site.workspace.write("private.txt", "private-line")
+def test_no_path_or_url_of_a_participant_is_opened(site):
+    participant, own_file = site.join(), site.workspace.write("private.txt", "private-line")
     for line in (f"tool @ git+{site.url}/tool.git", f"{site.url}/tool.whl", f"-r {own_file}"):
         files = {"bot.py": new_code(), "requirements.txt": line}
-        reason = entrant.upload(zip_of(files), "bot.zip", "refused")["reason"]
+        reason = participant.upload(zip_of(files), "bot.zip", "refused")["reason"]
         assert re.search("from the package index, or put|not among the bot's files", reason)
-    entrant.ask("POST", "/api/v1/submissions", 400, data={"file": str(own_file), "url": site.url})
-    refused = entrant.upload("import padan_bots\n" + new_code(), status="refused")
+    participant.ask(
+        "POST", "/api/v1/submissions", 400, data={"file": str(own_file), "url": site.url}
+    )
+    refused = participant.upload("import padan_bots\n" + new_code(), status="refused")
     assert "reference bot" in refused["reason"]
-    assert str(site.home) not in json.dumps(entrant.upload(b"text", "notes", "refused"))
+    assert str(site.home) not in json.dumps(participant.upload(b"text", "notes", "refused"))
 
 
 def test_the_command_line(site):
-    arena, entrant = site.workspace, site.join()
+    arena, participant = site.workspace, site.join()
     arena.write_all(
         {"mine/bot.py": new_code(), "mine/.env": "secret", "broken.py": bot_source("1 / 0")}
     )
     assert "arena login" in arena("submit", "mine", "--to", site.url, status=2).stderr
-    login = "login", site.invitation, "--name", entrant.name
+    login = "login", site.invitation, "--name", participant.name
     assert "password is wrong" in arena(*login, input="wrong\n", status=1).stderr
     arena(*login, input=f"{PASSWORD}\n")
     (kept,) = (arena.base / "settings").glob("*/tokens/*")
     assert kept.stat().st_mode & 0o077 == 0
     printed = arena("submit", "mine", "--to", site.url).stdout
     assert "ok    repeats itself" in printed
-    assert printed.endswith(f"mine entered as {entrant.name}@1\n")
+    assert printed.endswith(f"mine entered as {participant.name}@1\n")
     assert b".env" not in next(site.home.glob("server/uploads/*/mine.zip")).read_bytes()
 
     there = arena("submit", "broken.py", "--to", site.url, status=1).stderr
@@ -203,7 +206,7 @@ def test_the_command_line(site):
         there
         == arena("submit", "broken.py", "--config", "contest.yaml", "--dry-run", status=1).stderr
     )
-    assert site.settle()[entrant.name]["version"] == f"{entrant.name}@1"
+    assert site.settle()[participant.name]["version"] == f"{participant.name}@1"
     assert (
         "does not go with --to"
         in arena("submit", "mine", "--to", site.url, "--dry-run", status=2).stderr
@@ -212,36 +215,36 @@ def test_the_command_line(site):
     token = kept.read_text()
     arena("logout", site.url)
     Visitor(site, token=token).send(status=401)
-    arena.env["ARENA_TOKEN"] = entrant.token
+    arena.env["ARENA_TOKEN"] = participant.token
     (row,) = arena.json("submit", "mine", "--to", site.url)["submissions"]
     del arena.env["ARENA_TOKEN"]
-    assert (row["status"], row["label"]) == ("unchanged", f"{entrant.name}@1")
+    assert (row["status"], row["label"]) == ("unchanged", f"{participant.name}@1")
 
 
 def test_the_organiser_disables_and_resets(site):
-    entrant = site.join()
-    entrant.upload()
-    games = site.settle()[entrant.name]["games"]
-    site.change_entrant(entrant, "disable-bot")
-    assert entrant.name not in site.settle()
-    site.change_entrant(entrant, "enable-bot")
-    assert site.settle()[entrant.name]["games"] == games
+    participant = site.join()
+    participant.upload()
+    games = site.settle()[participant.name]["games"]
+    site.change_participant(participant, "disable-bot")
+    assert participant.name not in site.settle()
+    site.change_participant(participant, "enable-bot")
+    assert site.settle()[participant.name]["games"] == games
 
-    site.change_entrant(entrant, "disable-account")
-    assert entrant.name not in site.settle()
-    entrant.get("/mine", 303)
-    entrant.send(status=403)
-    entrant.sign_in(status=403)
-    site.change_entrant(entrant, "enable-account")
-    entrant.sign_in()
+    site.change_participant(participant, "disable-account")
+    assert participant.name not in site.settle()
+    participant.get("/mine", 303)
+    participant.send(status=403)
+    participant.sign_in(status=403)
+    site.change_participant(participant, "enable-account")
+    participant.sign_in()
 
-    link = site.reset_link(entrant)
-    entrant.get("/mine", 303)
-    entrant.send(status=401)
-    entrant.sign_in(status=403)
-    entrant.get(link.replace("reset", "enter"), 403)
-    entrant.post(link, password="quite another password")
-    entrant.get("/mine")
+    link = site.reset_link(participant)
+    participant.get("/mine", 303)
+    participant.send(status=401)
+    participant.sign_in(status=403)
+    participant.get(link.replace("reset", "enter"), 403)
+    participant.post(link, password="quite another password")
+    participant.get("/mine")
     site.stranger.post(link, 403, password="a third password")
 
 
@@ -250,18 +253,18 @@ def test_purging_a_version_deletes_the_servers_copy_too(site):
         files = filter(Path.is_file, site.home.rglob("*"))
         return [file for file in files if b"to be forgotten" in file.read_bytes()]
 
-    entrant = site.join()
-    first = entrant.upload(new_code(top="'to be forgotten'"))
-    second = entrant.upload()
+    participant = site.join()
+    first = participant.upload(new_code(top="'to be forgotten'"))
+    second = participant.upload()
     site.settle()
     assert any("uploads" in file.parts for file in holders())
     wait_for(
         lambda: not site.workspace("withdraw", first["label"], "--purge", status=None).returncode
     )
     assert holders() == []
-    entrant.get(f"/uploads/{first['id']}/file", 404)
-    entrant.get(f"/uploads/{second['id']}/file")
-    entrant.get("/mine")
+    participant.get(f"/uploads/{first['id']}/file", 404)
+    participant.get(f"/uploads/{second['id']}/file")
+    participant.get("/mine")
 
 
 def test_nobody_inherits_the_words_of_a_house_bot_that_has_gone(arena):
@@ -291,13 +294,13 @@ def test_nobody_inherits_the_words_of_a_house_bot_that_has_gone(arena):
 
 
 def test_a_refused_upload_shows_what_it_printed(site):
-    entrant = site.join()
+    participant = site.join()
     for code in (
         new_code("print('<b>so far</b>'); 1 / 0"),
         new_code(top="print('<b>so far</b>'); x"),
     ):
-        refused = entrant.upload(code, status="refused")
+        refused = participant.upload(code, status="refused")
         assert refused["steps"][-1]["output"] == "<b>so far</b>"
-        assert "The last that it printed: <b>so far</b>" in entrant.read(
+        assert "The last that it printed: <b>so far</b>" in participant.read(
             f"/uploads/{refused['id']}"
         )
