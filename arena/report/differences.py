@@ -11,14 +11,7 @@ from arena.report.tables import json_text, margin_text, percent
 from arena.report.terminal import pile_text
 from arena.text import count, listed, printable, shell_word
 
-HEADING = [
-    "decision",
-    "round",
-    "deals",
-    "% of all (95%)",
-    "margin in them",
-    "part of margin",
-]
+HEADING = ["decision", "round", "deals", "% of all (95%)", "margin in them", "part of margin"]
 _NOTE = (
     "Each deal is played twice, and runs alike until the bots decide differently in one position. "
     "The deal's whole margin is put down to that decision, though they may differ later too."
@@ -96,7 +89,6 @@ def _part_text(part: Estimate) -> str:
 
 
 def _most_telling(found: Differences) -> list[Difference]:
-    """Return the row that costs most and the one that gains most, the larger first."""
     rows = sorted(
         (one for one in found.decisions if one.round), key=lambda one: one.contribution.value
     )

@@ -25,8 +25,6 @@ def script_json(data: object) -> str:
 
 
 class Embedded(NamedTuple):
-    """The parts that one page holds, and how many games they list and replay."""
-
     parts: dict[str, Part]
     listed: int
     replays: int

@@ -20,8 +20,6 @@ _GAMES_BYTES, _MESSAGES_BYTES = 2_000_000, 2_000_000
 
 
 class FaultGroup(NamedTuple):
-    """Forfeits with the same message."""
-
     kind: str
     detail: str
     games: list[int]

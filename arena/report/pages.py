@@ -52,7 +52,6 @@ class Report:
         }
 
     def page(self) -> Page:
-        """Return the report as one file, with as many replays as fit."""
         room = PAGE_BYTES - len(self._html({}).encode())
         held = self._game_data.embedded(self._games.fair_order, room)
         html = self._html(held.parts, listed=held.listed, replays=held.replays)

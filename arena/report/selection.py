@@ -66,7 +66,6 @@ def _replay_bytes(games: Rows) -> Rows:
 
 
 def first_that_fit(games: Rows, order: Rows, room: float) -> Rows:
-    """Return the start of `order` whose replays take at most `room` bytes."""
     order = order[: max(int(room), 0) // _BYTES_AROUND_A_REPLAY]
     fitting: Rows = order[np.cumsum(_replay_bytes(games[order])) <= room]
     return fitting

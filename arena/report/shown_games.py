@@ -23,8 +23,6 @@ _FEW = 2
 
 
 class Cause(NamedTuple):
-    """Who forfeited a game, where, and with what message."""
-
     bot: str
     place: FaultPlace
     detail: str

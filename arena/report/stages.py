@@ -17,13 +17,9 @@ def title_of(stage: StageResult, group: GroupResult) -> str:
     return f"{name}, {group.name}" if group.name else name
 
 
-def advancing(stage: StageResult) -> set[str]:
-    return {placing.name for placing in stage.placings[: stage.advancing]}
-
-
 def table_rows(stage: StageResult, group: GroupResult) -> list[list[str]]:
     headings = list(dict.fromkeys(key for one in group.placings for key in one.figures))
-    going_on = advancing(stage)
+    going_on = {placing.name for placing in stage.placings[: stage.advancing]}
     return [["#", "bot", *headings, *([""] if going_on else [])]] + [
         [
             *(str(one.place), one.name, *(one.figures.get(key, "") for key in headings)),
@@ -65,14 +61,11 @@ def sections(board: Leaderboard, markdown: bool) -> Iterator[str]:
                 yield grid(_match_rows(group.bracket), range(4))
             elif group.bracket:
                 yield from _bracket(group.bracket)
-            if not group.bracket:
+            else:
                 rows = table_rows(stage, group)
                 yield grid(rows, [0, 1, *(at for at, one in enumerate(rows[0]) if one == "rounds")])
-        yield (
-            text(stage.tie_breaks)
-            if markdown
-            else textwrap.fill(text(stage.tie_breaks), grids.WIDTH)
-        )
+        tie_breaks = text(stage.tie_breaks)
+        yield tie_breaks if markdown else textwrap.fill(tie_breaks, grids.WIDTH)
     if shows_placings(board):
         yield "### " * markdown + "Placings"
         yield grid([["#", "bot"], *([str(one.place), one.name] for one in board.placings)], (0, 1))

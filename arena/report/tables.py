@@ -174,7 +174,6 @@ def label_text(name: str, label: str | None) -> str:
 
 
 def rating_text(row: Standing, table: Table) -> str:
-    """Return the figure that the table is ordered by."""
     return f"{row.rating if table.even else row.mu:.1f}"
 
 
@@ -221,17 +220,10 @@ def _standings(table: Table, markdown: bool) -> str:
     shares = "won % (95%)" if table.even else "vs field % (95%)", "margin (95%)"
     rows = [["#", "bot", "rating", "mu", "sigma", "games", *shares, "faults", "ms/move"]]
     for row in table.standings:
-        rows.append(
-            [
-                rank_text(row),
-                name_text(row),
-                *(f"{value:.2f}" for value in (row.rating, row.mu, row.sigma)),
-                f"{row.games:,}",
-                *share_texts(row),
-                f"{row.faults:,}",
-                milliseconds(row.cpu_ms_per_move),
-            ]
-        )
+        skill = [f"{value:.2f}" for value in (row.rating, row.mu, row.sigma)]
+        results = [f"{row.games:,}", *share_texts(row), f"{row.faults:,}"]
+        time = milliseconds(row.cpu_ms_per_move)
+        rows.append([rank_text(row), name_text(row), *skill, *results, time])
     if markdown:
         return grids.markdown(rows, left=(0, 1))
     if grids.width(whole := grids.aligned(rows, left=(0, 1))) <= grids.WIDTH:
@@ -255,20 +247,18 @@ def leaderboard_data(board: Leaderboard) -> dict[str, Any]:
         return rows | {"games": table.games, "even": table.even}
 
     placings = {"placings": board.placings, "stages": board.stages} if board.stages else {}
-    return (
-        data(board.overall)
-        | placings
-        | {
-            "variants": {name: data(table) for name, table in board.variants.items()},
-            "system": board.system,
-            "left_out": board.left_out,
-            "replays": len(board.replays),
-            "set_aside": [
-                {key: getattr(match, key) for key in ("players", "variant", "unplayed", "reason")}
-                for match in board.set_aside
-            ],
-        }
-    )
+    return {
+        **data(board.overall),
+        **placings,
+        "variants": {name: data(table) for name, table in board.variants.items()},
+        "system": board.system,
+        "left_out": board.left_out,
+        "replays": len(board.replays),
+        "set_aside": [
+            {key: getattr(match, key) for key in ("players", "variant", "unplayed", "reason")}
+            for match in board.set_aside
+        ],
+    }
 
 
 def json_text(data: object) -> str:

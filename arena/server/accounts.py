@@ -99,7 +99,6 @@ def revoke_password(account: Account) -> None:
 
 
 def tokens_of(account: Account) -> QuerySet[Token]:
-    """Return the account's tokens that work, the latest first."""
     return Token.objects.filter(account=account, revoked="").order_by("-pk")
 
 

@@ -34,7 +34,6 @@ _ANY_FIELD = [f"bot {number}" for number in range(256)]
 
 class ServerConfig(NamedTuple):
     ladder: Config
-    """The ladder's config, whose bots are the house bots."""
     contest: Contest
     variants: tuple[Variant, ...]
     """The variants of the ladder and of the final together."""

@@ -9,9 +9,7 @@ from arena.server.setup import current
 def house_bots() -> list[BotSpec]:
     """Return the config's bots, without the participants' that `all-submissions` takes in."""
     house = current().config.ladder.bots
-    own = set(
-        participants().filter(name__in=[bot.name for bot in house]).values_list("name", flat=True)
-    )
+    own = {account.name for account in participants().filter(name__in=[bot.name for bot in house])}
     return [bot for bot in house if bot.name not in own]
 
 

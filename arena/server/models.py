@@ -96,7 +96,6 @@ class Upload(models.Model):
 
     @property
     def source(self) -> str:
-        """Return the name that the store's record of its version has for it."""
         return f"{self.file_name} (upload {self.pk})"
 
     @property

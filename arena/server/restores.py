@@ -34,7 +34,6 @@ class _Disagreement(NamedTuple):
 
 
 def require_agreement() -> None:
-    """Raise if the database and the files disagree."""
     if found := [one.text for one in _disagreements()]:
         more = [f"There are {len(found) - 10:,} more."] * (len(found) > 10)
         raise ArenaError(
@@ -66,11 +65,8 @@ def recover() -> list[str]:
             f"Ask {listed(authors, len(authors))} to upload again, since a file of theirs is lost."
         )
     if ContestStatus.now().final == "due":
-        which = (
-            "The stored final is finished if need be"
-            if final.identity()
-            else "A new final is played"
-        )
+        is_stored = final.identity()
+        which = "The stored final is finished if need be" if is_stored else "A new final is played"
         said.append(
             f"Uploads are closed. {which} when play resumes, and is hidden until you publish it. "
             "To open uploads instead, discard the final first."

@@ -52,9 +52,8 @@ def serve(
     if sandbox == "strict":
         require_hidden([home.path, *filter(None, [config])])
     with suppress(OSError, ValueError):  # each visitor and each bot needs a file or two
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2
-        )
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     home.create()
     with home.locked("server", wait=False), closing(_listener(host, port)) as listener:
         bound, port = listener.getsockname()[:2]

@@ -26,7 +26,6 @@ class Shared:
         self.setup, self.stopping = setup, stopping
         self.status, self.disk_is_low = ContestStatus.now(), False
         self.troubles: dict[str, str] = {}
-        """Why each piece of work is held up, by its name."""
         self._changed, self._changes = threading.Condition(), 0
 
     @property
