@@ -13,7 +13,7 @@ class ArenaError(Exception):
         a server's runs.
         """
         super().__init__(f"{message} {command_advice}" if command_advice else message)
-        self.detail, self.command_advice = detail, command_advice
+        self.message, self.detail = message, detail
 
 
 class UsageError(ArenaError):

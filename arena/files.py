@@ -1,8 +1,10 @@
-"""Writes a file whole or not at all, locks it, and keeps it to its owner."""
+"""Writes files whole or not at all, copies and locks them, and keeps them to their owner."""
 
 import os
+import re
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -32,6 +34,18 @@ def replacing(path: Path, private: bool) -> Iterator[IO[bytes]]:
 def write_private(path: Path, content: bytes) -> None:
     with replacing(path, private=True) as file:
         file.write(content)
+
+
+def copy_tree(
+    source: Path | str, target: Path, copy: Callable[[str, str], object] = shutil.copy2
+) -> Path:
+    """Copy a folder's contents into `target`. A failure keeps its errno, which shutil's loses."""
+    try:
+        return shutil.copytree(source, target, copy_function=copy, dirs_exist_ok=True)
+    except shutil.Error as failures:
+        if code := re.match(r"\[Errno (\d+)\]", failures.args[0][0][2]):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
+        raise
 
 
 def lock(path: Path, if_busy: str | None = None) -> ExitStack:

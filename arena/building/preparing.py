@@ -1,6 +1,5 @@
 """Turns a bot that was asked for into an entrant whose code cannot change under it."""
 
-import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -23,6 +22,7 @@ from arena.catalog.entrants import Entrant
 from arena.catalog.folders import read_code
 from arena.catalog.snapshots import copy_code, digest_of, keep_snapshot
 from arena.errors import ArenaError
+from arena.files import copy_tree
 from arena.limits import Level
 from arena.log.config import BotSpec
 from arena.sandbox.levels import level_in_force
@@ -50,7 +50,7 @@ class Preparer(ExitStack):
         """Return `code` where the bot's writes cannot reach it. Its folder must hold only it."""
         if self._level == "strict":
             return code
-        draft = shutil.copytree(code.root, self._draft({}), dirs_exist_ok=True)
+        draft = copy_tree(code.root, self._draft({}))
         return replace(code, root=str(keep_snapshot(draft, self._folder)))
 
     def _code(self, bot: BotSpec) -> Code:

@@ -5,7 +5,6 @@ import logging
 import os
 import re
 import secrets
-import shutil
 import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -18,7 +17,7 @@ import platformdirs
 from arena.catalog.code import SUBMITTED, Code, Provenance
 from arena.catalog.snapshots import digest_of, freeze_access_times
 from arena.errors import ArenaError, UsageError
-from arena.files import lock, private_folder, write_private
+from arena.files import copy_tree, lock, private_folder, write_private
 from arena.temporary import TemporaryFolder, remove_abandoned, temporary_folders
 from arena.text import file_name, find, suggest
 
@@ -159,7 +158,7 @@ class Store:
         """Enter the latest version under `new_name` and withdraw `name`: labels never change."""
         for code in self.versions(name)[-1:]:
             with self.staging() as staging:
-                copy = shutil.copytree(code.root, staging.path / "code")
+                copy = copy_tree(code.root, staging.path / "code")
                 moved = msgspec.structs.replace(code, root=str(copy))
                 self.add(new_name, code.provenance.source, moved)
             (self._folder / file_name(name) / _RENAMED).write_text(new_name, "utf-8")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import zipfile
 from collections.abc import Collection
 from contextlib import closing, nullcontext, suppress
@@ -11,6 +10,7 @@ from time import monotonic
 
 from arena.building.work_area import WorkArea
 from arena.errors import ArenaError
+from arena.files import copy_tree
 from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepLimits, StepRunner
 from arena.sandbox.limits import MB
 from arena.sandbox.working_folder import folder_usage
@@ -104,7 +104,7 @@ class Unpacker:
                 raise ArenaError(outcome.refusal)
             if outcome.os_error:
                 raise OSError(*outcome.os_error)
-            shutil.copytree(files, target, copy_function=os.replace, dirs_exist_ok=True)
+            copy_tree(files, target, os.replace)
         self.notes += filter(None, [outcome.note])
 
     def _extract(self, archive: Path, folder: Path) -> extracting.Outcome:

@@ -1,7 +1,6 @@
 """Puts a bot's dependencies beside it: from the index, from git or from its own files."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +14,7 @@ from arena.building.wheels import build_wheel
 from arena.building.work_area import WorkArea
 from arena.catalog.folders import BOTS_GROUP, BUILD_FILES
 from arena.errors import ArenaError
+from arena.files import copy_tree
 from arena.sandbox.failures import SandboxFailure
 from arena.submissions import git
 from arena.submissions.archives import Unpacker
@@ -33,7 +33,7 @@ class Wheel(NamedTuple):
     def copy_to(self, root: Path) -> None:
         top = self.folder
         for part in (top, *top.glob("*.data/purelib"), *top.glob("*.data/platlib")):
-            shutil.copytree(part, root, dirs_exist_ok=True)
+            copy_tree(part, root)
 
 
 def open_wheel(file: Path, area: WorkArea) -> Wheel:
@@ -83,7 +83,7 @@ def _wheel_at(dependency: Dependency, own_folder: Path | None, area: WorkArea) -
             if place.suffix == ".whl" and os.path.isfile(place):
                 return place
             if any(os.path.isfile(place / name) for name in BUILD_FILES):
-                return build_wheel(shutil.copytree(place, area.new_folder() / "project"), area)
+                return build_wheel(copy_tree(place, area.new_folder() / "project"), area)
     except SandboxFailure:
         raise
     except ArenaError as error:

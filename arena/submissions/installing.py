@@ -4,7 +4,6 @@ import errno
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -30,6 +29,7 @@ from arena.catalog.folders import (
 )
 from arena.catalog.snapshots import copy_code, digest_of
 from arena.errors import ArenaError
+from arena.files import copy_tree
 from arena.locating import locate
 from arena.sandbox.failures import SandboxFailure, shortage_behind
 from arena.sandbox.policy import library_folders
@@ -169,7 +169,7 @@ class Installer:
         code = replace(code, provenance=Provenance(fingerprint=fingerprint.hexdigest()))
         dependencies.install(needed, root, self.area, folder)
         files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
-        shutil.copytree(own, root, dirs_exist_ok=True)
+        copy_tree(own, root)
         missing = {
             name
             for name in imports.outside

@@ -68,7 +68,7 @@ class Shared:
         except Exception as error:
             is_expected = isinstance(error, (ArenaError, *MACHINE_ERRORS))
             detail = gist(getattr(error, "detail", ""))
-            message = str(error).removesuffix(getattr(error, "command_advice", "")).strip()
+            message = error.message if isinstance(error, ArenaError) else str(error)
             self.troubles[work] = f"{message} {detail}".strip() if is_expected else repr(error)
             if not is_expected:
                 logger.exception("This is a bug in the server.")
