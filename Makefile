@@ -4,13 +4,17 @@ BIN := .venv/bin
 TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 2 )))
 INSTALL := $(BIN)/python -m tests.support.install
 
-.PHONY: run serve test test-newest lint bench
+.PHONY: run serve quick test test-newest lint bench
 
 run: .venv/installed
 	@$(BIN)/arena run
 
 serve: .venv/installed-server
 	@$(BIN)/arena serve $(ARGS)
+
+quick: .venv/installed-dev
+	@$(BIN)/python -m compileall -q arena
+	$(BIN)/pytest -n auto -m "not slow and not index"
 
 test: .venv/installed-dev
 	@$(BIN)/python -m compileall -q arena  # the tests start many interpreters

@@ -45,12 +45,14 @@ def compare_every_step(rules, reward, games, steps):
     return endings
 
 
+@pytest.mark.slow
 def test_it_agrees_with_the_engine_under_every_combination_of_rules():
     for number, rules in enumerate(EVERY_COMBINATION):
         steps = 16 + 4 * rules.target + 4 * rules.tricks_per_deal
         compare_every_step(rules, ("win", "tricks")[number % 5 % 2], 2, steps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "steps", "longest"),
     [

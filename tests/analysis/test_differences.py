@@ -6,6 +6,8 @@ import pytest
 import arena as api
 from tests.support.workspace import SECRET_SEED
 
+pytestmark = pytest.mark.slow
+
 # Each is `counter` but for one decision.
 PATCHES = {
     ("lead", 3): "def lead(self, view):\n"

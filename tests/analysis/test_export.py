@@ -24,6 +24,7 @@ def run(arena):
     return write_log(arena.folder / "run", games)
 
 
+@pytest.mark.slow
 def test_pandas_reads_each_table_and_they_add_up(arena, run):
     pandas = pytest.importorskip("pandas")
     texts = {by: arena("export", run, "--by", by).stdout for by in ("game", "deal", "trick")}

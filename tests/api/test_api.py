@@ -44,6 +44,7 @@ def test_each_function_documents_its_arguments_result_and_errors(name):
         assert any(f"{parameter}{mark}" in arguments.partition("Args:")[2] for mark in ":,")
 
 
+@pytest.mark.slow
 def test_a_contest_in_a_context_of_its_own(arena):
     context = api.Context(home=arena.base / "contest", results=arena.base / "runs/2027")
     good, bad = arena.bot("good"), arena.bot("bad", "1 / 0")
@@ -69,6 +70,7 @@ def test_a_contest_in_a_context_of_its_own(arena):
     assert not (arena.folder / "results").exists()
 
 
+@pytest.mark.slow
 def test_rules_are_variants(arena):
     given = [api.Rules(), api.Rules(target=5, tie="draw"), api.Variant("mine", api.Rules(target=9))]
     written = ["classic", {"target": 5, "tie": "draw"}, {"name": "mine", "target": 9}]
@@ -112,6 +114,7 @@ def test_an_argument_of_the_wrong_kind_fails_before_anything_is_written(arena, c
     assert not list(arena.folder.iterdir())
 
 
+@pytest.mark.slow
 def test_numpys_numbers_will_do_and_results_pickle(arena):
     board = api.run({"bots": ["greedy", "random"], "games": np.int64(2)}, workers=np.int64(1))
     assert (board.games, pickle.loads(pickle.dumps(board)).matches) == (2, board.matches)
@@ -144,6 +147,7 @@ print(len(os.listdir("/proc/self/fd")) - len(held))
 """
 
 
+@pytest.mark.slow
 def test_it_works_from_threads_with_many_descriptors_and_leaves_the_process_as_it_was(arena):
     arena.write("ace/pyproject.toml", pyproject("ace"))
     arena.write("ace/bot.py", bot_source())
@@ -152,6 +156,7 @@ def test_it_works_from_threads_with_many_descriptors_and_leaves_the_process_as_i
     assert arena().stdout == "ace@1 True 2 True\n4\n"
 
 
+@pytest.mark.slow
 def test_a_run_on_a_cluster_leaves_dasks_loggers_alone(arena):
     pytest.importorskip("distributed")
     loggers = [logging.getLogger(name) for name in ("distributed", "tornado.application")]
@@ -162,6 +167,7 @@ def test_a_run_on_a_cluster_leaves_dasks_loggers_alone(arena):
     assert [(logger.level, logger.disabled) for logger in loggers] == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [["check", "greedy"], ["play", "greedy"]])
 def test_one_game_needs_no_tournament(arena, words):
     report = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"

@@ -41,6 +41,7 @@ def test_counter_leads_the_card_least_likely_to_be_beaten():
     assert Counter().play_card(position("AC 5H", unseen="3D 4D 3H 4H")) is Card("5H")
 
 
+@pytest.mark.slow
 def test_champion_plays_legally_from_any_position_of_any_variant():
     for seed, rules in enumerate(EVERY_COMBINATION[::5]):
         bots = [Champion(effort=0.02), Champion(effort=0.02)]
@@ -62,6 +63,7 @@ def test_champion_leads_with_the_pile_that_needs_the_lead():
     assert state.history[0].picks[0].index(2) in (0, 2)
 
 
+@pytest.mark.slow
 def test_champion_repeats_itself_in_the_sandbox(arena):
     assert "ok    repeats itself" in arena("check", "champion", "--set", "effort=0.1").stdout
 

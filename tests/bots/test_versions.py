@@ -13,6 +13,8 @@ import pytest
 from arena import Bot, Context, Rules, new_game
 from tests.support.workspace import ROOT, SHORT, Workspace, without_times
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = {"champion": [{}, {"effort": 0.1}]}
 RECORDED = {
     ("random", "1"): ["e61595a0cabd489f"],

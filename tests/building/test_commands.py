@@ -11,6 +11,8 @@ from arena.sandbox.failures import SandboxFailure
 from tests.support.packages import under, zipped
 from tests.support.workspace import needs
 
+pytestmark = pytest.mark.slow
+
 QUICK = "--variant", "{target: 1}"
 STARTERS = [
     pytest.param("javascript", "bot.js", marks=needs("node")),

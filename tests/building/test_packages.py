@@ -8,6 +8,8 @@ import pytest
 from tests.support.packages import pyproject, stored, under, with_backend
 from tests.support.workspace import ROOT, bot_source, needs
 
+pytestmark = pytest.mark.slow
+
 QUICK = "--variant", "{target: 1}"
 EXTENSION = """
 #include <Python.h>

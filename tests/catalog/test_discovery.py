@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.workspace import bot_source
 
+pytestmark = pytest.mark.slow
+
 BOTS = "[padan_arena.bots]\n"
 
 

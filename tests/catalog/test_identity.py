@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.workspace import SHORT, wait_for, without_times
 
+pytestmark = pytest.mark.slow
+
 
 def test_withdrawing_a_bot_during_a_run_disturbs_neither_the_run_nor_resume(arena):
     arena("submit", arena.bot("mine", "time.sleep(0.002)"))

@@ -20,6 +20,7 @@ def contents(delivery):
     return {str(path.relative_to(delivery.folder)): path.read_text() for path in files}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packed", [True, False])
 @pytest.mark.parametrize("wrapper", ["", "CS101-Padan-77/"])
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ def outcomes(results):
     return {name: (one.status, one.label) for name, one in results.items()}
 
 
+@pytest.mark.slow
 def test_two_weeks(arena):
     inner = {"mybot/bot.py": nth_card(2)}
     students = {
@@ -65,6 +66,7 @@ def test_two_weeks(arena):
     assert "It has been withdrawn" in second["greedy (2)"].notes[0]
 
 
+@pytest.mark.slow
 def test_an_alias_that_comes_later_hides_the_name(arena):
     files = moodle({("Student 1", 1): {"bot.py": nth_card(1)}})
     submit(arena, files)
@@ -86,6 +88,7 @@ def test_an_alias_that_comes_later_hides_the_name(arena):
     assert api.withdraw("Otter", purge=True) == ["Otter@1", "Heron@1", "Student 1@1"]
 
 
+@pytest.mark.slow
 def test_a_mended_roster_merges_a_student_who_was_taken_for_new(arena):
     submit(arena, {"student1.py": nth_card(1)})
     later = {"s-one.py": nth_card(2)}
@@ -114,6 +117,7 @@ BORROWERS = {
 SPARRING = "def main():\n    import padan_bots\nif __name__ == '__main__':\n    main()"
 
 
+@pytest.mark.slow
 def test_the_reference_bots_are_not_to_be_loaded(arena):
     files = {
         f"{name}.py": nth_card(1, top) for name, top in (BORROWERS | {"spars": SPARRING}).items()
@@ -131,6 +135,7 @@ def test_the_reference_bots_are_not_to_be_loaded(arena):
     assert plain.notes[0].startswith("It imports a reference bot at plain.py, line 3.")
 
 
+@pytest.mark.slow
 def test_a_bot_that_waits_for_the_real_games_gains_nothing(arena):
     lazy = bot_source("if view.rules.target == 2: __import__('padan_' + 'bots.champion')")
     assert submit(arena, {"lazy.py": lazy})["lazy"].status == "entered"
@@ -170,6 +175,7 @@ def test_a_class_of_format_1_opens_whole(arena):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second", ["Heron", ""])
 def test_a_blank_alias_is_made_up_and_kept(arena, second):
     students = {(f"Student {n}", n): {"bot.py": nth_card(n)} for n in (1, 2, 3)}

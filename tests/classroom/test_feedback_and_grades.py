@@ -41,6 +41,7 @@ def contest(tmp_path_factory):
     return arena
 
 
+@pytest.mark.slow
 def test_each_page_holds_only_its_own_students_words(contest):
     pages = {path.parent.name: path.read_text() for path in contest.folder.glob("feedback/*/*")}
     own = {"Student 1": "ALPHA", "Student 2": "BRAVO", "=Élève_3": "CHARLIE", "guest": "ALPHA"}
@@ -54,6 +55,7 @@ def test_each_page_holds_only_its_own_students_words(contest):
     assert "Nothing has been received" in pages["Student 4 (5)"]
 
 
+@pytest.mark.slow
 def test_a_students_page(contest, visit, screen):
     expect = pytest.importorskip("playwright.sync_api").expect
     page = visit(contest.folder / "feedback/Student 2/index.html", screen=screen)
@@ -125,6 +127,7 @@ def test_grades(contest):
     assert "--force" in contest("grades", "run", "--out", "roster.csv", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_new_version_has_room_for_its_own_output(arena):
     def play_with(text, command):
         arena.bot("mine", f"print({text})")
@@ -144,6 +147,7 @@ def test_nobody_is_graded_as_missing_beside_a_hand_in_that_looks_like_theirs(con
     assert (said.stdout, "'Guesst' would be graded as missing" in said.stderr) == ("", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["round-robin", "knockout"])
 def test_an_unfinished_run_gives_no_grades_and_feedback_that_says_so(arena, schedule):
     bots = [arena.bot("mine"), "greedy", "random", "counter"]

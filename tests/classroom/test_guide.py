@@ -11,6 +11,8 @@ import pytest
 from tests.support.classes import canvas, moodle, nth_card, zipped
 from tests.support.docs import blocks, file_of
 
+pytestmark = pytest.mark.slow
+
 ALIASES = ["Heron", "Otter", "Lynx", "Wren", "Newt", "Vole", "Moth"]
 SHORTER = "\nvariants: [{name: short, target: 1}]\nworkers: 1\n"
 

@@ -6,6 +6,8 @@ import arena as api
 from tests.support.classes import QUICK, canvas, nth_card, zipped
 from tests.support.workspace import SHORT
 
+pytestmark = pytest.mark.slow
+
 ROSTER = "name,id,alias\nStudent 1,1,Fox\nStudent 12,12,Foxglove\nStudent 3,3,Yak\nStudent 34,34,"
 
 

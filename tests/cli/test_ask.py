@@ -5,6 +5,8 @@ import pytest
 import arena as api
 from tests.support.workspace import ROOT, needs
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_faults_position_shows_the_fault_again(arena):
     bot = arena.bot("mine", "print('thinking'); assert len(view.tricks) < 7, 'my bug'")

@@ -33,6 +33,7 @@ def test_a_bots_process_imports_only_what_it_needs(arena):
     assert not imported & {*HEAVY, "click", "arena.tournament", "arena.log", "importlib.metadata"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "status", "mend"),
     [
@@ -56,6 +57,7 @@ def test_bad_usage_names_the_mend(arena, words, status, mend):
     assert (failed.stdout, mend in failed.stderr) == ("", True), failed.stderr
 
 
+@pytest.mark.slow
 def test_awkward_names_stay_text_and_never_become_paths(arena):
     talker = arena.bot("talker", "print('hi'); assert view.seat, '\\x1b[31mred'")
     bots = [{"name": name, "path": talker} for name in AWKWARD_NAMES]

@@ -4,8 +4,11 @@ import re
 
 import pexpect
 import psutil
+import pytest
 
 from tests.support.workspace import alive
+
+pytestmark = pytest.mark.slow
 
 CARD = r"(?:10|[3-9JQKA])[♣♦♥♠]"
 ONE_DEAL = "--variant", "{target: 1, tie: draw}", "--seed", "3"

@@ -16,6 +16,7 @@ from arena.client import connection
 from arena.client.connection import NotSignedIn, Server, Unreachable
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["arena.example.org", "192.0.2.1:8000", "127.0.0.1.example.org"])
 def test_plain_http_to_another_machine_must_be_asked_for(host):
     with pytest.raises(UsageError, match="--insecure"):
@@ -58,6 +59,7 @@ def listener():
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_no_command_sends_a_secret_in_the_open_unasked(arena, listener):
     arena.env = {key: one for key, one in arena.env.items() if "proxy" not in key.lower()}
     arena.env |= {"http_proxy": listener.url, "XDG_CONFIG_HOME": str(arena.base / "settings")}
@@ -70,6 +72,7 @@ def test_no_command_sends_a_secret_in_the_open_unasked(arena, listener):
     assert listener.asked[-1] == f"{url}/api/v1/tokens/current"
 
 
+@pytest.mark.slow
 def test_an_upload_goes_on_for_as_long_as_it_makes_progress(listener, monkeypatch):
     monkeypatch.setattr(connection, "_SILENT_SECONDS", 3)
     assert Server(listener.url).post_file("/submissions", "big.zip", bytes(45 * 2**20), dict)
@@ -89,6 +92,7 @@ class Scripted(Listener):
             self.wfile.writelines(blocks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "kind", "says"),
     [

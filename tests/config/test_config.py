@@ -41,6 +41,7 @@ def test_encodings_and_windows_line_ends(arena, encoding):
     assert [config.name, *(bot.name for bot in config.bots)] == ["Soirée", "東京", "Zoë"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "same_as"),
     [
@@ -155,6 +156,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_gets_its_file_line_and_mend(arena, mistake):
     text, line, mend = MISTAKES[mistake]
@@ -181,6 +183,7 @@ def test_the_example_configs_load(arena, path):
     assert len(load_config(path).bots) >= 2
 
 
+@pytest.mark.slow
 @given(json_values)
 def test_json_means_what_json_means(value):
     text = json.dumps([value])
@@ -201,6 +204,7 @@ WORDS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.booleans(), st.lists(st.sampled_from(WORDS) | st.text(max_size=2), max_size=14))
 def test_any_text_is_a_config_or_a_located_error(arena, with_bots, words):
@@ -211,6 +215,7 @@ def test_any_text_is_a_config_or_a_located_error(arena, with_bots, words):
     assert "club.yaml:" in outcome if isinstance(outcome, str) else len(outcome.bots) >= 2
 
 
+@pytest.mark.slow
 def test_a_servers_config(arena):
     context, file = Context(), arena.write("spring.yaml", example("server.md", "spring.yaml"))
     contest, plain = read_server_config(file, context), read_server_config(None, context)

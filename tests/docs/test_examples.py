@@ -17,6 +17,8 @@ from arena.players import protocol
 from tests.support.docs import PAGES, blocks, example, follow
 from tests.support.workspace import ROOT, needs
 
+pytestmark = pytest.mark.slow
+
 SHORT = [{"name": "short", "target": 1}]
 SOURCES = sorted(ROOT.glob("arena/**/*.py"))
 

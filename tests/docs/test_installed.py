@@ -14,6 +14,8 @@ from arena.building.pip_settings import uv_environment, uv_options
 from tests.support.docs import blocks, follow
 from tests.support.workspace import ROOT, Workspace, needs
 
+pytestmark = pytest.mark.slow
+
 
 def uv(*words):
     with tempfile.TemporaryDirectory() as scratch:

@@ -18,6 +18,8 @@ from tests.support.workspace import (
     without_times,
 )
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("distributed")
 
 

@@ -35,12 +35,14 @@ def hands_by_process(arena, bots, games):
     return lines.count("loaded"), [tuple(line.split(" ", 1)) for line in lines if " " in line]
 
 
+@pytest.mark.slow
 def test_each_bot_loads_three_times_and_no_process_meets_cards_twice(arena):
     loads, hands = hands_by_process(arena, bots=8, games=10)
     assert (loads, len(hands), len(set(hands))) == (3, 70, 70)
     assert set(Counter(cards for _, cards in hands).values()) == {2}
 
 
+@pytest.mark.slow
 def test_a_process_plays_at_most_250_games(arena):
     _, hands = hands_by_process(arena, bots=3, games=300)
     assert max(Counter(process for process, _ in hands).values()) == 250

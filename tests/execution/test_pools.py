@@ -15,6 +15,8 @@ from tests.support.cluster import Cluster
 from tests.support.entrants import batch, events_until_ended
 from tests.support.workspace import alive, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["local", "dask"])
 def pool(request, arena):

@@ -8,6 +8,7 @@ from arena.formats.swiss import Swiss
 from tests.support.formats import bots, by_chance, higher_seed_wins, played
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("count", "rounds"),
     [(2, 1), (3, 3), (5, 5), (6, 4), (6, 5), (7, 6), (10, 9), (11, 11), (65, 7)],

@@ -40,6 +40,7 @@ def test_the_quick_walk_through_a_deals_rounds_agrees_with_the_state():
                 break
 
 
+@pytest.mark.slow
 def test_every_combination_of_options():
     for seed, rules in enumerate(EVERY_COMBINATION):
         for state in random_walk(rules, seed):

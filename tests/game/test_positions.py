@@ -15,11 +15,13 @@ def views(every):
                 yield state.view(state.turn)
 
 
+@pytest.mark.slow
 def test_a_whole_position_gives_its_view_back():
     for view in views(every=8):
         assert parse_position(format_position(view)) == view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "left_out",
     [
@@ -95,6 +97,7 @@ def test_a_mistake_is_named(text, said):
         parse_position(text)
 
 
+@pytest.mark.slow
 def test_no_mix_of_words_raises_anything_else():
     rng = random.Random(0)
     words = [word for view in views(every=300) for word in format_position(view).split()]

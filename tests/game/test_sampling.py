@@ -2,11 +2,14 @@ import random
 from collections import Counter
 from itertools import combinations
 
+import pytest
+
 from arena import Rules, Suit, sample_state
 from tests.game.test_invariants import with_other_secrets
 from tests.support.games import EVERY_COMBINATION, random_walk
 
 
+@pytest.mark.slow
 def test_a_sample_agrees_with_the_view_and_can_be_played_to_the_end():
     rng = random.Random(1)
     for seed, rules in enumerate(EVERY_COMBINATION[::11]):
@@ -46,6 +49,7 @@ def last_round_with_voids():
     raise AssertionError("no such position")
 
 
+@pytest.mark.slow
 def test_samples_are_uniform_over_all_the_states_that_fit():
     view, worlds = last_round_with_voids()
     rng, seen = random.Random(2), Counter()

@@ -16,6 +16,8 @@ from arena.server.config import read_server_config
 from arena.tournament.playing import RunOptions
 from tests.support.workspace import wait_for
 
+pytestmark = pytest.mark.slow
+
 HOUSE = [BotSpec("greedy", "greedy"), BotSpec("random", "random")]
 
 

@@ -57,6 +57,7 @@ def test_one_game_is_found_without_reading_the_others(long_log):
         assert psutil.Process().io_counters().read_chars - before < long_log.stat().st_size / 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["sorted", "line deleted", "index damaged", "index deleted"])
 def test_an_index_that_is_wrong_misleads_nobody(long_log, change):
     lines, index = long_log.read_bytes().splitlines(True), long_log.with_name("index.sqlite")

@@ -48,6 +48,7 @@ def test_it_reads_alike_and_resume_says_what_to_do(run, form, caplog):
     assert (run / name).read_bytes() == content
 
 
+@pytest.mark.slow
 def test_a_log_on_its_own_under_any_name(arena):
     arena.write("backup.txt", WHOLE)
     assert arena.json("leaderboard", "backup.txt")["games"] == 6
@@ -91,6 +92,7 @@ def test_the_cause_is_named_and_resume_cuts_nothing(run, form):
     assert (run / "games.jsonl").read_bytes() == content
 
 
+@pytest.mark.slow
 def test_every_start_of_a_record_is_dropped_and_kept_aside(tmp_path):
     fault = {"seat": 0, "kind": "crash", "detail": '}} {"format": "\\ é\n'}
     game = played(9, api.Rules(target=1), players=["format", "}"], fault=fault)

@@ -59,6 +59,7 @@ def test_verify_names_the_first_bad_line(tmp_path, forgery):
         verify_run(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["leaderboard", "verify", "report"])
 @pytest.mark.parametrize("damage", [b"{oops", b"\xff\0", b"x" * (MAX_LINE_BYTES + 1)], ids=len)
 def test_commands_name_the_line_of_any_damage(arena, command, damage):
@@ -98,6 +99,7 @@ def test_a_log_cut_anywhere_gives_its_whole_lines(tmp_path, length):
     assert len(list(GameLog(tmp_path))) == whole[: length + 1].count(b"\n")
 
 
+@pytest.mark.slow
 @REUSE_FOLDER
 @given(st.data())
 def test_any_change_to_a_record_is_harmless_or_named(tmp_path, data):

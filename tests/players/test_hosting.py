@@ -27,6 +27,7 @@ def test_the_python_host_answers_the_documented_transcript(tmp_path):
     assert answered.splitlines() == replies
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["helper.py", "helper/__init__.py", "lib/helper.py", "sched.py"])
 def test_under_none_each_bot_imports_its_own_helper(arena, place):
     module = "sched" if "sched" in place else "helper"

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.workspace import SHORT, wait_for
 
+pytestmark = pytest.mark.slow
+
 LIMITS = {"move_ms": 100, "memory_mb": 150, "start_ms": 5000}
 SPIN = "while True: pass"
 

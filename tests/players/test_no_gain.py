@@ -13,6 +13,8 @@ from arena.submissions.check import checking
 from tests.support.users import hand_over
 from tests.support.workspace import SHORT, needs
 
+pytestmark = pytest.mark.slow
+
 HOLD = """
 import ctypes, mmap
 KEPT = []

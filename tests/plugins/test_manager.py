@@ -109,6 +109,7 @@ def test_a_rating_system_that_fails_is_named(tmp_path, system, said):
         leaderboard(tmp_path, system="odd", context=context)
 
 
+@pytest.mark.slow
 def test_a_broken_plugin_warns_once_in_a_whole_run(arena):
     half = "from arena import *\n@hookimpl\ndef padan_game_finished(game): open('heard', 'w')\n"
     half += "@hookimpl\ndef padan_variants(unknown): pass"

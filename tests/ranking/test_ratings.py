@@ -49,6 +49,7 @@ def test_a_chain_of_extreme_results_is_finite_and_in_order(system, counts):
     assert sorted(names, key=lambda name: -ratings[name].mu) == names
 
 
+@pytest.mark.slow
 def test_more_wins_never_lower_a_rating():
     ratings = [rate([Tally("a", "b", 10**power, 0, 0)])["a"] for power in range(7)]
     cautious = [mu - 3 * sigma for mu, sigma in ratings]

@@ -47,6 +47,7 @@ def verdicts(true_margin):
     return counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("margin", "right"), [(0, "equal"), (0.2, "stronger"), (-0.2, "weaker")])
 def test_stopping_early_keeps_the_error_rate(margin, right):
     assert verdicts(margin)[right] >= 0.95 * 300
@@ -60,6 +61,7 @@ RARE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("margins", "weights", "wrong"), RARE.values(), ids=RARE)
 def test_a_rare_pair_that_is_far_off_keeps_the_error_rate(margins, weights, wrong):
     """The true margin is -0.1 in the first three, and 0 in the last."""

@@ -130,6 +130,7 @@ def test_bots_that_no_games_link_are_not_passed_off_as_ranked(arena):
     assert "do not compare" in arena("leaderboard", "run").stderr
 
 
+@pytest.mark.slow
 def test_runs_combine_and_no_game_counts_twice(arena):
     arena.play(["greedy", "random"], out="first", games=4)
     arena.play(["counter", "random", "greedy"], out="overlapping", games=6)
@@ -140,6 +141,7 @@ def test_runs_combine_and_no_game_counts_twice(arena):
     assert "8 games in more than one run" in arena("leaderboard", *folders).stderr
 
 
+@pytest.mark.slow
 def test_two_programs_under_one_name_are_kept_apart(arena):
     for out, play in (("old", "pass"), ("new", "return view.legal[-1]")):
         arena.play([arena.bot("mine", play), "greedy"], out=out)
@@ -195,6 +197,7 @@ def test_equal_records_share_a_rank(tmp_path):
     assert [(row.rank, row.name) for row in standings] == [(1, "a"), (1, "b"), (1, "c"), (4, "d")]
 
 
+@pytest.mark.slow
 def test_an_unfinished_round_robin_is_still_even_by_design(arena):
     arena.play(["greedy", "random", "counter"], games=4)
     log = arena.folder / "run/games.jsonl"

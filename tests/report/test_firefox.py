@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.workspace import wait_for
 
+pytestmark = pytest.mark.slow
+
 client = pytest.importorskip("websockets.sync.client")
 FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 OFFLINE = 'user_pref("network.dns.disabled", true); user_pref("network.proxy.type", 0);'

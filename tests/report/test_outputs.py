@@ -23,6 +23,7 @@ def played(tmp_path_factory):
     return arena
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_out_keeps_an_edited_file_and_a_foreign_one(played, command):
     words, name = COMMANDS[command]
@@ -54,6 +55,7 @@ def test_not_even_force_replaces_a_runs_own_files(played, name):
     assert "a part of a run" in said
 
 
+@pytest.mark.slow
 def test_a_report_under_its_usual_name_and_in_a_folder(played, tmp_path):
     for words, page in (([], "run/report.html"), (["--folder", "site"], "site/index.html")):
         played("report", "run", *words)
@@ -64,6 +66,7 @@ def test_a_report_under_its_usual_name_and_in_a_folder(played, tmp_path):
         assert "has been edited" in played("report", "run", *words, status=2).stderr
 
 
+@pytest.mark.slow
 def test_feedback_keeps_a_page_with_the_teachers_remarks(arena):
     arena.play([arena.bot("mine"), arena.bot("gone"), "greedy"], variants=SHORT)
     pages = api.feedback("run", "out")

@@ -8,6 +8,8 @@ from tests.support.browser import SCREENS, assert_legible
 from tests.support.games import AWKWARD_NAMES, LONG_NAMES, forfeited, played, round_robin, write_log
 from tests.support.workspace import SHORT
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 

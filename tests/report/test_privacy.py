@@ -7,6 +7,8 @@ from arena.log.journal import SetAside
 from arena.ranking.standings import Leaderboard
 from arena.report import faults, tables
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 

@@ -20,6 +20,8 @@ from tests.support.games import (
     write_log,
 )
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 

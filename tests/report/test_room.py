@@ -10,6 +10,8 @@ from arena import Rules
 from arena.report import game_data, pages
 from tests.support.games import LONG_NAMES, forfeited, played, round_robin, write_log
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 ONE_DEAL = Rules(target=1, tie="draw")

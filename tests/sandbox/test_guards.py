@@ -13,7 +13,10 @@ from tests.sandbox import prober
 from tests.support.users import hand_over
 from tests.support.workspace import WITHOUT_LANDLOCK
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux"),
+]
 
 
 def probe(user, level):

@@ -16,7 +16,10 @@ from tests.support.machines import in_shell, on_own_disk
 from tests.support.users import hand_over, workspace_of
 from tests.support.workspace import SHORT, WITHOUT_LANDLOCK, needs, without_times
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="strict needs Linux"),
+]
 
 
 def test_waiting_for_a_core_is_forgiven_for_every_thread(arena):

@@ -9,6 +9,8 @@ import pytest
 from tests.support.browser import SCREENS, assert_legible
 from tests.support.server import Site, new_code, run_sql
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 

@@ -4,8 +4,12 @@ import csv
 import json
 import shutil
 
+import pytest
+
 from tests.support.server import Site, new_code, text_of
 from tests.support.workspace import wait_for
+
+pytestmark = pytest.mark.slow
 
 SHOWN = [
     "/api/v1/leaderboard",

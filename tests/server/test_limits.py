@@ -4,7 +4,11 @@ import http.client
 import json
 import os
 
+import pytest
+
 from tests.support.server import Site, Visitor, new_code, text_of, zip_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_upload_that_is_too_large(site):

@@ -87,6 +87,7 @@ def unlike(pairs):
     return [ascii(pair) for pair in usable if not look_alike(*map(tidy, pair))]
 
 
+@pytest.mark.slow
 def test_every_pair_in_unicodes_table_looks_alike():
     table = pytest.importorskip("confusable_homoglyphs.confusables").confusables_data
     groups = [
@@ -96,6 +97,7 @@ def test_every_pair_in_unicodes_table_looks_alike():
     assert unlike((a, b) for group in groups for a in group for b in group if a < b) == []
 
 
+@pytest.mark.slow
 def test_icu_finds_no_pair_that_passes():
     """ICU has a copy of the table of its own."""
     if not (file := ctypes.util.find_library("icui18n")):

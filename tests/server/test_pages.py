@@ -5,6 +5,8 @@ import pytest
 from tests.support.browser import SCREENS, assert_legible
 from tests.support.server import PASSWORD, after_the_check, new_code
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

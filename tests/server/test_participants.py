@@ -7,6 +7,8 @@ import textwrap
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from tests.support.server import (
     PASSWORD,
     Site,
@@ -18,6 +20,8 @@ from tests.support.server import (
     zip_of,
 )
 from tests.support.workspace import bot_source, wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_joining(site):
@@ -176,7 +180,7 @@ def test_no_path_or_url_of_a_participant_is_opened(site):
     for line in (f"tool @ git+{site.url}/tool.git", f"{site.url}/tool.whl", f"-r {own_file}"):
         files = {"bot.py": new_code(), "requirements.txt": line}
         reason = participant.upload(zip_of(files), "bot.zip", "refused")["reason"]
-        assert re.search("from the package index, or put|not among the bot's files", reason)
+        assert re.search("from the package index, put its wheel|not among the bot's files", reason)
     participant.ask(
         "POST", "/api/v1/submissions", 400, data={"file": str(own_file), "url": site.url}
     )

@@ -5,6 +5,8 @@ import pytest
 from tests.support.browser import SHELL, WHOLE, launched
 from tests.support.server import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 NAMES = "forms => forms.map(form => form.querySelector('[autocomplete=username]')?.value)"
 
 

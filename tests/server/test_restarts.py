@@ -4,8 +4,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.server import Site, Visitor, run_sql
 from tests.support.workspace import ROOT, Workspace, wait_for
+
+pytestmark = pytest.mark.slow
 
 SAMPLE = ROOT / "tests/samples/server-format-1"
 

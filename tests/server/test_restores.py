@@ -5,8 +5,12 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.support.server import Site, Visitor, after_the_check
 from tests.support.workspace import without_times
+
+pytestmark = pytest.mark.slow
 
 
 def copy_database(source, target):

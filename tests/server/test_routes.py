@@ -8,6 +8,8 @@ import pytest
 from tests.support.server import PASSWORD, Visitor, new_code
 from tests.support.workspace import ROOT
 
+pytestmark = pytest.mark.slow
+
 IN = "to the sign-in page"
 ANYONE, SENT = (200,) * 4, 303
 

@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of
 
+pytestmark = pytest.mark.slow
+
 OTHER = "quite another password"
 
 

@@ -15,6 +15,7 @@ from tests.support.server import PASSWORD, Site, Visitor, after_the_check, new_c
 from tests.support.workspace import WITHOUT_LANDLOCK, Workspace, needs, wait_for
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "words", "said"),
     [
@@ -48,6 +49,7 @@ def free_port():
         return spare.getsockname()[1]
 
 
+@pytest.mark.slow
 @needs("nginx")
 @needs("openssl")
 def test_behind_nginx_as_the_docs_say(arena, browser):
@@ -121,6 +123,7 @@ def test_the_unit_in_the_docs(arena):
     assert f"XDG_CACHE_HOME=/var/cache/{settings['CacheDirectory']}" in settings["Environment"]
 
 
+@pytest.mark.slow
 def test_on_a_cluster(arena):
     pytest.importorskip("distributed")
     cluster = Cluster(arena)
@@ -135,6 +138,7 @@ def test_on_a_cluster(arena):
     site.stop()
 
 
+@pytest.mark.slow
 def test_games_yield_to_pages_where_the_kernel_groups_by_session(arena):
     if not Path("/proc/self/autogroup").exists():
         pytest.skip("this kernel has no autogroups")

@@ -4,9 +4,13 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pytest
+
 from tests.support.machines import on_own_disk
 from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of, zip_of
 from tests.support.workspace import needs, wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def being_checked(participant):

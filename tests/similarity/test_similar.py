@@ -2,6 +2,7 @@ import ast
 import re
 
 import msgspec
+import pytest
 
 import arena as api
 from arena.similarity.code_shapes import shape_of, starter_runs
@@ -65,6 +66,7 @@ def disguised_champion():
     return ast.unparse(tree).replace("    ", "  ")
 
 
+@pytest.mark.slow
 def test_a_paste_comes_first_and_independent_bots_do_not(arena):
     bots = {name: bot_source(play) for name, play in HONEST.items()}
     bots |= {

@@ -24,6 +24,8 @@ from arena.submissions import archives
 from tests.support.packages import pyproject, stored, tarred, wheel, zipped
 from tests.support.workspace import bot_source, needs
 
+pytestmark = pytest.mark.slow
+
 SOURCE = bot_source()
 PACKAGE = {"pyproject.toml": pyproject("ace"), "bot.py": SOURCE}
 MB = 2**20

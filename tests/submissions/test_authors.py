@@ -8,6 +8,8 @@ import arena as api
 from arena.sandbox import policy
 from tests.support.workspace import needs
 
+pytestmark = pytest.mark.slow
+
 SHORT = {"variants": [{"name": "short", "target": 1}]}
 
 

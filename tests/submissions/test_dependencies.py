@@ -17,6 +17,8 @@ from arena.building import pip_settings
 from tests.support.packages import wheel, with_backend
 from tests.support.workspace import bot_source, needs
 
+pytestmark = pytest.mark.slow
+
 QUICK = "--variant", "{target: 1}"
 
 

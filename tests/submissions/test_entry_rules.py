@@ -7,6 +7,8 @@ from arena.submissions.check import checking
 from tests.support.classes import QUICK, canvas, nth_card, zipped
 from tests.support.workspace import SHORT, bot_source
 
+pytestmark = pytest.mark.slow
+
 BORROWED = "from padan_bots.counter import Counter\nclass Mine(Counter): pass"
 HIDDEN = bot_source("__import__('padan_' + 'bots.greedy')")
 

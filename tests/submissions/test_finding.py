@@ -8,6 +8,8 @@ import arena as api
 from tests.support.packages import pyproject, stored, under, wheel, zipped
 from tests.support.workspace import bot_source, needs
 
+pytestmark = pytest.mark.slow
+
 SOURCE = bot_source()
 ONE = zipped({"bot.py": SOURCE})
 EXTENDING = "from base import Mine\nclass Better(Mine): pass"

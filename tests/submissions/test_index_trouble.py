@@ -62,6 +62,7 @@ def index(arena):
         server.shutdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trouble",
     [
@@ -83,6 +84,7 @@ def test_it_stops_the_work_and_nothing_is_recorded_against_anyone(arena, index, 
     assert "1 entered" in arena("submit", "--class", "class", *QUICK).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("empty", ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"])
 def test_one_of_several_indexes_that_refuses_us_is_noticed(arena, index, empty):
     url = arena.env["PIP_EXTRA_INDEX_URL"] = arena.env["PIP_INDEX_URL"]
@@ -105,6 +107,7 @@ def test_a_library_that_a_sound_index_lacks_is_the_bots_fault(arena, index):
     assert "1 refused" in arena("submit", "--class", "class", *QUICK, status=1).stdout
 
 
+@pytest.mark.slow
 def test_an_install_shows_no_password_keeps_no_cache_and_obeys_no_folder_above(arena, index):
     arena.write(arena.base / "uv.toml", "offline = true")
     arena.env["UV_CACHE_DIR"] = str(arena.write("a file", "") / "cache")

@@ -7,6 +7,8 @@ import pytest
 from tests.support.packages import pyproject, stored, tarred, under, wheel, with_backend, zipped
 from tests.support.workspace import ROOT, alive, bot_source, needs, wait_for
 
+pytestmark = pytest.mark.slow
+
 SOURCE = bot_source()
 PACKAGE = {"pyproject.toml": pyproject("ace"), "bot.py": SOURCE}
 SETUPTOOLS = {

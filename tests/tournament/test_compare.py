@@ -11,6 +11,7 @@ SEED = "--seed", SECRET_SEED
 LATE_CRASH = 22  # a seed on which the bot is far ahead before it first crashes
 
 
+@pytest.mark.slow
 def test_counter_against_greedy_is_decided_within_250_games_whatever_the_workers(arena):
     results = [
         arena.json("compare", "counter", "greedy", *SEED, "--workers", n, "--out", f"run{n}")
@@ -24,6 +25,7 @@ def test_counter_against_greedy_is_decided_within_250_games_whatever_the_workers
     assert arena.json("leaderboard", "run1")["standings"][0]["name"] == "counter"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["margin", "wins"])
 @pytest.mark.parametrize(
     ("a", "b", "verdict"), [("random", "random", "equal"), ("random", "counter", "weaker")]
@@ -50,6 +52,7 @@ def test_giving_up_bad_games_does_not_pay(arena):
     assert result["faults"][0] > result["faults"][1] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
@@ -63,6 +66,7 @@ def test_it_can_gate_a_build(arena, words, status, said):
     assert said in arena("compare", *words.split(), *SEED, status=status).stdout
 
 
+@pytest.mark.slow
 def test_options_and_a_variant(arena):
     words = ["champion", "champion", "--set-a", "effort=0.1", "--max-games", "2", "--out", "run"]
     arena("compare", *words, "--variant", "{target: 3}")
@@ -70,6 +74,7 @@ def test_options_and_a_variant(arena):
     assert '"effort": 0.1' in (arena.folder / "run/run.json").read_text()
 
 
+@pytest.mark.slow
 def test_an_interrupted_comparison_resumes_to_the_same_verdict(arena):
     whole = arena("compare", "counter", "greedy", *SEED, "--out", "run").stdout
     log = arena.folder / "run/games.jsonl"
@@ -93,6 +98,7 @@ def test_a_bad_question_is_refused(arena, option):
     assert "Error: " in arena("compare", "greedy", "random", *option.split(), status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_rare_crash_is_not_called_equal(arena):
     """On this seed the first crash comes after a hundred level games."""
     arena.write("rare_crash.py", RARE_CRASH)
@@ -121,6 +127,7 @@ def test_two_broken_bots_pass_no_gate_and_are_told_their_faults(arena):
     assert "this is no log of games" in arena("differences", bot, status=1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["moody.py", "./moody"])
 def test_two_entrants_from_one_file_share_no_module_without_a_sandbox(arena, source):
     options = "def __init__(self, high=True): KEPT['pick'] = max if high else min"
@@ -134,6 +141,7 @@ def test_two_entrants_from_one_file_share_no_module_without_a_sandbox(arena, sou
     assert without_times(arena.games("none")) == without_times(arena.games("process"))
 
 
+@pytest.mark.slow
 def test_a_better_bot_is_not_called_stronger_before_its_rare_crash_has_appeared(arena):
     """It gains 0.7 tricks a deal, and loses more than that by crashing in a game of fifteen."""
     arena.write("rare_crash.py", RARE_CRASH)
@@ -143,6 +151,7 @@ def test_a_better_bot_is_not_called_stronger_before_its_rare_crash_has_appeared(
     assert found["verdict"] != "stronger"
 
 
+@pytest.mark.slow
 def test_the_first_line_says_when_forfeits_decide(arena):
     arena.write("rare_crash.py", RARE_CRASH)
     words = ["--set-a", "share=0.3", "--sandbox", "none", *SEED]

@@ -9,6 +9,8 @@ import arena as api
 from tests.support.games import AWKWARD_NAMES
 from tests.support.workspace import SHORT, wait_for, without_times
 
+pytestmark = pytest.mark.slow
+
 FIELD = [
     "counter",
     "greedy",

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.workspace import SHORT, Workspace, alive, wait_for, without_times
 
+pytestmark = pytest.mark.slow
+
 GAMES = 120
 SETTINGS = {"games": GAMES, "workers": 2, "variants": SHORT}
 

@@ -24,6 +24,7 @@ def keep_lines(arena, count, out="run"):
     log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:count]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sample",
     ["tournament-1.0", "comparison-1.0", "journal-format-1", "stages-format-1"],
@@ -40,6 +41,7 @@ def test_a_stored_run_opens_and_resumes_to_the_same_games(arena, sample):
     arena("verify", "run")
 
 
+@pytest.mark.slow
 def test_a_schedule_that_returns_a_set_plays_each_match_once_whatever_the_hash_seed(arena):
     site = arena.install("sets", "[padan_arena]\nsets = sets", {"sets.py": SETS})
     bots = [{"name": name, "bot": "random"} for name in "abcde"]

@@ -8,6 +8,8 @@ import arena as api
 from tests.support.classes import QUICK, canvas, nth_card, zipped
 from tests.support.workspace import ROOT, SHORT
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = {(f"Student {number}", number): {"bot.py": nth_card(number)} for number in (1, 2)}
 
 

@@ -10,6 +10,7 @@ import arena as api
 from tests.support.workspace import SECRET_SEED, SHORT, without_times
 
 
+@pytest.mark.slow
 def test_a_round_robin_is_logged_verified_and_ranked(arena):
     games = arena.play(
         ["random", "greedy", "counter"], games=60, variants=["classic", "two-trumps"], workers=2
@@ -39,6 +40,7 @@ def test_a_pair_picks_the_cards_in_every_match(arena):
     assert len(set.union(*cards.values())) == 3
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_games_for_any_workers_and_level(arena):
     careless = arena.bot("careless", "return list(set(view.legal))[0]")
     bots, settings = ["random", careless, "greedy"], {"games": 60, "variants": SHORT}
@@ -50,6 +52,7 @@ def test_the_same_seed_gives_the_same_games_for_any_workers_and_level(arena):
     assert runs[0] != without_times(arena.play(bots, out="other", seed=1, **settings))
 
 
+@pytest.mark.slow
 def test_even_a_bot_that_keeps_state_or_uses_the_global_generator_repeats(arena):
     play = """
         CALLS.append(0)
@@ -64,6 +67,7 @@ def test_even_a_bot_that_keeps_state_or_uses_the_global_generator_repeats(arena)
     assert one == three
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stranger", "seed", "warned"), [(True, 7, True), (True, None, False), (False, 7, False)]
 )
@@ -97,6 +101,7 @@ def test_a_gauntlet_plays_only_the_challengers_matches(arena):
     }
 
 
+@pytest.mark.slow
 def test_a_run_never_overwrites_another(arena):
     games = arena.play(["random", "greedy"])
     assert "arena resume run" in arena("run", "config.yaml", "--out", "run", status=2).stderr
@@ -107,6 +112,7 @@ def test_a_run_never_overwrites_another(arena):
     assert arena.json("leaderboard")["games"] == 2
 
 
+@pytest.mark.slow
 def test_progress_shows_on_a_terminal_and_nowhere_else(arena):
     arena.play(["random", "greedy"], games=100)
     assert "left" not in arena.last.stderr

@@ -11,6 +11,8 @@ import pytest
 import arena as api
 from tests.support.workspace import ROOT, SHORT, wait_for, without_times
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = ROOT / "tests/samples"
 
 

@@ -9,6 +9,8 @@ import arena as api
 from tests.support.tuning import PARAMS, PLANTED
 from tests.support.workspace import SECRET_SEED, SHORT
 
+pytestmark = pytest.mark.slow
+
 MIXED = "mixed with the store's secret"
 
 

@@ -23,6 +23,7 @@ def games_of(arena, folder):
     return {run.name: without_times(arena.games(run)) for run in runs}
 
 
+@pytest.mark.slow
 def test_it_finds_a_planted_optimum_and_reports_only_new_cards(arena):
     arena.write("planted.py", PLANTED)
     words = ["planted.py", *PARAMS, "--set", "fixed=a b", "--budget", 700, "--seed", SECRET_SEED]
@@ -43,6 +44,7 @@ def test_it_finds_a_planted_optimum_and_reports_only_new_cards(arena):
     assert [game["fault"] for game in arena.play([entry, "greedy"])] == [None] * 2
 
 
+@pytest.mark.slow
 def test_it_keeps_defaults_that_no_candidate_beats(arena):
     arena.write("planted.py", PLANTED.replace("weight=0.0, depth=1", "weight=0.7, depth=3"))
     words = ["tune", "planted.py", "--param", "weight=0..0.5", "--budget", 200, *QUICK]
@@ -52,6 +54,7 @@ def test_it_keeps_defaults_that_no_candidate_beats(arena):
     assert (found["keeps_defaults"], found["options"], found["margin"]["value"]) == (True, {}, 0)
 
 
+@pytest.mark.slow
 def test_a_killed_tuning_resumes_to_the_same_games_on_any_workers(arena):
     bot = arena.write("planted.py", PLANTED)
     words = ["tune", "planted.py", *PARAMS, "--budget", 200, *QUICK, "--out"]
@@ -67,6 +70,7 @@ def test_a_killed_tuning_resumes_to_the_same_games_on_any_workers(arena):
     assert games_of(arena, "cut") == games_of(arena, "whole")
 
 
+@pytest.mark.slow
 def test_options_that_forfeit_or_cannot_start_do_not_win(arena):
     methods = """
     def __init__(self, mode):
@@ -88,6 +92,7 @@ def test_it_stops_if_no_candidate_can_finish_a_game(arena):
     assert list(games_of(arena, "t")) == ["round-01"]
 
 
+@pytest.mark.slow
 def test_the_comparison_that_it_suggests_keeps_its_settings(arena):
     arena.write("planted.py", PLANTED)
     words = ["--set", "fixed=a b", "--variant", "{target: 2}", "--move-ms", 900, "--budget", 200]
@@ -102,6 +107,7 @@ def test_the_comparison_that_it_suggests_keeps_its_settings(arena):
     assert arena.games()[0]["rules"]["target"] == 2
 
 
+@pytest.mark.slow
 def test_a_stored_tuning_resumes(arena):
     shutil.copytree(ROOT / "tests/samples/tuning-format-1", "t")
     before = games_of(arena, "t")
@@ -110,6 +116,7 @@ def test_a_stored_tuning_resumes(arena):
     assert "against-defaults" not in games_of(arena, "t")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
@@ -160,6 +167,7 @@ def test_a_bool_is_searched_only_as_true_or_false(tmp_path, argument):
             read_parameter("x", text, declared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [200, 202, 999, 4000, 100_000])
 @pytest.mark.parametrize("duels", [False, True])
 def test_the_search_keeps_to_its_budget_and_spends_little_on_poor_candidates(budget, duels):

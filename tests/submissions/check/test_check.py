@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.workspace import ROOT, needs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["my-bot", "Zoë_2", "007", "json"])
 def test_a_new_package_passes_its_own_test_and_the_check(arena, name):

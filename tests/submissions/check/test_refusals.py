@@ -5,6 +5,8 @@ import pytest
 from tests.support.packages import pyproject, under, zipped
 from tests.support.workspace import bot_source, needs
 
+pytestmark = pytest.mark.slow
+
 SOURCE = bot_source()
 SLOW_FIRST_CALL = """
 def njit(function):
