@@ -3,7 +3,7 @@
 import click
 
 from arena import __version__
-from arena.cli import analysis, authors, bots, classes, runs, server, submitting, views
+from arena.cli import analysis, authors, bots, classes, reading, runs, server, submitting
 from arena.cli.group import ArenaGroup
 
 
@@ -18,7 +18,7 @@ def main() -> None:
 
 for command in (
     *(runs.run, runs.resume, runs.update, runs.compare, runs.tune),
-    *(views.leaderboard, views.report, views.replay, views.verify),
+    *(reading.leaderboard, reading.report, reading.replay, reading.verify),
     *(analysis.differences, analysis.ask, analysis.export),
     *(authors.new, authors.check, submitting.submit),
     *(classes.similar, classes.feedback, classes.grades),
