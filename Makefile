@@ -48,7 +48,7 @@ $(BIN)/python:
 	@touch $@ .venv/installed
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet platformdirs uv
+	$(BIN)/python -m pip install --quiet lazy-loader platformdirs uv  # what the next line imports
 	$(INSTALL) --python $(BIN)/python --editable '.[dev]'
 	@touch $@ .venv/installed .venv/installed-server
 
