@@ -77,7 +77,8 @@ def submit_class(
         status.show("Reading the download")
         with status.hidden():
             deliveries = read_download(Path(download), work.path, secrets)
-            rows = None if roster is None else read_roster(Path(roster))
+            names = [one.who.name for one in deliveries]
+            rows = None if roster is None else read_roster(Path(roster), names)
         at_once = checks_at_once(workers, len(deliveries))
         submitter = Submitter(
             examiner=examiner, allow_unrepeatable=True, skips_unchanged=True, dry_run=dry_run
@@ -230,7 +231,8 @@ def _participants(
     from arena.classroom.roster import read_roster
 
     register = read_register(context.store.home)
-    rows = register.roster if roster is None else read_roster(Path(roster))
+    names = [*(one.name for one in register.students), *(row.name for row in board.standings)]
+    rows = register.roster if roster is None else read_roster(Path(roster), names)
     if not (everyone := participants(board, context.catalog, register, rows)):
         raise UsageError(
             f"{board.folders[0]} has only reference bots, and no class has been submitted."

@@ -26,7 +26,7 @@ _Owner = TypeVar("_Owner", RosterRow, Student)
 _SHORTEST_PART = 3
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return list(filter(None, map(letters, re.split(r"[\s,._-]+", name))))
 
 
@@ -37,13 +37,13 @@ def spellings(name: str) -> frozenset[str]:
     >>> sorted(spellings("Lee, Sam")), sorted(spellings("leesam"))
     (['leesam', 'samlee'], ['leesam'])
     """
-    words = _words(name)
+    words = words_of(name)
     return frozenset("".join(words[at:] + words[:at]) for at in range(len(words)))
 
 
 def look_alike(first: str, second: str) -> bool:
     """Say whether two names share a word, or differ by little more than a slip of the pen."""
-    shared = set(_words(first)) & set(_words(second))
+    shared = set(words_of(first)) & set(words_of(second))
     return any(len(word) >= _SHORTEST_PART for word in shared) or any(
         get_close_matches(one, spellings(second), cutoff=0.8) for one in spellings(first)
     )
@@ -59,7 +59,7 @@ def _roster_id(who: SiteName) -> str:
 
 def _parts_of(name: str) -> set[str]:
     """Return each run of words in a name such as `sam_lee_final`."""
-    words = _words(name)[:20]
+    words = words_of(name)[:20]
     ends = itertools.combinations(range(len(words) + 1), 2)
     runs = ("".join(words[start:end]) for start, end in ends)
     return {plain_id(run) for run in runs if len(run) >= _SHORTEST_PART}

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import Code
-from arena.classroom.owners import link_to_roster, look_alike, owner_of_bot
+from arena.classroom.owners import link_to_roster, look_alike, owner_of_bot, spellings
 from arena.classroom.register import Register, RosterRow, Student
 from arena.errors import ArenaError
 from arena.log.config import BotSpec
@@ -77,7 +77,9 @@ def participants(
         code = _stored(board, row, catalog) if row else latest or next(reversed(versions), None)
         return Participant(student, row, labels.get(row or ""), code, latest)
 
-    return list(map(participant, link_to_roster(students, roster)))
+    everyone = list(map(participant, link_to_roster(students, roster)))
+    _require_nobody_passed_over(everyone, roster)
+    return everyone
 
 
 def _number(label: str | None) -> int:
@@ -98,18 +100,33 @@ def _stored(board: Leaderboard, row: str, catalog: Catalog) -> Code | None:
 def only_those_on_the_roster(
     everyone: Sequence[Participant], roster: Sequence[RosterRow]
 ) -> list[Participant]:
-    """Drop the others, or raise if one looks like a student who would be called missing."""
     kept, others = everyone[: len(roster)], [one.student for one in everyone[len(roster) :]]
+    strays = _strays(everyone, roster)
+    if others:
+        names = listed([one.name for one in others], 20)
+        logger.warning("These match nobody on the roster, and have no row: %s.", names)
+    return [one._replace(strays=strays) if one.status == "missing" else one for one in kept]
+
+
+def _strays(everyone: Sequence[Participant], roster: Sequence[RosterRow]) -> tuple[str, ...]:
     # One who is on the store's own roster is known to be someone else, as from another section.
-    strays = tuple(one.name for one in others if not one.roster_key)
-    for name in (one.student.name for one in kept if one.status == "missing"):
-        if stray := next((stray for stray in strays if look_alike(stray, name)), None):
+    return tuple(one.student.name for one in everyone[len(roster) :] if not one.student.roster_key)
+
+
+def _require_nobody_passed_over(
+    everyone: Sequence[Participant], roster: Sequence[RosterRow]
+) -> None:
+    """Raise if a hand-in without a row looks like that of a student who would be called missing."""
+    missing = [one.student.name for one in everyone[: len(roster)] if one.status == "missing"]
+    for stray in _strays(everyone, roster):
+        if sum(not spellings(stray).isdisjoint(spellings(name)) for name in missing) > 1:
+            raise ArenaError(
+                f"The hand-in of '{stray}' fits more than one row of the roster. Add a column "
+                "`Identifier`, with the number that the download has beside each one's name."
+            )
+        if name := next((name for name in missing if look_alike(stray, name)), None):
             raise ArenaError(
                 f"The hand-in of '{stray}' matches nobody on the roster, and '{name}' would be "
                 f"graded as missing. If they are one person, write '{stray}' in that row. If not, "
                 f"give '{stray}' a row too."
             )
-    if others:
-        names = listed([one.name for one in others], 20)
-        logger.warning("These match nobody on the roster, and have no row: %s.", names)
-    return [one._replace(strays=strays) if one.status == "missing" else one for one in kept]

@@ -1,5 +1,6 @@
 """Reads the list of a class from the CSV file of a course site or a spreadsheet."""
 
+import codecs
 import csv
 import io
 import logging
@@ -8,7 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from arena.classroom.owners import spellings
+from arena.classroom.owners import spellings, words_of
 from arena.classroom.register import RosterRow
 from arena.errors import UsageError
 from arena.text import letters, printable
@@ -48,8 +49,9 @@ _Rows = list[tuple[int, list[str]]]
 _Columns = dict[str, list[int]]
 
 
-def read_roster(path: Path) -> list[RosterRow]:
-    text = unicodedata.normalize("NFC", _text_of(path))
+def read_roster(path: Path, expected: Collection[str] = ()) -> list[RosterRow]:
+    """Read a roster. If it is not Unicode, the names `expected` in it settle its encoding."""
+    text = unicodedata.normalize("NFC", _text_of(path, expected))
     tables = (_with_headings(_rows(text, separator)) for separator in ",;\t|:")
     columns, rows = max(tables, key=lambda table: sum(map(len, table[0].values())))
     if not columns.keys() & {"name", "first", "last", "id"}:
@@ -73,17 +75,24 @@ def read_roster(path: Path) -> list[RosterRow]:
     return [row for _, row in found.values()]
 
 
-def _text_of(path: Path) -> str:
+def _text_of(path: Path, expected: Collection[str]) -> str:
     import chardet
 
     if not path.exists() or path.is_dir():
         raise UsageError(f"The roster {path} is no file. Check the path.")
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES)
-    found = chardet.detect(
-        data, max_bytes=_MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=_MAX_BYTES
     )
-    if not (encoding := found["encoding"]) or len(data) == _MAX_BYTES:
+    words = {word for name in expected for word in words_of(name)}
+
+    def names_found(encoding: str) -> int:
+        return sum(map(letters(data.decode(encoding, "replace")).count, words)) if words else 0
+
+    # A list of names from many countries is in no one language, so the likeliest may be wrong.
+    encodings = [codecs.lookup(one["encoding"]).name for one in guesses if one["encoding"]]
+    if not (encoding := max(encodings, key=names_found, default="")) or len(data) == _MAX_BYTES:
         raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
     text = data.decode(encoding, "replace")
     if not encoding.startswith(("utf", "ascii")) or "\ufffd" in text:

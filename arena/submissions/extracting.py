@@ -20,7 +20,7 @@ from arena.text import listed, megabytes, shorten
 
 _MAX_DEPTH = 50
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
-_WINDOWS_ENCODINGS = ("cp437", "cp850", "cp852", "cp866")
+_WINDOWS_ENCODINGS = ("cp437", "cp850", "cp866")  # a few names cannot choose among more
 
 
 class Job(NamedTuple):

@@ -145,6 +145,12 @@ def test_nobody_is_graded_as_missing_beside_a_hand_in_that_looks_like_theirs(con
     contest.write("typo.csv", ROSTER + "\nGuesst;6")
     said = contest("grades", "run", "--roster", "typo.csv", status=1)
     assert (said.stdout, "'Guesst' would be graded as missing" in said.stderr) == ("", True)
+    said = contest("feedback", "run", "--roster", "typo.csv", "--out", "typo", status=1)
+    assert "'Guesst' would be graded as missing" in said.stderr
+    assert not (contest.folder / "typo").exists()
+    contest.write("namesakes.csv", ROSTER + "\nGuest;6\nGuest;7")
+    said = contest("grades", "run", "--roster", "namesakes.csv", status=1)
+    assert "fits more than one row" in said.stderr
 
 
 @pytest.mark.slow

@@ -6,10 +6,10 @@ from arena.classroom.roster import read_roster
 ROWS = [["Full name", "ID", "Alias"], ["Élève Un", "007", "Heron"], ["Student Two", "8", ""]]
 
 
-def read(tmp_path, data):
+def read(tmp_path, data, expected=()):
     path = tmp_path / "roster.csv"
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_roster(path)
+    return read_roster(path, expected)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
@@ -33,6 +33,13 @@ def test_as_a_spreadsheet_saves_it(tmp_path, separator, encoding):
 )
 def test_one_name_is_enough_to_tell_an_old_encoding(tmp_path, name, encoding):
     assert read(tmp_path, f"name;id\n{name};5".encode(encoding))[0].name == name
+
+
+@pytest.mark.parametrize("last", ["Hélène Martin", "Niccolò Rossi", "Søren Ødegård"])
+def test_the_downloads_names_settle_the_encoding(tmp_path, last):
+    names = ["Ann Smith", "José García", "Anna Müller", "Ana Muñoz", last]
+    rows = read(tmp_path, "\n".join(["name", *names]).encode("cp1252"), names[2:])
+    assert [row.name for row in rows] == names
 
 
 def test_western_windows_is_likeliest(tmp_path):

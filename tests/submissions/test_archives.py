@@ -137,6 +137,7 @@ def test_every_compression_is_read(tmp_path, form):
         ("cafe\u0301.txt".encode(), "", "café.txt", False),
         ("данные.txt".encode("cp866"), "", "данные.txt", True),
         ("café.txt".encode("cp850"), "", "café.txt", True),
+        ("modèle.py".encode("cp850"), "", "modèle.py", True),
         ("数据.txt".encode("gbk"), "数据.txt", "数据.txt", False),
     ],
     ids=["Debian", "macOS", "Russian Windows", "French Windows", "WinRAR"],

@@ -47,7 +47,7 @@ def explain(place: Path) -> str:
             )
     held = f"it has only {listed(names.values(), 4)}" if files else "it has no files"
     return (
-        f"Cannot tell which bot {shorten(place.name, 60)} holds: {held}. Hand in a .py file that "
+        f"Cannot tell which bot it holds: {held}. Hand in a .py file that "
         f"defines a subclass of arena.Bot, or a program with a {MANIFEST}."
     )
 
