@@ -148,6 +148,7 @@ print(len(os.listdir("/proc/self/fd")) - len(held))
 
 
 @pytest.mark.slow
+@pytest.mark.index
 def test_it_works_from_threads_with_many_descriptors_and_leaves_the_process_as_it_was(arena):
     arena.write("ace/pyproject.toml", pyproject("ace"))
     arena.write("ace/bot.py", bot_source())

@@ -49,12 +49,14 @@ def write_extension(arena, tool):
 
 @needs("cc")
 @pytest.mark.parametrize("tool", BACKENDS)
+@pytest.mark.index
 def test_a_c_extension(arena, tool):
     write_extension(arena, tool)
     assert "ace@1" in arena("submit", "ace", *QUICK).stdout
 
 
 @needs("cc")
+@pytest.mark.index
 def test_setuptools_on_landlocks_first_version(arena):
     arena.command = [sys.executable, str(ROOT / "tests/support/first_landlock.py")]
     mover = arena.bot("mover", top="os.mkdir('a'); open('b', 'w'); os.rename('b', 'a/b')")

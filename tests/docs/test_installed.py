@@ -39,6 +39,7 @@ def source(tmp_path):
     return shutil.copytree(ROOT, tmp_path / "source", ignore=unwanted)
 
 
+@pytest.mark.index
 def test_the_tutorial_on_a_built_wheel(tmp_path, source):
     uv("build", "--wheel", *uv_options(), "--out-dir", tmp_path, source)
     shutil.rmtree(source)

@@ -67,6 +67,7 @@ def test_a_bot_of_the_same_name_from_another_place_is_refused(arena):
     assert "mine@3" in arena("submit", "bob/mine.py", "--name", "mine", *words).stdout
 
 
+@pytest.mark.index
 def test_a_name_that_is_also_a_folder_of_other_code_is_not_guessed(arena):
     arena("new", "mine")
     arena("submit", "./mine", "--variant", "one-deal")

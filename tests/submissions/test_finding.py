@@ -76,6 +76,7 @@ FOUND = {
 
 
 @pytest.mark.parametrize("case", FOUND)
+@pytest.mark.index
 def test_the_bot_is_found_and_named(arena, case):
     files, file, other = FOUND[case]
     result = api.submit(arena.write("hand-in.zip", zipped(files)), variants=[{"target": 1}])

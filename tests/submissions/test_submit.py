@@ -46,6 +46,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.index
 def test_each_form_is_entered_and_plays(arena, form):
     source, files = FORMS[form]
     for name, content in files.items():
@@ -57,6 +58,7 @@ def test_each_form_is_entered_and_plays(arena, form):
 
 
 @needs("git")
+@pytest.mark.index
 def test_a_git_url_with_a_tag_and_a_subdirectory(arena):
     def git(*words):
         identity = "-c", "user.name=test", "-c", "user.email=test@localhost"
@@ -90,6 +92,7 @@ def test_a_command_bot_with_one_subfolder_is_not_taken_for_a_wrapping_folder(are
     assert "wrapped@1" in arena("submit", "js.zip", "--command", "node bot.js").stdout
 
 
+@pytest.mark.index
 def test_clashing_modules_and_libraries_data_files_and_a_dependency_on_the_arena(arena):
     arena.env |= {"PIP_FIND_LINKS": str(arena.folder / "index"), "PIP_NO_INDEX": "1"}
     for version in ("1", "2"):
@@ -192,6 +195,7 @@ def test_an_interrupted_batch_ends_every_check(arena):
     assert stored(arena) == {}
 
 
+@pytest.mark.index
 def test_thirty_submissions_of_which_five_are_broken(arena):
     good = [
         arena.bot(f"pupil{n:02}", f"return view.legal[{n} % len(view.legal)]") for n in range(25)

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("name", ["my-bot", "Zoë_2", "007", "json"])
+@pytest.mark.index
 def test_a_new_package_passes_its_own_test_and_the_check(arena, name):
     arena("new", name)
     own_tests = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--rootdir", "."]

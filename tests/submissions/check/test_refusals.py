@@ -85,6 +85,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", REFUSED)
+@pytest.mark.index
 def test_the_reason(arena, case):
     files, phrases = REFUSED[case]
     arena.write_all(under("hand-in", files))
