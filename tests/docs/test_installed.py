@@ -14,7 +14,7 @@ from arena.building.pip_settings import uv_environment, uv_options
 from tests.support.docs import blocks, follow
 from tests.support.workspace import ROOT, Workspace, needs
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.index]
 
 
 def uv(*words):
@@ -39,7 +39,6 @@ def source(tmp_path):
     return shutil.copytree(ROOT, tmp_path / "source", ignore=unwanted)
 
 
-@pytest.mark.index
 def test_the_tutorial_on_a_built_wheel(tmp_path, source):
     uv("build", "--wheel", *uv_options(), "--out-dir", tmp_path, source)
     shutil.rmtree(source)

@@ -140,7 +140,7 @@ def test_every_compression_is_read(tmp_path, form):
         ("modèle.py".encode("cp850"), "", "modèle.py", True),
         ("数据.txt".encode("gbk"), "数据.txt", "数据.txt", False),
     ],
-    ids=["Debian", "macOS", "Russian Windows", "French Windows", "WinRAR"],
+    ids=["Debian", "macOS", "Russian Windows", "French Windows", "a grave accent", "WinRAR"],
 )
 def test_zip_names_without_the_utf8_flag(tmp_path, raw, unicode_path, name, warned):
     entry = zipfile.ZipInfo("?" * len(raw))
