@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import stat
 import tarfile
@@ -20,7 +21,6 @@ from arena.text import listed, megabytes, shorten
 
 _MAX_DEPTH = 50
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
-_WINDOWS_ENCODINGS = ("cp437", "cp850", "cp866")  # a few names cannot choose among more
 
 
 class Job(NamedTuple):
@@ -79,13 +79,12 @@ def open_zip(archive: Path) -> zipfile.ZipFile:
     """Open a zip, in the likeliest encoding for the names whose encoding it does not state."""
     with suppress(UnicodeError):
         return zipfile.ZipFile(archive, metadata_encoding="utf-8")
-    import chardet
-
     with zipfile.ZipFile(archive, metadata_encoding="latin-1") as opened:
         unstated = [one for one in opened.infolist() if not one.flag_bits & _UTF8_FLAG]
     names = b" ".join(one.orig_filename.encode("latin-1") for one in unstated)
-    found = chardet.detect(names, include_encodings=_WINDOWS_ENCODINGS, no_match_encoding="cp850")
-    return zipfile.ZipFile(archive, metadata_encoding=found["encoding"] or "cp850")
+    # A name or two is too little for chardet. Western words never have three accents in a row.
+    is_cyrillic = re.search(rb"[\x80-\xff]{3}", names)
+    return zipfile.ZipFile(archive, metadata_encoding="cp866" if is_cyrillic else "cp850")
 
 
 def name_of(member: zipfile.ZipInfo, opened: zipfile.ZipFile) -> str:

@@ -137,10 +137,10 @@ def test_every_compression_is_read(tmp_path, form):
         ("cafe\u0301.txt".encode(), "", "café.txt", False),
         ("данные.txt".encode("cp866"), "", "данные.txt", True),
         ("café.txt".encode("cp850"), "", "café.txt", True),
-        ("modèle.py".encode("cp850"), "", "modèle.py", True),
+        ("modèle_niño.py".encode("cp850"), "", "modèle_niño.py", True),
         ("数据.txt".encode("gbk"), "数据.txt", "数据.txt", False),
     ],
-    ids=["Debian", "macOS", "Russian Windows", "French Windows", "a grave accent", "WinRAR"],
+    ids=["Debian", "macOS", "Russian Windows", "French Windows", "lone accents", "WinRAR"],
 )
 def test_zip_names_without_the_utf8_flag(tmp_path, raw, unicode_path, name, warned):
     entry = zipfile.ZipInfo("?" * len(raw))
