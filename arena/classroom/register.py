@@ -8,12 +8,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from arena.errors import ArenaError
 from arena.files import lock, write_private
-from arena.log.reading import refuse_newer_format
+from arena.log.reading import stored_json
 from arena.submissions.course_sites import PARTICIPANT, SiteName
 from arena.submissions.submitting import SubmitResult
-from arena.text import decode, letters
+from arena.text import letters
 
 _FILE, _LOCK = "class.json", "class.lock"
 
@@ -96,18 +95,12 @@ class Register(Struct, kw_only=True):
 
 
 def read_register(home: Path) -> Register:
-    path = home / _FILE
+    mend = "Restore it from a backup, or delete it and submit the latest download again."
     try:
-        data = decode(path.read_bytes()).encode()
-        refuse_newer_format(data, path)
-        return msgspec.json.decode(data, type=Register)
+        with stored_json(home / _FILE, mend) as text:
+            return msgspec.json.decode(text, type=Register)
     except (FileNotFoundError, NotADirectoryError):
         return Register()
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ArenaError(
-            f"{path} is damaged: {error}. Restore it from a backup, or delete it and submit the "
-            "latest download again."
-        ) from None
 
 
 def write_register(home: Path, register: Register) -> None:

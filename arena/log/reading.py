@@ -4,7 +4,7 @@ import json
 import operator
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -39,24 +39,30 @@ class DamagedLog(ArenaError):
 
 def read_run(folder: Path) -> RunRecord | None:
     """Read `run.json`, or return None if there is none: a bare log can be ranked without it."""
-    path = folder / RUN_FILE
+    path, mend = (
+        folder / RUN_FILE,
+        "Restore it from a backup, or delete it to read the games alone.",
+    )
     try:
-        data = path.read_bytes()
+        with stored_json(path, mend) as text:
+            fields = msgspec.json.decode(text, type=dict[str, Any])
+            fields["seed"] = _seed(fields)
+            if isinstance(fields.get("config"), dict):
+                fields["config"]["seed"] = fields["seed"]
+            return msgspec.convert(fields, RunRecord)
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+@contextmanager
+def stored_json(path: Path, mend: str) -> Iterator[bytes]:
+    """Yield a stored file's JSON. A failure to decode it is reported as damage, with the `mend`."""
     try:
-        text = decode(data).encode()
+        text = decode(path.read_bytes()).encode()
         refuse_newer_format(text, path)
-        fields = msgspec.json.decode(text, type=dict[str, Any])
-        fields["seed"] = _seed(fields)
-        if isinstance(fields.get("config"), dict):
-            fields["config"]["seed"] = fields["seed"]
-        return msgspec.convert(fields, RunRecord)
+        yield text
     except _UNREADABLE as error:
-        raise ArenaError(
-            f"{path} is damaged: {error}. Restore it from a backup, or delete it to read the "
-            "games alone."
-        ) from None
+        raise ArenaError(f"{path} is damaged: {error}. {mend}") from None
 
 
 def _seed(fields: dict[str, Any]) -> int | None:

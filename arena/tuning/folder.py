@@ -6,11 +6,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from arena.errors import ArenaError
 from arena.files import write_private
 from arena.log.config import Config
-from arena.log.reading import refuse_newer_format
-from arena.text import decode
+from arena.log.reading import stored_json
 from arena.tuning.parameters import Parameter
 
 SETUP_FILE = "tuning.json"
@@ -38,10 +36,5 @@ def write_setup(folder: Path, setup: TuningSetup) -> None:
 
 
 def read_setup(folder: Path) -> TuningSetup:
-    path = folder / SETUP_FILE
-    try:
-        data = decode(path.read_bytes()).encode()
-        refuse_newer_format(data, path)
-        return msgspec.json.decode(data, type=TuningSetup)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ArenaError(f"{path} is damaged: {error}. Restore it, or tune afresh.") from None
+    with stored_json(folder / SETUP_FILE, "Restore it, or tune afresh.") as text:
+        return msgspec.json.decode(text, type=TuningSetup)
