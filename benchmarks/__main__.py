@@ -14,6 +14,7 @@ NAMES = (
     "cluster",
     "soak",
     "certainty",
+    "ranking",
     "formats",
     "strength",
     "server",

@@ -10,6 +10,7 @@ import numpy as np
 
 from arena.log.reading import GameLog
 from arena.ranking.comparison import Judge, Question, outcomes_of_pair
+from arena.ranking.ratings import CheckedSystem
 from arena.ranking.results import Collector
 from arena.ranking.standings import Table
 from arena.ranking.systems import elo
@@ -52,7 +53,7 @@ class Slipping(Counter):
             return choice if slips else super().play_card(view)
         return self.rng.choice(view.legal) if slips else super().play_card(view)
 """
-FAST = {"sandbox": "none", "workers": 2, "seed": 20261225}
+FAST = {"sandbox": "none", "workers": 2, "seed": 20261225, "cards": "shared"}
 
 
 def pairs_of(arena, out, bots, games, variant="classic"):
@@ -72,7 +73,7 @@ def coverage(pairs):
     rows = results.games.reshape(len(pairs), -1)
 
     def estimates(games):
-        table = Table(results.names, games.ravel(), elo)
+        table = Table(results.names, games.ravel(), CheckedSystem("elo", elo), "wins")
         found = {}
         for row in table.standings:
             found["win rate", row.name], found["margin", row.name] = row.win_rate, row.margin

@@ -10,13 +10,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import arena
 from arena.config.reading import comparison_config, read_config
 from arena.context import Context
 from arena.errors import UsageError
-from arena.log.config import MAX_WORKERS, Config
+from arena.log.config import MAX_WORKERS, Config, Evidence
 from arena.log.files import find_run
 from arena.log.reading import GameLog, read_run
 from arena.ranking.comparison import Comparison, Judge, Question
@@ -179,7 +179,8 @@ def update(
 def leaderboard(
     *folders: PathLike,
     variant: str | None = None,
-    system: str = "trueskill",
+    system: str | None = None,
+    evidence: Evidence | None = None,
     all_versions: bool = False,
     context: Context | None = None,
 ) -> "arena.Leaderboard":
@@ -188,7 +189,8 @@ def leaderboard(
     Args:
         folders: runs' folders or logs; by default the latest under the context's `results`.
         variant: the name of the only variant to count.
-        system: `trueskill`, `elo` or a plugin's rating system.
+        system: `trueskill`, `elo` or a plugin's rating system; by default the run's `rating`.
+        evidence: rate by `tricks` or by `wins` alone; by default as the run's config says.
         all_versions: also rank the versions that an update has replaced or removed.
         context: as for `run`.
 
@@ -205,9 +207,12 @@ def leaderboard(
     context = context or Context()
     paths: list[Path | None] = [*map(Path, folders)] or [None]
     found = tuple(find_run(path, context.results) for path in paths)
-    rating_system = context.plugins.rating_system(system)
-    results = read_results(found, all_versions)
-    board = Leaderboard.of(results, rating_system, variant, found, bool(all_versions))
+    if evidence not in (None, *get_args(Evidence)):
+        raise UsageError(f"The evidence is tricks or wins, not {evidence!r}.")
+    results, find_system = read_results(found, all_versions), context.plugins.rating_system
+    board = Leaderboard.of(
+        results, find_system, variant, found, bool(all_versions), system, evidence
+    )
     _ = board.standings  # so that a rating system that fails does so here
     return board
 

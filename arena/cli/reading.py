@@ -20,7 +20,12 @@ _PRIVATE = "Show, or leave out, what bots wrote or said."
     "--format", "style", type=options.choice("table", "json", "csv", "markdown"), default="table"
 )
 @click.option("--head-to-head", is_flag=True, help="List every match; in CSV, only the matches.")
-@click.option("--system", default="trueskill", show_default=True, help="Or elo, or a plugin's.")
+@click.option("--system", help="trueskill, elo or a plugin's. [default: the run's rating]")
+@click.option(
+    "--evidence",
+    type=options.choice("tricks", "wins"),
+    help="What to rate by. [default: the run's]",
+)
 @options.all_versions
 def leaderboard(folders: tuple[Path, ...], style: str, head_to_head: bool, **given: Any) -> None:
     """Rank the bots of one or more runs.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, get_args
 
@@ -25,10 +26,12 @@ from arena.log.config import (
     MIN_MEMORY_MB,
     BotSpec,
     Config,
+    Evidence,
 )
 from arena.plugins.manager import Plugins
+from arena.ranking.systems import DEFAULT_SYSTEM, evidence_for
 
-_FILLED_IN = ("file", "unseeded", "hides_reference_bots")
+_FILLED_IN = ("file", "unseeded", "hides_reference_bots", "unstated")
 KEYS = [key for key in Config.__struct_fields__ if key not in _FILLED_IN] + ["contest"]
 
 
@@ -83,7 +86,7 @@ def comparison_config(
     if names[0] == names[1]:
         names = [f"{names[0]} (A)", f"{names[1]} (B)"]
     bots = [one | {"name": name} for one, name in zip(given, names, strict=True)]
-    config = read_config({"name": "compare", **settings, "bots": bots}, context)
+    config = read_config({"name": "compare", "cards": "shared", **settings, "bots": bots}, context)
     if config.stages:
         raise UsageError("A comparison is one match. Leave out the keys of a schedule.")
     if len(config.variants) > 1:
@@ -111,7 +114,7 @@ def _read(
     fields = document.fields([*KEYS, *STAGE_KEYS])
     if "bots" not in fields:
         raise document.error("The config names no bots. Add: bots: [greedy, counter]")
-    settings |= read_settings(fields)
+    settings |= read_settings(fields, context.plugins)
     with fields["bots"].blamed():
         settings["bots"], settings["unseeded"] = read_bots(
             fields["bots"], folder, context.catalog, updating
@@ -129,7 +132,7 @@ def _read(
     return config
 
 
-def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
+def read_settings(fields: dict[str, Value], plugins: Plugins) -> dict[str, Any]:
     """Read the keys of a `Config` that say neither who plays nor whom."""
     readers: dict[str, Callable[[Value], Any]] = {
         "name": lambda value: value.name(MAX_NAME_LENGTH),
@@ -137,8 +140,16 @@ def read_settings(fields: dict[str, Value]) -> dict[str, Any]:
         "limits": read_limits,
         "sandbox": lambda value: value.keyword(get_args(Level)),
         "workers": lambda value: value.whole_number(1, MAX_WORKERS),
+        "evidence": lambda value: value.keyword(get_args(Evidence)),
+        "rating": lambda value: plugins.rating_system(value.text())[0],
     }
-    return {key: readers[key](value) for key, value in fields.items() if key in readers}
+    settings: dict[str, Any] = {"rating": DEFAULT_SYSTEM}
+    for key in filter(readers.__contains__, fields):
+        with fields[key].blamed():
+            settings[key] = readers[key](fields[key])
+    with fields["evidence"].blamed() if "evidence" in fields else nullcontext():
+        settings["evidence"] = evidence_for(settings["rating"], settings.get("evidence"))
+    return settings | {"unstated": tuple(key for key in ("cards", "evidence") if key not in fields)}
 
 
 def read_limits(value: Value, others: Limits = Limits()) -> Limits:  # noqa: B008

@@ -46,7 +46,7 @@ def read_play(
     if "stages" not in fields:
         stage = _stage(settings, plugins)
         _check(stage, document, own, names, plugins)
-        return settings | {"games": stage.games}
+        return settings | {"games": stage.games, "cards": stage.cards}
     for key in own.keys() - set(_INHERITED):
         raise own[key].error(f"With `stages`, `{key}` belongs to one of the stages. Move it there.")
     return settings | {"stages": _stages(fields["stages"], settings, names, plugins)}
@@ -94,8 +94,14 @@ def _settings(
 
 
 def _stage(settings: dict[str, Any], plugins: Plugins) -> Stage:
-    kind = format_named(settings.get("schedule", "round-robin"), plugins)
-    return Stage(**settings | {"games": settings.get("games", kind.default_games)})
+    schedule = settings.get("schedule", "round-robin")
+    # A few deals would favour one style in all its matches. Challengers tend to play alike.
+    cards = "fresh" if schedule == "round-robin" else "shared"
+    defaults: dict[str, Any] = {
+        "games": format_named(schedule, plugins).default_games,
+        "cards": cards,
+    }
+    return Stage(**defaults | settings)
 
 
 def _stages(

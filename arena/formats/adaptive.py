@@ -12,7 +12,9 @@ GAMES_PER_BOT = 500
 """The default budget, for each bot in the field."""
 MINIMUM_GAMES = 60
 # A round adds about this share to the games so far. Larger rounds keep more workers busy.
-_ROUND_SHARE = 0.1
+_ROUND_SHARE = 0.2
+OPPONENTS = 16
+"""Matches are kept short enough for a bot's games to reach this many opponents."""
 
 
 class Adaptive(Format):
@@ -32,7 +34,7 @@ class Adaptive(Format):
             )
 
     def next_round(self, rounds: Rounds) -> Iterable[Pairing]:
-        from arena.formats.doubt import Doubt, most_telling
+        from arena.formats.doubt import Doubt
 
         names, variants = self.names, len(self.stage.variants)
         results = [*self.earlier, *chain(*rounds)]
@@ -43,16 +45,15 @@ class Adaptive(Format):
             return opening[: left // (2 * variants)]
         games = _games_by_bot(results)
         played = games.total() // 2
-        # Short while little is known, since an early choice is often a poor one.
-        step = min(self.stage.games, _even(min(played / len(names) / 2, left) / variants))
+        even_share = played / len(names) / min(len(names), OPPONENTS) / 2
+        step = min(self.stage.games, _even(min(even_share, left) / variants))
         wanted = max(len(names) // 2, int(_ROUND_SHARE * played / (step * variants)))
         minimum = min(MINIMUM_GAMES, self._budget // len(names))
         owed = [minimum - games[name] for name in names]
         # What an update may spend past the budget is for the new versions alone.
         served = self._newcomers() if played >= self._budget else names
-        share_left = left / (left + played)
-        doubt = Doubt(names, results, served, self._budget, share_left)
-        matches = most_telling(doubt, owed, step * variants, seed=len(results))
+        doubt = Doubt(names, results, served, self._budget)
+        matches = doubt.matches(owed, step * variants, seed=len(results))
         chosen = Counter(islice(matches, min(wanted, left // (step * variants))))
         return [Pairing(names[a], names[b], times * step) for (a, b), times in chosen.items()]
 

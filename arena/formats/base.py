@@ -112,10 +112,10 @@ def checked_pairing(given: Any, names: Set[str]) -> Pairing:
 
 def by_strength(names: Sequence[str], results: Sequence[MatchResult]) -> list[Placing]:
     """Place the bots by fitted strength. Where all have played all, that is by games won."""
-    from arena.formats.estimates import estimate  # NumPy is slow to load
+    from arena.formats.estimates import Totals  # NumPy is slow to load
 
     own = results_by_bot(names, results)
-    fitted = estimate(names, results)[0].round(5) if results else [0] * len(names)
+    fitted = Totals(names, results).strengths()[0].round(5)
     strengths = dict(zip(names, fitted, strict=True))
     leads = {name: sum(result.lead for result in own[name]) for name in names}
     order = sorted(names, key=lambda name: (-strengths[name], -leads[name]))

@@ -16,16 +16,19 @@ class MatchResult(NamedTuple):
     """The first bot's tricks less the other's. A forfeit is worse than any finished game."""
     mirrored: bool = False
     """Whether both games of every pair ended alike, as they do between copies of one program."""
+    credit: float | None = None
+    """The sum of the first bot's credit for its tricks. None where the run rates by wins alone."""
 
     @property
     def games(self) -> int:
         return self.wins + self.losses + self.draws
 
     def seen_by(self, name: str) -> "MatchResult":
-        first, second, wins, losses, draws, lead, mirrored = self
+        first, second, wins, losses, draws, lead, mirrored, credit = self
         if name == first:
             return self
-        return MatchResult(second, first, losses, wins, draws, -lead, mirrored)
+        credit = None if credit is None else self.games - credit
+        return MatchResult(second, first, losses, wins, draws, -lead, mirrored, credit)
 
 
 Rounds = Sequence[Sequence[MatchResult]]

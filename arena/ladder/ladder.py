@@ -131,7 +131,9 @@ class Ladder:
             names, budget = list(self._run.entrants), self._run.config.budget
             cap = min(self._cap, max(2, 2 * budget // len(names))) if budget else self._cap
             aside = self._set_aside.keys() - self._set_aside_before  # a new start tries again
-            self._matchmaker = Matchmaker(names, self._counted, aside, cap)
+            self._matchmaker = Matchmaker(
+                names, self._counted, aside, cap, self._run.config.evidence
+            )
             self._games_known = played
             self._next_estimate = began + (monotonic() - began) / _PLANNING_SHARE
         return self._matchmaker

@@ -6,8 +6,9 @@ from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
-from arena.formats.adaptive import MINIMUM_GAMES
-from arena.formats.doubt import RANDOM_SHARE, Doubt
+from arena.formats.adaptive import MINIMUM_GAMES, OPPONENTS
+from arena.formats.doubt import Doubt
+from arena.log.config import Evidence
 from arena.tournament.matches import MatchTally, results_of
 
 
@@ -24,6 +25,7 @@ class Matchmaker:
         tallies: Sequence[MatchTally],
         set_aside: Container[int],
         cap: int,
+        evidence: Evidence,
     ) -> None:
         self._names, self._cap = names, cap
         self._places = places = {name: at for at, name in enumerate(names)}
@@ -39,9 +41,12 @@ class Matchmaker:
                 a, b = places[first], places[second]
                 self._allowed[a, b] = self._allowed[b, a] = False
         served = {name for name in names if self.games[name] < cap}
-        share_left = sum(cap - self.games[name] for name in served) / (cap * len(names))
-        results = results_of(tally for tally in tallies if tally.played)
-        self._doubt = Doubt(names, results, served, cap * len(names) // 2, share_left)
+        results = results_of((tally for tally in tallies if tally.played), evidence)
+        self._doubt = Doubt(names, results, served, cap * len(names) // 2)
+        for tally in tallies:
+            if tally.unplayed and tally.match.number not in set_aside:
+                first, second = tally.match.players
+                self._doubt.expect(places[first], places[second], tally.unplayed)
         self._in_doubt = np.count_nonzero(self._doubt.in_doubt & self._allowed, axis=1).tolist()
         self._has_opponent = np.count_nonzero(self._allowed, axis=1).tolist()
 
@@ -53,19 +58,15 @@ class Matchmaker:
         at, games = self._places[name], self.games[name]
         if not (self._in_doubt[at] or (self.is_owed(name) and self._has_opponent[at])):
             return 0
-        return max(0, min(self._cap - games, max(2, games)))  # short while little is known
+        return max(0, min(self._cap - games, max(2, games // min(len(self._names), OPPONENTS))))
 
     def opponent(self, name: str, games: int, seconds: Mapping[str, float]) -> str | None:
-        """Choose the opponent whose games tell most for their time, among those in `seconds`."""
+        """Choose the opponent among those in `seconds`. A slow one is met less often."""
         at = self._places[name]
         speed = np.array([1 / seconds.get(one, np.inf) for one in self._names]) * self._allowed[at]
         if not speed.any():
             return None
-        apart = speed * self._doubt.apart[at]
-        if apart.any() and not self.is_owed(name) and random.random() < RANDOM_SHARE:
-            return random.choices(self._names, apart.tolist())[0]
-        worth = np.where(speed > 0, speed * self._doubt.gains(games)[at], -np.inf)
-        return self._names[int(worth.argmax())]
+        return self._names[self._doubt.opponent(at, games, random.Random(), speed)]
 
     def expect(self, first: str, second: str, games: int) -> None:
         self.games.update({first: games, second: games})

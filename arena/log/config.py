@@ -1,4 +1,7 @@
-"""The shape of a checked config, as `run.json` stores it. `arena.config` reads one from YAML."""
+"""The shape of a checked config, as `run.json` stores it. `arena.config` reads one from YAML.
+
+The defaults here are those of a stored run that predates a key. A new config may get others.
+"""
 
 from typing import Any, Literal
 
@@ -12,6 +15,7 @@ MAX_SEED = 2**256
 MAX_LIMIT = 10**8
 MIN_MEMORY_MB = 32
 CardSharing = Literal["shared", "fresh"]
+Evidence = Literal["tricks", "wins"]
 MAX_GAMES = 100_000_000
 CLASSIC = (Variant("classic", Rules()),)
 
@@ -77,6 +81,10 @@ class Config(Struct, frozen=True, kw_only=True):
     """The last of the `bots`, which nobody has put in order. Where that matters, lots are drawn."""
     hides_reference_bots: bool = False
     """Whether no submission may load them, even one that was entered under other rules."""
+    evidence: Evidence = "wins"
+    rating: str = "trueskill"
+    unstated: tuple[str, ...] = ()
+    """Which of `cards` and `evidence` it left to their defaults. Older runs have other ones."""
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError, UsageError
+from arena.log.packing import PACKED_FOLDER, JoinedLog
 
 GAMES_FILE = "games.jsonl"
 RUN_FILE = "run.json"
@@ -66,9 +67,17 @@ def log_file(run: Path) -> Path:
     return usual[0] if usual else run / GAMES_FILE
 
 
+def is_packed(log: Path) -> bool:
+    return (log.parent / PACKED_FOLDER).is_dir() and log == log_file(log.parent)
+
+
 @contextmanager
 def open_log(path: Path) -> Iterator[IO[bytes]]:
-    """Open a log for reading as UTF-8. Only a plain file is quick to seek in."""
+    """Open a log for reading as UTF-8. Only a plain or packed one is quick to seek in."""
+    if is_packed(path):
+        with io.FileIO(require_plain(path)) as tail:
+            yield io.BufferedReader(JoinedLog(tail, path.parent), 2**16)
+        return
     with io.BufferedReader(io.FileIO(path), 2**18) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:

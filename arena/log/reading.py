@@ -11,9 +11,10 @@ from typing import IO, Any, NamedTuple
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.log.files import GAMES_FILE, RUN_FILE, log_file, open_log
+from arena.log.files import GAMES_FILE, RUN_FILE, is_packed, log_file, open_log
 from arena.log.ids import IdSet
 from arena.log.index import nearest_place
+from arena.log.packing import PACKED_FOLDER
 from arena.log.records import FORMAT, GameRecord
 from arena.log.run_record import RunRecord
 from arena.text import decode, shell_word, shorten
@@ -139,7 +140,8 @@ class GameLog:
         raise UsageError(f"{self.path} has no game {game_id}. {held}")
 
     def damage(self, problem: str) -> DamagedLog:
-        return DamagedLog(self.path, self.line, problem)
+        counting = f" (the lines in {PACKED_FOLDER}/ are counted first)" * is_packed(self.path)
+        return DamagedLog(self.path, self.line, problem + counting)
 
     def _go_to(self, place: Bookmark) -> None:
         self.whole_bytes, self.line = place

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.limits import Level
 from arena.log.config import Config
@@ -57,6 +58,17 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     def release(self) -> str:
         """The release that began the run, such as "1.0"."""
         return self.versions.get("padan-arena", "").rpartition(".")[0]
+
+    def with_own_defaults(self, config: Config) -> Config:
+        """Return a config for going on with the run, with the defaults that it began under."""
+        if self.release not in ("1.0", "1.1"):
+            return config
+        earlier, stages = Config(bots=()), config.stages
+        if len(stages) == len(self.config.stages):
+            both = zip(stages, self.config.stages, strict=True)
+            stages = tuple(replace(stage, cards=begun.cards) for stage, begun in both)
+        defaults = {key: getattr(earlier, key) for key in config.unstated}
+        return replace(config, stages=stages, unstated=(), **defaults)
 
     def has_moved(self, folder: Path) -> bool:
         """Tell whether the run, which is in `folder` now, is known to have been elsewhere."""

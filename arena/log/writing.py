@@ -13,9 +13,10 @@ import msgspec
 
 from arena.errors import ArenaError, UsageError
 from arena.files import lock, private_folder, write_private
-from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, log_file, require_plain
+from arena.log.files import GAMES_FILE, RESULTS, RUN_FILE, is_packed, log_file, require_plain
 from arena.log.index import IndexWriter
 from arena.log.output import OutputWriter
+from arena.log.packing import PACKED_FOLDER, PART_BYTES, Parts
 from arena.log.reading import GameLog
 from arena.log.records import GameRecord
 from arena.log.run_record import RunRecord
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 DROPPED_FILE = "dropped.txt"
 _SYNC_SECONDS = 5
+_LEAST_PART_BYTES = 2**16
 
 
 def require_unused(folder: Path) -> None:
@@ -118,7 +120,13 @@ class RunWriter:
         self._held = lock(self._path, busy)
         self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND)
         self._held.callback(os.close, self._fd)
-        self._size = os.fstat(self._fd).st_size
+        self._start = 0
+        """Where the file starts in the log, which is after any parts."""
+        if is_packed(self._path):
+            with self._path.open("rb") as tail:
+                self._start = Parts(tail, folder).tail_start
+        self._size = self._start + os.fstat(self._fd).st_size
+        self._packed_at: int | None = None
         self._synced = time.monotonic()
         self.output = OutputWriter(folder)
         self._lines = 0
@@ -131,8 +139,14 @@ class RunWriter:
         for game in log:
             index.add(game.id, log.game_start, log.line)
             yield game
-        drop_tail(self._fd, log.whole_bytes, self._path)
-        self._size, self._lines = os.fstat(self._fd).st_size, log.bookmark.lines
+        drop_tail(self._fd, log.whole_bytes - self._start, self._path)
+        self._size, self._lines = self._start + os.fstat(self._fd).st_size, log.bookmark.lines
+
+    def keep_packed(self) -> None:
+        """Compress the log from now on, and all that it holds. It has been read back."""
+        (self.folder / PACKED_FOLDER).mkdir(0o700, exist_ok=True)
+        self._packed_at = self._start
+        self._pack(_LEAST_PART_BYTES)
 
     def append(self, line: bytes, game_id: int | None = None) -> None:
         """Add a line to the log. With `game_id`, it goes into the index too."""
@@ -142,6 +156,7 @@ class RunWriter:
         if self._index and game_id is not None:
             self._index.add(game_id, self._size, self._lines)
         self._size += len(line)
+        self._pack(PART_BYTES)
         if sync:
             self._synced = time.monotonic()
             if self._index:
@@ -153,10 +168,23 @@ class RunWriter:
             self._index.flush()
         with suppress(OSError):
             os.fsync(self._fd)
+        self._pack(_LEAST_PART_BYTES)
 
     def close(self) -> None:
         self.flush()
         self._held.close()
+
+    def _pack(self, least: int) -> None:
+        if self._packed_at is None or self._size - self._packed_at < least:
+            return
+        self._packed_at = self._size
+        # On a full disk the lines stay where they are.
+        with suppress(OSError), self._path.open("rb") as tail:
+            os.fsync(self._fd)
+            Parts(tail, self.folder).take_tail()
+            os.ftruncate(self._fd, 0)
+            self._start = self._size
+            os.fsync(self._fd)
 
     def __enter__(self) -> Self:
         return self

@@ -16,6 +16,7 @@ from arena.log.journal import Replay, SetAside
 from arena.log.placings import StageResult
 from arena.log.records import DealRecord, FaultKind, GameRecord
 from arena.log.run_record import RunRecord
+from arena.ranking.credit import credit
 from arena.ranking.forfeits import conceded_tricks
 from arena.ranking.identities import row_names
 from arena.ranking.matched_deals import unmatched_tricks
@@ -29,7 +30,7 @@ _COLUMNS = {
     **dict.fromkeys(("variant", "bot0", "bot1", "score0", "score1"), "i"),
     **dict.fromkeys(("winner", "fault", "per_pile", "conceded"), "b"),
     "target": "h",
-    **dict.fromkeys(("cpu0", "cpu1"), "f"),
+    **dict.fromkeys(("cpu0", "cpu1", "credit"), "f"),
     "run": "h",
     "id": "q",
     "kind": "b",
@@ -51,7 +52,7 @@ class Results:
     """A row a game. `cluster` is the same for games on the same cards. Seats may be `NOBODY`.
     `conceded` is the tricks left in the deal where a game was forfeited. `run` counts the runs
     read from 0, and `kind` is a fault's place in `FAULT_KINDS`. `unmatched` is a seat's tricks
-    in the deals that the mirrored game did not reach."""
+    in the deals that the mirrored game did not reach, and `credit` is seat 0's."""
     runs: list[RunRecord] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
@@ -111,8 +112,9 @@ class Collector:
                 rules.target,
             )
             kind = FAULT_KINDS.index(game.fault.kind) if game.fault else NOBODY
+            measures = *game.cpu_ms, credit(game, 0)
             self._rows += _pack_row(
-                cluster, variant, bot0, bot1, *ending, *game.cpu_ms, self._runs, game.id, kind, 0, 0
+                cluster, variant, bot0, bot1, *ending, *measures, self._runs, game.id, kind, 0, 0
             )
             self._match_deals(game, cluster, bot0, bot1)
         self._earlier |= keys

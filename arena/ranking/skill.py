@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import trueskill
 
-from arena.ranking.graph import Floats, laplacian, name_indices, net
+from arena.ranking.graph import Floats, Graph, name_indices
 from arena.ranking.ratings import Rating, Tally
 
 # The library's own approximation of the normal distribution is too coarse for the tails.
@@ -29,7 +29,15 @@ _WIDEST_GAP = 25.0
 _TOLERANCE, _MOST_STEPS = 1e-6, 500
 
 
+def on_trueskill_scale(strengths: Floats, information: Floats) -> list[Rating]:
+    """Turn strengths and what is known of them, in units of one game's luck, into mu and sigma."""
+    luck = math.sqrt(2) * _MODEL.beta
+    sigmas = (_MODEL.sigma**-2 + information / luck**2) ** -0.5
+    return list(map(Rating, (_MODEL.mu + luck * strengths).tolist(), sigmas.tolist()))
+
+
 def rate(tallies: Sequence[Tally]) -> dict[str, Rating]:
+    """Rate the bots by who won."""
     index = name_indices(tallies)
     outcomes = sorted(
         (index[ahead], index[behind], drawn, games)
@@ -43,6 +51,7 @@ def rate(tallies: Sequence[Tally]) -> dict[str, Rating]:
     )
     ahead, behind, drawn, games = np.array(outcomes).T
     size, prior = len(index), _MODEL.sigma**-2
+    graph = Graph(ahead, behind, size)
     draw_rate = games @ drawn / (games.sum() + 1)
     draw_margin = trueskill.calc_draw_margin(draw_rate, 2, _MODEL) if draw_rate else 0.0
 
@@ -63,8 +72,8 @@ def rate(tallies: Sequence[Tally]) -> dict[str, Rating]:
         settled = (v / spread - feedback * pull) / (1 - feedback)
         stiffness = w / total / (1 - feedback)
         shift = np.linalg.solve(
-            laplacian(ahead, behind, games * stiffness, size) + prior * np.eye(size),
-            net(ahead, behind, games * settled, size) - prior * means,
+            graph.laplacian(games * stiffness) + prior * np.eye(size),
+            graph.net(games * settled) - prior * means,
         )
         means += shift
         pull = settled - stiffness * (shift[ahead] - shift[behind])

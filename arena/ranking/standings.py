@@ -1,33 +1,33 @@
 """A leaderboard, computed from logged games alone."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from arena.errors import UsageError
+from arena.log.config import Evidence
 from arena.log.journal import Replay, SetAside
 from arena.log.placings import Placing, StageResult, final_placings
-from arena.ranking.graph import components
-from arena.ranking.intervals import Estimate, Ratio, ratios
-from arena.ranking.margins import margin_terms
+from arena.ranking.figures import Figures
+from arena.ranking.graph import Graph
+from arena.ranking.intervals import Estimate
 from arena.ranking.ratings import CheckedSystem, Rating, RatingSystem, Tally
 from arena.ranking.results import NOBODY, Results
-from arena.ranking.strength import Strengths, elo_difference
+from arena.ranking.strength import elo_difference
+from arena.ranking.systems import DEFAULT_SYSTEM, evidence_for
 from arena.text import find, suggest
 
 logger = logging.getLogger(__name__)
 
 PROVISIONAL_GAMES = 50
 _SAME_RATING = 1e-5
-# A whole draw for each bot would credit a group that always loses with several wins.
-_LIGHT_ANCHOR = 0.3
 
 
 class Standing(Struct, frozen=True):
@@ -46,7 +46,8 @@ class Standing(Struct, frozen=True):
     win_rate: Estimate
     """The share of its games that it won. A draw counts half."""
     margin: Estimate | None
-    """Own tricks less the other's, per deal. The rest of a forfeited deal is the opponent's."""
+    """Own tricks less the other's, per deal. The rest of a forfeited deal is the opponent's.
+    Where the games are uneven, it is the margin against the field."""
     cpu_ms_per_move: float | None
     separated: bool | None
     """Whether the games show it to be stronger than the next bot. None for the last."""
@@ -80,21 +81,22 @@ class Table:
         self,
         names: list[str],
         games: NDArray[Any],
-        system: RatingSystem,
+        system: CheckedSystem,
+        evidence: Evidence,
         labels: Mapping[str, str] | None = None,
         even_by_design: bool = False,
         is_of_a_ladder: bool = False,
     ) -> None:
         self.games, self._labels = len(games), labels or {}
-        self._rows, self._system = games, system
+        self._rows, self._system, self._evidence = games, system, evidence
         # Bots go by name, so that nothing depends on the order of the log.
         present = sorted(np.union1d(games["bot0"], games["bot1"]), key=names.__getitem__)
         self._names = [names[bot] for bot in present]
         renumber = np.zeros(len(names), np.int32)
         renumber[present] = range(len(present))
-        self._first, self._second = renumber[games["bot0"]], renumber[games["bot1"]]
         size = len(present)
-        cells = (self._first * size + self._second) * 3 + games["winner"] % 3
+        self._seats = Graph(renumber[games["bot0"]], renumber[games["bot1"]], size)
+        cells = (self._seats.first * size + self._seats.second) * 3 + games["winner"] % 3
         by_seats = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
         self._counts = by_seats + by_seats.transpose(1, 0, 2)[:, :, [1, 0, 2]]
         """The wins, losses and draws of each bot against each opponent."""
@@ -107,23 +109,54 @@ class Table:
     def standings(self) -> list[Standing]:
         if not self.games:
             return []
-        names, counts = self._names, self._counts
-        tallies = [
-            Tally(names[a], names[b], *counts[a, b].tolist())
-            for a, b in np.argwhere(np.triu(counts.sum(axis=2)))
-        ]
-        rated = self._system(tallies)
-        ratings = [Rating(*rated[name]) for name in names]
+        ratings = self._ratings(figures := self.figures)
         ranks = self._ranks(ratings)
-        order = list(ranks)
-        points = _points(self._rows["winner"], seat=0)
-        by_game = self._first, self._second, points, self._rows["cluster"]
-        gaps = [*Strengths(*by_game).separated(order), None]
-        strengths = None if self.even else Strengths(*by_game, draws=_LIGHT_ANCHOR)
-        return [
-            self._standing(ranks[bot], bot, ratings[bot], apart, strengths)
-            for bot, apart in zip(order, gaps, strict=True)
-        ]
+        win_rates, margins = figures.win_rates(), figures.margins(against_field=not self.even)
+        field_scores = figures.field_scores() if not self.even and self.connected else None
+        faults, times = self._faults(), self._cpu_ms_per_move()
+        standings = []
+        for bot, apart in zip(ranks, [*figures.separated(list(ranks)), None], strict=True):
+            wins, losses, draws = self._counts[bot].sum(axis=0).tolist()
+            games = wins + losses + draws
+            standings.append(
+                Standing(
+                    rank=ranks[bot],
+                    name=self._names[bot],
+                    rating=_cautious(ratings[bot]),
+                    mu=round(ratings[bot].mu, 6),
+                    sigma=round(ratings[bot].sigma, 6),
+                    games=games,
+                    wins=wins,
+                    losses=losses,
+                    draws=draws,
+                    faults=faults[bot],
+                    win_rate=win_rates[bot],
+                    margin=margins[bot],
+                    cpu_ms_per_move=times[bot],
+                    separated=apart,
+                    version=self._labels.get(self._names[bot]),
+                    provisional=self._marks_provisional and games < PROVISIONAL_GAMES,
+                    field_score=field_scores[bot] if field_scores else None,
+                )
+            )
+        return standings
+
+    @property
+    def figures(self) -> Figures:
+        """Its intervals, by the bots' places in the order of their names. It is too big to keep."""
+        return Figures(self._rows, self._seats, self._evidence)
+
+    def _ratings(self, figures: Figures) -> list[Rating]:
+        if self._evidence == "tricks":
+            return figures.ratings_by_tricks(self._system.name)
+        names, counts = self._names, self._counts
+        rated = self._system(
+            [
+                Tally(names[a], names[b], *counts[a, b].tolist())
+                for a, b in np.argwhere(np.triu(counts.sum(axis=2)))
+            ]
+        )
+        return [rated[name] for name in names]
 
     def _ranks(self, ratings: list[Rating]) -> dict[int, int]:
         """Rank the bots, from the best.
@@ -132,12 +165,13 @@ class Table:
         """
         keys = [_cautious(rating) if self.even else rating.mu for rating in ratings]
         records = list(map(tuple, self._counts.sum(axis=1).tolist()))
+        record_decides = self._is_balanced and self._evidence == "wins"
         equals: dict[tuple[int, ...], list[int]] = {}
         tiers: list[list[int]] = []
         for bot in sorted(range(len(keys)), key=lambda bot: -keys[bot]):
             tier = equals.get(records[bot])
             # The same record against other opponents is another record.
-            if not tier or not (self._is_balanced or keys[tier[0]] - keys[bot] < _SAME_RATING):
+            if not tier or not (record_decides or keys[tier[0]] - keys[bot] < _SAME_RATING):
                 tiers.append(tier := [])
             equals[records[bot]] = tier
             tier.append(bot)
@@ -154,22 +188,22 @@ class Table:
 
     @cached_property
     def matches(self) -> list[Match]:
-        index = {name: bot for bot, name in enumerate(self._names)}
-        order = [index[standing.name] for standing in self.standings]
+        places = {standing.name: place for place, standing in enumerate(self.standings)}
         matches = []
-        for place, bot in enumerate(order[:-1]):
-            side = self._side(bot)
-            scores, margins = side.estimates(side.opponent, len(order))
-            for opponent in order[place + 1 :]:
-                wins, losses, draws = self._counts[bot, opponent].tolist()
-                if wins + losses + draws:
-                    score, margin = scores[opponent].proportion(), margins[opponent].interval()
-                    elo, low, high = map(elo_difference, (score.value, score.low, score.high))
-                    names = self._names[bot], self._names[opponent]
-                    matches.append(
-                        Match(*names, wins, losses, draws, score, elo, low, high, margin)
-                    )
-        return matches
+        for bot, other, share, margin in self.figures.matches() if self.games else ():
+            if places[self._names[bot]] > places[self._names[other]]:
+                bot, other = other, bot
+                share, margin = (
+                    share._replace(value=1 - share.value),
+                    margin._replace(value=-margin.value),
+                )
+            score, (wins, losses, draws) = share.proportion(), self._counts[bot, other].tolist()
+            elo, low, high = map(elo_difference, (score.value, score.low, score.high))
+            names = self._names[bot], self._names[other]
+            matches.append(
+                Match(*names, wins, losses, draws, score, elo, low, high, margin.interval())
+            )
+        return sorted(matches, key=lambda match: (places[match.bot], places[match.opponent]))
 
     @property
     def connected(self) -> bool:
@@ -181,72 +215,24 @@ class Table:
         """The bots, in groups that no game links to each other."""
         first, second = np.nonzero(self._counts.sum(axis=2))
         groups: dict[int, list[str]] = {}
-        for name, group in zip(
-            self._names, components(first, second, len(self._names)), strict=True
-        ):
+        labels = Graph(first, second, len(self._names)).components()
+        for name, group in zip(self._names, labels, strict=True):
             groups.setdefault(group, []).append(name)
         return list(groups.values())
 
-    def _standing(
-        self, rank: int, bot: int, rating: Rating, apart: bool | None, strengths: Strengths | None
-    ) -> Standing:
-        side = self._side(bot)
-        (score,), (margin,) = side.estimates(np.zeros_like(side.opponent), 1)
-        wins, losses, draws = self._counts[bot].sum(axis=0).tolist()
-        return Standing(
-            rank=rank,
-            name=self._names[bot],
-            rating=_cautious(rating),
-            mu=round(float(rating.mu), 6),
-            sigma=round(float(rating.sigma), 6),
-            games=wins + losses + draws,
-            wins=wins,
-            losses=losses,
-            draws=draws,
-            faults=int(np.count_nonzero(side.games["fault"] == side.seat)),
-            win_rate=score.proportion(),
-            margin=margin.interval(),
-            cpu_ms_per_move=side.cpu_ms_per_move(),
-            separated=apart,
-            version=self._labels.get(self._names[bot]),
-            provisional=self._marks_provisional and wins + losses + draws < PROVISIONAL_GAMES,
-            field_score=strengths.field_score(bot) if strengths else None,
-        )
+    def _faults(self) -> list[int]:
+        (first, second, size), fault = self._seats, self._rows["fault"]
+        faulty = np.where(fault, second, first)[fault != NOBODY]
+        return list(map(int, np.bincount(faulty, minlength=size)))
 
-    def _side(self, bot: int) -> "_Side":
-        own = (self._first == bot) | (self._second == bot)
-        first, second = self._first[own], self._second[own]
-        return _Side(
-            self._rows if own.all() else self._rows[own], second == bot, first + second - bot
-        )
-
-
-class _Side(NamedTuple):
-    """One bot's games, with its seat and its opponent in each."""
-
-    games: NDArray[Any]
-    seat: NDArray[Any]
-    opponent: NDArray[Any]
-
-    def estimates(self, group: NDArray[Any], groups: int) -> tuple[list[Ratio], list[Ratio]]:
-        games, cluster = self.games, self.games["cluster"]
-        points = _points(games["winner"], self.seat)
-        lead, deals = margin_terms(games, self.seat, self.opponent)
-        return (
-            ratios(group, cluster, points, np.ones(len(games), np.int8), groups),
-            ratios(group, cluster, lead, deals, groups),
-        )
-
-    def cpu_ms_per_move(self) -> float | None:
-        games, clean = self.games, self.games["fault"] == NOBODY
+    def _cpu_ms_per_move(self) -> list[float | None]:
+        games, (first, second, size) = self._rows, self._seats
+        clean = games["fault"] == NOBODY
         tricks = (games["score0"] + games["score1"]) * clean
-        moves = tricks.sum() + np.ceil(tricks / games["per_pile"]).sum()
-        cpu_ms = np.where(self.seat, games["cpu1"], games["cpu0"])[clean].sum(dtype=float)
-        return round(float(cpu_ms / moves), 6) if moves else None
-
-
-def _points(winner: NDArray[Any], seat: Any) -> NDArray[Any]:
-    return np.where(winner == NOBODY, np.float32(0.5), winner == seat)
+        moves = self._seats.total(tricks + np.ceil(tricks / games["per_pile"])).tolist()
+        cpu_ms = np.bincount(first, games["cpu0"] * clean, size)
+        cpu_ms += np.bincount(second, games["cpu1"] * clean, size)
+        return [round(float(ms / n), 6) if n else None for ms, n in zip(cpu_ms, moves, strict=True)]
 
 
 def _cautious(rating: Rating) -> float:
@@ -274,6 +260,8 @@ class Leaderboard:
     """How many games are of earlier versions, which count only with `all_versions`."""
     results: Results | None = field(default=None, repr=False, compare=False)
     """The games that it was worked out from, for pages that list them."""
+    evidence: Evidence = "wins"
+    """Whether the ratings have learnt from the `tricks` too, or from `wins` alone."""
 
     @property
     def placings(self) -> list[Placing]:
@@ -302,18 +290,28 @@ class Leaderboard:
     def of(
         cls,
         results: Results,
-        system: tuple[str, RatingSystem],
+        find_system: Callable[[str], tuple[str, RatingSystem]],
         variant: str | None = None,
         folders: tuple[Path, ...] = (),
         all_versions: bool = False,
+        system: str | None = None,
+        evidence: Evidence | None = None,
     ) -> "Leaderboard":
+        """Rank the results, by default with the `system` and `evidence` that their runs share."""
+        configs = [run.config for run in results.runs]
+        systems = {config.rating for config in configs}
+        rater = CheckedSystem(
+            *find_system(system or (systems.pop() if len(systems) == 1 else DEFAULT_SYSTEM))
+        )
+        by_wins = {config.evidence for config in configs} == {"wins"}
+        evidence = evidence_for(rater.name, evidence, "wins" if by_wins else "tricks")
         games, names = results.games, sorted(results.variants)
         if variant is not None:
             if (found := find(variant, names)) is None:
                 raise UsageError(f"No game has the variant '{variant}'. {suggest(variant, names)}")
             names = [found]
         design = results.even_by_design, results.is_of_a_ladder
-        tables, given = {}, (CheckedSystem(*system), results.labels, *design)
+        tables, given = {}, (rater, evidence, results.labels, *design)
         for name in names:
             own = games["variant"] == results.variants.index(name)
             tables[name] = Table(results.names, games if own.all() else games[own], *given)
@@ -332,7 +330,7 @@ class Leaderboard:
         return cls(
             overall,
             tables,
-            system[0],
+            rater.name,
             left_out,
             folders,
             *incidents,
@@ -340,4 +338,5 @@ class Leaderboard:
             all_versions,
             results.hidden_games,
             results,
+            evidence,
         )

@@ -1,19 +1,74 @@
-"""A Bradley–Terry fit: Elo ratings, and whether the games separate two bots."""
+"""Fits one strength to each bot, so that it is expected to score what it has scored."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from arena.ranking.graph import Floats, Indices, components, laplacian, name_indices, net
-from arena.ranking.intervals import Estimate, Ratio, t_quantile
+from arena.ranking.graph import Floats, Graph, name_indices
 from arena.ranking.ratings import Rating, Tally
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _AVERAGE_ELO = 1500
-_MODEL_WEIGHT = 2
-"""How many clusters' worth of trust the model's own variance gets. It guards small samples."""
+# NumPy has no normal distribution, so it is read from a table.
+_GAPS = np.linspace(-7, 7, 7001)
+_CHANCES = np.array([math.erfc(-gap / math.sqrt(2)) / 2 for gap in _GAPS])
+_PEAK = 1 / math.sqrt(2 * math.pi)
+
+Curve = Callable[[Floats], tuple[Floats, Floats]]
+"""A function that returns its values and its slopes."""
+
+
+class Model(NamedTuple):
+    score: Curve
+    """What a bot is expected to score against one that is weaker by some gap."""
+    anchor: Curve
+    """How hard a strength is pulled towards zero, which keeps it finite."""
+
+
+def normal(gaps: Floats) -> tuple[Floats, Floats]:
+    return np.interp(gaps, _GAPS, _CHANCES), _PEAK * np.exp(-(gaps**2) / 2)
+
+
+def normal_gap(chances: Floats) -> Floats:
+    return np.interp(chances, _CHANCES, _GAPS)
+
+
+def _logistic(gaps: Floats, less: float = 0) -> tuple[Floats, Floats]:
+    chances = (1 + np.tanh(gaps / 2)) / 2
+    return chances - less, chances * (1 - chances)
+
+
+def _line(slope: float) -> Curve:
+    return lambda values: (slope * values, np.full(values.shape, slope))
+
+
+BRADLEY_TERRY = Model(_logistic, lambda strengths: _logistic(strengths, less=0.5))
+"""Strengths are in logits, and each bot has one drawn game against an average one."""
+TRUESKILL = Model(normal, _line(_PEAK / 2))
+"""Strengths are in units of one game's luck, which has half the variance of TrueSkill's prior."""
+MARGINS = Model(_line(1), _line(1e-5))
+
+
+def fit(model: Model, graph: Graph, games: Floats, scored: Floats) -> tuple[Floats, Floats]:
+    """Return the strengths, and how each would move with what each bot has scored.
+
+    `games` are by edge, and `scored` is the `net` of what the edges' first bots have scored.
+    For `BRADLEY_TERRY`, the second result is the strengths' covariance.
+    """
+    strengths = np.zeros(graph.size)
+    for _ in range(200):
+        (scores, slopes), (pull, stiffness) = (
+            model.score(graph.gaps(strengths)),
+            model.anchor(strengths),
+        )
+        curvature = graph.laplacian(games * slopes) + np.diag(stiffness + 1e-9)
+        step = np.linalg.solve(curvature, scored - graph.net(games * scores) - pull)
+        strengths += step / max(1, abs(step).max())
+        if np.ptp(step) < 1e-7 and abs(step).max() < 1e-3:
+            break
+    return strengths, np.linalg.inv(curvature).astype(float)
 
 
 def elo_difference(score: float | None) -> float | None:
@@ -28,104 +83,13 @@ def elo_ratings(tallies: Sequence[Tally]) -> dict[str, Rating]:
         for a, b, won, lost, drawn in tallies
     ]
     first, second, points, games = np.array(rows).T
-    strengths, covariance = fit(first.astype(int), second.astype(int), points, games, len(index))
-    centring = np.eye(len(index)) - 1 / len(index)
+    graph = Graph(first.astype(int), second.astype(int), len(index))
+    return dict(zip(index, fit_elo(graph, games, graph.net(points)), strict=True))
+
+
+def fit_elo(graph: Graph, games: Floats, scored: Floats) -> list[Rating]:
+    strengths, covariance = fit(BRADLEY_TERRY, graph, games, scored)
+    centring = np.eye(graph.size) - 1 / graph.size
     mus = _AVERAGE_ELO + ELO_PER_LOGIT * centring @ strengths
     sigmas = ELO_PER_LOGIT * np.sqrt(np.diag(centring @ covariance @ centring))
-    return {name: Rating(float(mus[at]), float(sigmas[at])) for name, at in index.items()}
-
-
-class Strengths:
-    """Bots' fitted strengths, from arrays by game.
-
-    Variances are sandwich estimates over clusters of the same cards.
-    """
-
-    def __init__(
-        self, first: Indices, second: Indices, points: Floats, cluster: Indices, draws: float = 1
-    ) -> None:
-        self._first, self._second = first, second
-        size = int(max(first.max(), second.max())) + 1
-        games, won = (np.bincount(first * size + second, one, size**2) for one in (None, points))
-        met = np.flatnonzero(games)
-        self._values, self._covariance = fit(
-            met // size, met % size, won[met].astype(float), games[met], size, draws
-        )
-        # A clean sweep shows no spread, and neither do the drawn games that anchor the fit.
-        swept = met[_is_sweep(games, won, size)[met]]
-        chance = _chance(self._values[swept // size] - self._values[swept % size])
-        anchor = _chance(self._values)
-        weights = games[swept] * chance * (1 - chance)
-        sweeps = laplacian(swept // size, swept % size, weights, size)
-        self._unseen = sweeps + np.diag(draws * anchor * (1 - anchor))
-        self._surprise = points - _chance(self._values[first] - self._values[second])
-        self._cluster = np.searchsorted(np.unique(cluster), cluster)
-        self._group = components(met // size, met % size, size)
-        self._played = [
-            int(np.count_nonzero(np.bincount(self._cluster[(first == bot) | (second == bot)])))
-            for bot in range(size)
-        ]
-
-    def separated(self, order: Sequence[int]) -> list[bool]:
-        answers = []
-        for upper, lower in pairwise(order):
-            contrast = np.zeros(len(self._values))
-            contrast[[upper, lower]] = 1, -1
-            clusters = min(self._played[upper], self._played[lower])
-            if clusters < 2 or self._group[upper] != self._group[lower]:
-                answers.append(False)
-                continue
-            doubt = t_quantile(clusters - 1) * math.sqrt(self._variance(contrast, clusters))
-            answers.append(bool(self._values[upper] - self._values[lower] > doubt))
-        return answers
-
-    def field_score(self, bot: int) -> Estimate:
-        """Estimate the share of games that it would win against all others equally often."""
-        others = np.arange(len(self._values)) != bot
-        chances = _chance(self._values[bot] - self._values) * others
-        share = float(chances.sum() / others.sum())
-        if self._played[bot] < 2 or self._group.any() or not 0 < share < 1:
-            return Estimate.of(share)
-        slopes = -chances * (1 - chances) / others.sum()
-        slopes[bot] = -slopes.sum()
-        leverage, clusters = self._covariance @ slopes, self._played[bot]
-        variance = self._variance(slopes, clusters) + float(leverage @ self._unseen @ leverage)
-        return Ratio(share, variance, clusters).proportion()
-
-    def _variance(self, contrast: Floats, clusters: int) -> float:
-        leverage = self._covariance @ contrast
-        by_game = self._surprise * (leverage[self._first] - leverage[self._second])
-        influence = np.bincount(self._cluster, by_game)
-        robust = influence.var() * len(influence) * clusters / (clusters - 1)
-        modelled = contrast @ leverage
-        return float(clusters * robust + _MODEL_WEIGHT * modelled) / (clusters + _MODEL_WEIGHT)
-
-
-def _is_sweep(games: Indices, won: Indices, size: int) -> Indices:
-    """Tell, by first and second seat, whether one of the two bots won every game."""
-    lost = (games - won).reshape(size, size)
-    points = won.reshape(size, size) + lost.T
-    sweeps: Indices = ((points == 0) | (points.T == 0)).ravel()
-    return sweeps
-
-
-def _chance(gap: Floats) -> Floats:
-    chance: Floats = (1 + np.tanh(gap / 2)) / 2
-    return chance
-
-
-def fit(
-    first: Indices, second: Indices, points: Floats, games: Indices, size: int, draws: float = 1
-) -> tuple[Floats, Floats]:
-    """Fit the strengths and their covariance. `draws` each with an average bot keep them finite."""
-    strengths = np.zeros(size)
-    for _ in range(200):
-        chance, anchor = _chance(strengths[first] - strengths[second]), _chance(strengths)
-        slope = net(first, second, points - games * chance, size) + draws * (0.5 - anchor)
-        curvature = laplacian(first, second, games * chance * (1 - chance), size)
-        curvature += np.diag(draws * anchor * (1 - anchor) + 1e-9)
-        step = np.linalg.solve(curvature, slope)
-        strengths += step / max(1, abs(step).max())
-        if abs(step).max() < 1e-7:
-            break
-    return strengths, np.linalg.inv(curvature).astype(float)
+    return list(map(Rating, mus.tolist(), sigmas.tolist()))

@@ -17,6 +17,7 @@ import platformdirs
 from arena.errors import UsageError
 from arena.files import private_folder, replacing
 from arena.log.files import JOURNAL_FILE, RUN_FILE, log_file
+from arena.log.packing import PACKED_FOLDER
 from arena.report.pages import Page, Report
 
 INDEX = "index.html"
@@ -47,7 +48,8 @@ class OutputFile(NamedTuple):
             raise UsageError(f"{path} is a folder. Name a file.")
         if not path.is_file() or not path.stat().st_size:
             return
-        if path.name in (RUN_FILE, JOURNAL_FILE) or path == log_file(path.parent):
+        is_log = path == log_file(path.parent) or path.parent.name == PACKED_FOLDER
+        if is_log or path.name in (RUN_FILE, JOURNAL_FILE):
             raise UsageError(f"{path} is a part of a run. Choose another name.")
         if self.force or self.is_as_written():
             return

@@ -140,9 +140,14 @@ def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
     notes = []
     if not all(table.even for table in tables):
         notes.append(
-            "The bots did not all meet equally often, so they are ordered by mu, and their margins "
-            "do not compare. vs field = the share of games that a bot would be expected to win "
-            "against all the others."
+            "The bots did not all meet equally often, so they are ordered by mu. vs field = the "
+            "share of games that a bot would be expected to win against all the others. Its "
+            "margin is against all of them too."
+        )
+    if board.evidence == "tricks" and any(map(_departs_from_wins, tables)):
+        notes.append(
+            "A bot can stand above one that has won a few more games. Ratings learn from the "
+            "tricks too, which show with less luck who would win more in the long run."
         )
     if any(row.draws for row in board.standings):
         notes.append("A share of games won counts each draw as half a win.")
@@ -156,6 +161,11 @@ def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
             "that no longer play." + ("" if on_a_server else " --all-versions shows them.")
         )
     return notes
+
+
+def _departs_from_wins(table: Table) -> bool:
+    shares = [row.win_rate.value for row in table.standings]
+    return table.even and shares != sorted(shares, reverse=True)
 
 
 def rank_text(row: Standing) -> str:
@@ -252,6 +262,7 @@ def leaderboard_data(board: Leaderboard) -> dict[str, Any]:
         **placings,
         "variants": {name: data(table) for name, table in board.variants.items()},
         "system": board.system,
+        "evidence": board.evidence,
         "left_out": board.left_out,
         "replays": len(board.replays),
         "set_aside": [

@@ -29,6 +29,7 @@ GAME_MS = 30_000
 """The default limit on a game's thinking, since on a server everyone waits for a slow bot."""
 _FINAL_GAMES_PER_BOT = 4000
 _LADDER_KEYS = ("variants", "games", "budget")
+_KEPT_IN_THE_FINAL = ("limits", "sandbox", "workers", "file", "evidence", "rating")
 _ANY_FIELD = [f"bot {number}" for number in range(256)]
 
 
@@ -51,7 +52,7 @@ class ServerConfig(NamedTuple):
         if kind.is_one_round and not fields.keys() & {"games", "stages"}:
             pairs = _FINAL_GAMES_PER_BOT // 2 // (len(bots) - 1)
             play["games"] = min(play["games"], 2 * max(2, pairs))
-        kept = {key: getattr(self.ladder, key) for key in ("limits", "sandbox", "workers", "file")}
+        kept = {key: getattr(self.ladder, key) for key in _KEPT_IN_THE_FINAL}
         return Config(name=f"{self.ladder.name}: the final", bots=tuple(bots), **kept, **play)
 
     @property
@@ -64,7 +65,7 @@ def read_server_config(path: Path | None, context: Context) -> ServerConfig:
     document = read_document(path) if path else document_of({})
     fields, plugins = document.fields(KEYS), context.plugins
     settings: dict[str, Any] = {"name": path.stem if path else "Padan ladder"}
-    settings |= read_settings(fields) | {"file": path and str(path.absolute())}
+    settings |= read_settings(fields, plugins) | {"file": path and str(path.absolute())}
     if settings.pop("seed", None) is not None:
         logger.warning("A server draws its own seeds, so the config's `seed` is not used.")
     limits = settings.get("limits", Limits())

@@ -13,9 +13,11 @@ from arena.execution.kept_players import GAMES_PER_PROCESS
 from arena.formats.base import MatchPlan
 from arena.formats.results import MatchResult
 from arena.game import Variant
+from arena.log.config import Evidence
 from arena.log.ids import IdSet
 from arena.log.journal import MatchRecord
 from arena.log.records import GameRecord
+from arena.ranking.credit import credit
 from arena.ranking.forfeits import tie_break_lead
 
 # Long enough to pay for starting two processes, short enough to share out evenly.
@@ -31,6 +33,8 @@ class MatchTally:
     wins: int = 0
     losses: int = 0
     lead: int = 0
+    credit: int = 0
+    """In millionths, so that the sum does not depend on the order of the games."""
     asymmetry: int = 0
     """A checksum, in which the two games of a pair cancel out if they ended alike."""
 
@@ -38,11 +42,11 @@ class MatchTally:
     def unplayed(self) -> int:
         return self.match.games - self.played
 
-    @property
-    def result(self) -> MatchResult:
+    def result(self, evidence: Evidence) -> MatchResult:
         draws = self.played - self.wins - self.losses
         record = self.wins, self.losses, draws, self.lead
-        return MatchResult(*self.match.players, *record, mirrored=not self.asymmetry)
+        credited = self.credit / 1e6 if evidence == "tricks" else None
+        return MatchResult(*self.match.players, *record, not self.asymmetry, credited)
 
     def add(self, game: GameRecord) -> None:
         seat = game.players.index(self.match.players[0])
@@ -50,22 +54,25 @@ class MatchTally:
         self.wins += game.winner == seat
         self.losses += game.winner == 1 - seat
         self.lead += tie_break_lead(game, seat)
-        self.asymmetry += (1 - 2 * seat) * hash((game.pair, *game.score, bool(game.fault)))
+        self.credit += round(1e6 * credit(game, seat))
+        forfeiter = game.fault.seat if game.fault else 2
+        self.asymmetry += (1 - 2 * seat) * hash((game.pair, *game.score, forfeiter))
 
     def include(self, other: "MatchTally") -> None:
         self.played += other.played
         self.wins += other.wins
         self.losses += other.losses
         self.lead += other.lead
+        self.credit += other.credit
         self.asymmetry += other.asymmetry
 
 
-def results_of(tallies: Iterable[MatchTally]) -> list[MatchResult]:
+def results_of(tallies: Iterable[MatchTally], evidence: Evidence) -> list[MatchResult]:
     """Add up the tallies of each two bots, in that order, over all variants."""
     totals: dict[tuple[str, str], MatchTally] = {}
     for tally in tallies:
         totals.setdefault(tally.match.players, MatchTally(tally.match)).include(tally)
-    return [tally.result for tally in totals.values()]
+    return [tally.result(evidence) for tally in totals.values()]
 
 
 def evening_out(tallies: Iterable[MatchTally], variants: Sequence[Variant]) -> list[MatchPlan]:

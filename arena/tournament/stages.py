@@ -13,7 +13,7 @@ from arena.formats.base import Format, MatchPlan
 from arena.formats.builtin import format_named
 from arena.formats.groups import group_name, merged, split
 from arena.formats.results import Rounds
-from arena.log.config import Config, Stage
+from arena.log.config import Config, Evidence, Stage
 from arena.log.journal import Journal, MatchRecord
 from arena.log.placings import GroupResult, StageResult
 from arena.plugins.manager import Plugins
@@ -77,9 +77,12 @@ class StagePlanner(Planner):
                 return lacking
             if _is_round_of(rounds[0], lacking):
                 earlier += rounds.pop(0)
+        evidence = self._config.evidence
         with _failures_of(stage):
-            formats = [kind(self._present(names), stage, results_of(earlier)) for names in groups]
-            results = [_rounds_of(one.names, rounds) for one in formats]
+            formats = [
+                kind(self._present(names), stage, results_of(earlier, evidence)) for names in groups
+            ]
+            results = [_rounds_of(one.names, rounds, evidence) for one in formats]
             planned = [tally.match for tally in earlier]
             plans = [
                 plan
@@ -123,11 +126,13 @@ def _is_round_of(tallies: Sequence[MatchTally], plans: Sequence[MatchPlan]) -> b
     return held == [(plan.players, plan.variant.name, plan.games) for plan in plans]
 
 
-def _rounds_of(names: Collection[str], rounds: Sequence[Sequence[MatchTally]]) -> Rounds:
+def _rounds_of(
+    names: Collection[str], rounds: Sequence[Sequence[MatchTally]], evidence: Evidence
+) -> Rounds:
     """Return the results of one group's matches, round by round."""
     members = set(names)
     own = ([one for one in tallies if one.match.players[0] in members] for tallies in rounds)
-    return [results_of(tallies) for tallies in own if tallies]
+    return [results_of(tallies, evidence) for tallies in own if tallies]
 
 
 def _ending(formats: Sequence[Format], results: Sequence[Rounds], is_last: bool) -> StageResult:

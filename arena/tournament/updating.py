@@ -30,9 +30,9 @@ from arena.tournament.stored_run import RunState, StoredRun
 
 logger = logging.getLogger(__name__)
 
-_SETTINGS = {key: key for key in (*PLAY_KEYS, "stages", "limits", "sandbox")} | {
-    "allow_reference_code": "hides_reference_bots"
-}
+_SETTINGS = {
+    key: key for key in (*PLAY_KEYS, "stages", "limits", "sandbox", "evidence", "rating")
+} | {"allow_reference_code": "hides_reference_bots"}
 """The field of a `Config` for each key that an update can change."""
 
 
@@ -65,7 +65,8 @@ def update(
         stored = StoredRun(folder, context.plugins)
         if stored.state.run.comparison:
             raise UsageError(f"{folder} is a comparison, which has no field. Use `arena resume`.")
-        config, state = read(stored.state.config), stored.load(log.read_back())
+        config = stored.state.run.with_own_defaults(read(stored.state.config))
+        state = stored.load(log.read_back())
         stored.require_seed()
         with prepared(config, config.bots, folder, options, context) as field:
             changes = _changes(state, replace(config, sandbox=field.level), field.entrants)

@@ -26,8 +26,7 @@ from arena.ranking.comparison import Outcome, outcomes_of_pair
 from arena.ranking.intervals import Estimate, Ratio
 from arena.ranking.matched_deals import pairs_of
 from arena.ranking.results import read_results
-from arena.ranking.standings import Table
-from arena.ranking.systems import elo
+from arena.ranking.standings import Leaderboard
 from arena.text import shell_word
 from arena.tournament import runs, seeds
 from arena.tournament.own_store import with_own_store
@@ -129,9 +128,8 @@ class _Rounds:
         searched, self._doing = self._earlier_games, "confirming the winner "
         run = self._play(CONFIRMATION, Round([chosen], 2 * ((setup.budget - searched) // 2)))
         (winner,) = self._candidates(run)
-        results = read_results([run])
-        standings = Table(results.names, results.games, elo).standings
-        (row,) = (one for one in standings if one.name == winner.name)
+        board = Leaderboard.of(read_results([run]), self._context.plugins.rating_system)
+        (row,) = (one for one in board.standings if one.name == winner.name)
         assert row.margin
         return Tuning(
             bot=self._bot.name,

@@ -59,7 +59,7 @@ def test_copies_of_one_program_are_left_alone():
 @pytest.mark.parametrize("budget", [3000, 100_000])
 def test_equal_bots_that_differ_do_not_swallow_the_budget(budget):
     games = games_of({"a": 0, "b": 0, "c": 2, "d": 4, "e": 6}, budget)
-    assert games["all"] < min(budget / 2, 4000)
+    assert games["all"] < min(budget / 2, 6000)  # their games reach the rest of the field too
 
 
 def test_a_newcomer_gets_its_share_although_the_budget_is_spent():
@@ -68,3 +68,10 @@ def test_a_newcomer_gets_its_share_although_the_budget_is_spent():
     assert not games_of(skills, 1200, earlier=earlier)
     games = games_of(skills | {"new": 0.1}, 1200, earlier=earlier)
     assert 200 < games["new"] == games["all"] <= 2 * 1200 / 7
+
+
+def test_a_bot_in_doubt_meets_the_whole_field_and_gets_more_games():
+    skills = {"a": 0, "b": 0, "c": 0.6, "d": 1.2, "e": -0.6, "f": -1.2}
+    games = games_of(skills, 12_000)
+    assert min(games["a"], games["b"]) > 1.3 * max(games[name] for name in "cdef")
+    assert min(games[frozenset(("a", other))] for other in "cdef") > games["a"] / 15

@@ -68,7 +68,8 @@ def test_giving_up_early_against_a_strong_bot_neither_pays_nor_costs_that_bot(tm
 
     honest = margins((28, 56))
     quitting = margins((4 * deals - 1, 8 * deals), winner=1, fault=FORFEIT)
-    assert quitting["a"] < honest["a"] == 0
+    # `a` would lose by 4 to `peer` too, who is the equal of `strong`.
+    assert quitting["a"] < honest["a"] == pytest.approx(-4 / 3, abs=1e-4)
     assert quitting["strong"] > honest["strong"]
 
 

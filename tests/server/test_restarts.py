@@ -17,12 +17,12 @@ SAMPLE = ROOT / "tests/samples/server-format-1"
 def test_a_kill_loses_nothing(arena):
     site = Site(arena, contest={"games_per_bot": 200})
     assert "Another server" in arena("serve", "--port", 0, status=1).stderr
-    ann, bob, log = site.join("ann"), site.join("bob"), site.home / "ladder/games.jsonl"
+    ann, bob, log = site.join("ann"), site.join("bob"), site.home / "ladder"
     sent = [(ann, ann.send()), (bob, bob.send())]
-    wait_for(lambda: b"ann@1" in log.read_bytes())
+    wait_for(lambda: b"ann@1" in arena.log(log))
     sent += [(ann, ann.send()), (ann, ann.send())]
     site.stop("kill")
-    before = log.read_bytes()
+    before = arena.log(log)
     # As if the kill had come between entering a version and noting that.
     run_sql(site.home, "UPDATE server_upload SET status = 'checking' WHERE label = 'bob@1'")
     site.start()
@@ -33,9 +33,9 @@ def test_a_kill_loses_nothing(arena):
         ("entered", label) for label in ("ann@1", "bob@1", "ann@2", "ann@3")
     ]
     assert site.settle()["ann"]["version"] == "ann@3"
-    assert log.read_bytes().startswith(before[: before.rfind(b"\n")])
-    arena("verify", log.parent)
-    assert site.stranger.api("/leaderboard") == arena.json("leaderboard", log.parent)
+    assert arena.log(log).startswith(before[: before.rfind(b"\n")])
+    arena("verify", log)
+    assert site.stranger.api("/leaderboard") == arena.json("leaderboard", log)
     ann.get("/mine")
     wait_for(lambda: len(site.process.children(recursive=True)) == 1, every=0.2)
     site.stop()

@@ -1,6 +1,7 @@
 """Running the real `arena` command in a folder of its own."""
 
 import json
+import lzma
 import os
 import re
 import shutil
@@ -152,13 +153,18 @@ class Workspace:
         self.last = self("run", self.config(bots, **settings), "--out", out)
         return self.games(out)
 
+    def log(self, out="run"):
+        """The log's text, as a program that follows docs/log.md gets it."""
+        parts = sorted((self.folder / out).glob("packed-games/*.jsonl.xz"))
+        packed = b"".join(lzma.decompress(part.read_bytes()) for part in parts)
+        return packed + (self.folder / out / "games.jsonl").read_bytes()
+
     def games(self, out="run"):
-        lines = (self.folder / out / "games.jsonl").read_bytes().splitlines()
+        lines = self.log(out).splitlines()
         return sorted(map(json.loads, lines), key=lambda game: game["id"])
 
     def logged(self, out="run"):
-        log = self.folder / out / "games.jsonl"
-        return log.read_bytes().count(b"\n") if log.exists() else 0
+        return self.log(out).count(b"\n") if (self.folder / out / "games.jsonl").exists() else 0
 
     def output(self, bot, out="run"):
         return (self.folder / out / "output" / f"{bot}.log").read_text()

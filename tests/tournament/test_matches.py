@@ -80,12 +80,19 @@ def test_a_tally_knows_copies_and_gives_a_forfeit_no_credit():
         matches = with_round([MatchPlan(("a", "b"), CLASSIC, 2)])
         for one in games:
             matches.add_game(one)
-        return matches.tallies[0].result
+        return matches.tallies[0].result("tricks")
 
-    assert tally(game(0, "ab"), game(1, "ba")) == ("a", "b", 1, 1, 0, 0, True)
-    assert tally(game(0, "ab"), game(1, "ba", (55, 41))) == ("a", "b", 1, 1, 0, -2, False)
+    assert tally(game(0, "ab"), game(1, "ba")) == ("a", "b", 1, 1, 0, 0, True, 1)
+    assert tally(game(0, "ab"), game(1, "ba", (55, 41)))[:7] == ("a", "b", 1, 1, 0, -2, False)
     forfeit = {"winner": 1, "fault": {"seat": 0, "kind": "crash", "detail": ""}}
     assert {tally(game(0, "ab", one, **forfeit)).lead for one in ((9, 3), (0, 49))} == {-62}
+    assert tally(game(0, "ab", (49, 0), **forfeit)).credit == 0
+
+    # One bot forfeits both games of a pair, at the same score.
+    by_seat_1 = {"winner": 0, "fault": {"seat": 1, "kind": "crash", "detail": ""}}
+    first = game(0, "ab", (0, 0), **forfeit)
+    assert not tally(first, game(1, "ba", (0, 0), **by_seat_1)).mirrored
+    assert tally(first, game(1, "ba", (0, 0), **forfeit)).mirrored
 
 
 def test_batches_hold_what_is_unplayed_with_one_bot_in_seat_0():
@@ -102,7 +109,7 @@ def test_batches_hold_what_is_unplayed_with_one_bot_in_seat_0():
         [10],
         [11],
     ]
-    assert matches.tallies[0].result[2:6] == (1, 1, 0, 0)
+    assert matches.tallies[0].result("wins")[2:6] == (1, 1, 0, 0)
 
 
 @pytest.mark.parametrize("stray", [game(0, "ba"), game(0, "ab", pair=1), game(2, "ab")])

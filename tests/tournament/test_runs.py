@@ -31,7 +31,7 @@ def test_a_round_robin_is_logged_verified_and_ranked(arena):
 
 def test_a_pair_picks_the_cards_in_every_match(arena):
     cards = defaultdict(set)
-    for game in arena.play(["random", "greedy", "counter"], games=6):
+    for game in arena.play(["random", "greedy", "counter"], games=6, cards="shared"):
         opening = [
             [deal[key] for key in ("dealer", "trumps", "piles")] for deal in game["deals"][:4]
         ]

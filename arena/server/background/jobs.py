@@ -92,7 +92,7 @@ class Jobs:
             if monotonic() > deadline:
                 raise _OutOfTime
 
-        kept = ("variants", "limits", "sandbox", "file")
+        kept = ("variants", "limits", "sandbox", "file", "evidence", "rating")
         config = Config(
             name="practice",
             bots=tuple(bots[name] for name in job.subjects),

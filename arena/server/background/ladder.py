@@ -76,17 +76,18 @@ class LadderPages:
     def __init__(self, shared: Shared) -> None:
         self._shared, self._folder = shared, shared.setup.home.ladder
         self._publisher: Publisher | None = None
-        self._read = self._published = (-1, -1)
+        self._read: tuple[int, ...] = ()
+        self._published: tuple[int, ...] = ()
         self._next_time = 0.0
         self._ratings: RatingRecorder | None = None
 
     @property
     def has_begun(self) -> bool:
-        return self._published != (-1, -1)
+        return bool(self._published)
 
     @property
     def is_up_to_date(self) -> bool:
-        return self.has_begun and self._published == self._sizes()
+        return self.has_begun and self._published == self._stamp()
 
     def step(self) -> bool:
         try:
@@ -95,29 +96,28 @@ class LadderPages:
         except BaseException:
             if self._publisher:
                 self._publisher.close()
-            self._publisher, self._read = None, (-1, -1)
+            self._publisher, self._read = None, ()
             raise
         self._shared.stopping.wait(_READ_SECONDS if self.has_begun else 0.02)
         return True
 
-    def _sizes(self) -> tuple[int, int]:
-        games, journal = (
-            (self._folder / name).stat().st_size for name in (GAMES_FILE, JOURNAL_FILE)
-        )
-        return games, journal
+    def _stamp(self) -> tuple[int, ...]:
+        """Return what changes with the run. Packing can bring the log's file back to one size."""
+        games, journal = ((self._folder / name).stat() for name in (GAMES_FILE, JOURNAL_FILE))
+        return games.st_size, games.st_mtime_ns, journal.st_size
 
     def _follow(self) -> None:
         if self._publisher is None:
             self._publisher = Publisher(self._folder)
-        if (sizes := self._sizes()) != self._read:
+        if (stamp := self._stamp()) != self._read:
             while self._publisher.read_on():
                 if self._shared.stopping.is_set():
                     return
-            self._read = sizes
-        if sizes != self._published and (began := monotonic()) >= self._next_time:
+            self._read = stamp
+        if stamp != self._published and (began := monotonic()) >= self._next_time:
             self._ratings = self._ratings or RatingRecorder()
             self._ratings.note(self._publisher.publish())
-            self._published = sizes
+            self._published = stamp
             self._next_time = began + max(
                 _PUBLISH_SECONDS, (monotonic() - began) / _PUBLISHING_SHARE
             )

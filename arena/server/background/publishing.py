@@ -36,8 +36,8 @@ class Publisher:
         return has_more
 
     def publish(self) -> Leaderboard:
-        results, system = self._run.results(), current().context.plugins.rating_system("trueskill")
-        board = _without_bots_text(Leaderboard.of(results, system))
+        results, plugins = self._run.results(), current().context.plugins
+        board = _without_bots_text(Leaderboard.of(results, plugins.rating_system))
         faults, is_ladder = fault_counts(board), self._files.run == current().home.ladder
         # A ladder shows a bot from its entry on, before it has any games.
         names = results.runs[0].bots if is_ladder else ()

@@ -1,0 +1,125 @@
+"""A table's figures and their intervals, from its games. Bots go by number."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.log.config import Evidence
+from arena.ranking.evidence import by_tricks
+from arena.ranking.field import Field, Scores
+from arena.ranking.graph import Floats, Graph, of_gaps
+from arena.ranking.intervals import Estimate, Ratio, ratios, t_quantile
+from arena.ranking.margins import margin_terms
+from arena.ranking.observations import Observations
+from arena.ranking.ratings import Rating
+from arena.ranking.results import NOBODY
+from arena.ranking.skill import on_trueskill_scale
+from arena.ranking.strength import MARGINS, TRUESKILL, fit_elo
+
+# How far styles bend two bots' gap, as measured in classes: in a game's luck, and in tricks a deal.
+_STYLE_IN_WINS, _STYLE_IN_MARGINS = 0.09, 0.13
+_UNSEEN_GAMES = 2
+"""No count of wins is given a smaller variance, since a rare result may not have come yet."""
+
+
+class Figures:
+    """Works out the figures of the `games`, whose `seats` hold the bots' numbers."""
+
+    def __init__(self, games: NDArray[Any], seats: Graph, evidence: Evidence) -> None:
+        seen = self._seen = Observations(seats, games["cluster"], games["variant"])
+        self._games = seen.meetings.total(played := seen.by_meeting(seen.games))
+        self.groups = seen.meetings.components()
+        """By bot, a label that it shares with those that a chain of games links it to."""
+        winner = games["winner"]
+        self._points = seen.sums(np.where(winner == NOBODY, 0.5, winner == seen.seat))
+        self._lead, self._deals = map(
+            seen.sums, margin_terms(games, seen.seat, seen.meeting_of_game)
+        )
+        self._margins = Field(seen, MARGINS, self._lead, self._deals)
+        self._chances = Field(seen, TRUESKILL, self._points, seen.games)
+        luck = self._luck_in_wins = seen.luck(self._points, self._chances.unexpected)
+        if evidence == "tricks":
+            credit = seen.sums(abs(seen.seat - games["credit"].astype(float)))
+            won, mean_credit = self._chances.figures, seen.by_meeting(credit) / played
+            self._scored, trust, stretch = by_tricks(seen.meetings, played, won, mean_credit)
+            self._chances = Field(seen, TRUESKILL, self._points, seen.games, self._scored)
+            lone = Field(seen, TRUESKILL, credit, seen.games).unexpected
+            in_tricks = stretch[seen.meeting] * seen.luck(credit, lone)
+            # More of the wins' luck than they have weight, since a style's tricks may flatter it.
+            luck = in_tricks + np.sqrt(1 - trust[seen.meeting] ** 4) * (luck - in_tricks)
+        self._field: Scores = self._chances.scores(luck, _STYLE_IN_WINS)
+
+    def ratings_by_tricks(self, system: str) -> list[Rating]:
+        meetings, fitted = self._seen.meetings, self._chances
+        if system == "elo":
+            return fit_elo(meetings, fitted.weights, self._scored)
+        strengths = fitted.strengths - fitted.strengths.mean()
+        # Between equals, the lead in tricks shows the whole of a game's performance.
+        told = meetings.total(fitted.weights * fitted.slopes) * math.sqrt(2 * math.pi)
+        return on_trueskill_scale(strengths, told)
+
+    def win_rates(self) -> list[Estimate]:
+        seen, luck = self._seen, self._luck_in_wins
+        ahead = seen.meetings.net(seen.by_meeting(self._points - seen.games / 2))
+        return self._shares(0.5 + ahead / self._games, seen.variances(luck, -luck) / self._games**2)
+
+    def field_scores(self) -> list[Estimate]:
+        shares = self._shares(np.clip(self._field.values, 0, 1), np.diag(self._field.covariance))
+        return [Estimate.of(one.value) for one in shares] if self.groups.any() else shares
+
+    def margins(self, against_field: bool) -> list[Estimate | None]:
+        seen, fitted = self._seen, self._margins
+        lead_luck, deals_luck = seen.luck(self._lead, fitted.unexpected), seen.luck(self._deals)
+        if against_field and not self.groups.any():
+            luck = lead_luck - fitted.figures[seen.meeting] * deals_luck
+            values, covariance = fitted.scores(luck, _STYLE_IN_MARGINS)
+            variances = np.maximum(np.diag(covariance), 0)
+        else:
+            deals = seen.meetings.total(seen.by_meeting(self._deals))
+            values = seen.meetings.net(seen.by_meeting(self._lead)) / deals
+            first, second = (values[bots[seen.meeting]] * deals_luck for bots in seen.meetings[:2])
+            variances = seen.variances(lead_luck - first, -lead_luck - second) / deals**2
+        # The same cards against another opponent are another chance for a rare lead to show.
+        shares = seen.deals_seen / seen.meetings.total(seen.by_meeting(np.ones(len(seen.games))))
+        return list(map(Ratio.interval, self._ratios(values, variances), shares.tolist()))
+
+    def separated(self, order: Sequence[int]) -> Iterator[bool]:
+        """Tell of each bot but the last whether the games show it to be ahead of the next."""
+        for upper, lower in pairwise(order):
+            yield bool(
+                self._field.values[upper] - self._field.values[lower] > self.doubt(upper, lower)
+            )
+
+    def doubt(self, one: int, other: int) -> float:
+        """Return half the width of the interval for the gap between two bots' field scores."""
+        seen = min(self._seen.deals_seen[one], self._seen.deals_seen[other])
+        if seen < 2 or self.groups[one] != self.groups[other]:
+            return math.inf
+        least = _UNSEEN_GAMES * (self._games[[one, other]] ** -2.0).sum()
+        return t_quantile(seen - 1) * math.sqrt(max(self._gap_variances[one, other], least))
+
+    def matches(self) -> Iterator[tuple[int, int, Ratio, Ratio]]:
+        """Yield each two bots that have met, with the first one's share of games and margin."""
+        seen = self._seen
+        first, second, _ = seen.meetings
+        scores = ratios(seen.meeting, seen.cards, self._points, seen.games, len(first))
+        margins = ratios(seen.meeting, seen.cards, self._lead, self._deals, len(first))
+        return zip(first.tolist(), second.tolist(), scores, margins, strict=True)
+
+    @cached_property
+    def _gap_variances(self) -> Floats:
+        return of_gaps(self._field.covariance)
+
+    def _shares(self, shares: Floats, variances: Floats) -> list[Estimate]:
+        least = np.minimum(_UNSEEN_GAMES / self._games, shares * (1 - shares)) / self._games
+        is_sweep = least < 1e-12
+        floored = np.where(is_sweep, 0, np.maximum(variances, least))
+        return [one.proportion() for one in self._ratios(shares, floored)]
+
+    def _ratios(self, values: Floats, variances: Floats) -> Iterator[Ratio]:
+        return map(Ratio, values.tolist(), variances.tolist(), self._seen.deals_seen)
