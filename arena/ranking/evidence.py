@@ -9,7 +9,7 @@ from arena.ranking.credit import SOFTNESS
 from arena.ranking.graph import Floats, Graph
 from arena.ranking.strength import normal, normal_gap
 
-_STYLE_GAMES = 100
+_STYLE_GAMES = 60
 """After this many games of two bots, luck blurs their result less than their styles bend it."""
 _HALF_TRUST_GAMES = 10_000
 """A bot with this many games is judged half by its tricks and half by its wins."""

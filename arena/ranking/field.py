@@ -60,7 +60,10 @@ class Field:
             others * one for one in model.score(self.strengths[:, None] - self.strengths)
         )
         # With the anchor's pull given back, even games give the plain mean.
-        pull, stiffness = (one / weights.max() for one in model.anchor(self.strengths))
+        heaviest = np.zeros(meetings.size)
+        for bots in meetings[:2]:
+            np.maximum.at(heaviest, bots, weights)
+        pull, stiffness = (one / heaviest for one in model.anchor(self.strengths))
         values = expected.sum(axis=1) + pull - pull.mean()
         gradient = _laplacian(slopes) + np.diag(stiffness)
         response = (gradient - gradient.mean(axis=0)) @ self._response

@@ -22,7 +22,9 @@ from arena.ranking.skill import on_trueskill_scale
 from arena.ranking.strength import MARGINS, TRUESKILL, fit_elo
 
 # How far styles bend two bots' gap, as measured in classes: in a game's luck, and in tricks a deal.
-_STYLE_IN_WINS, _STYLE_IN_MARGINS = 0.09, 0.13
+_STYLE_IN_WINS, _STYLE_IN_MARGINS = 0.12, 0.22
+_CURVE_ERROR = 0.004
+"""How far the normal curve misjudges a share from tricks. It does so alike for neighbours."""
 _UNSEEN_GAMES = 2
 """No count of wins is given a smaller variance, since a rare result may not have come yet."""
 
@@ -43,6 +45,7 @@ class Figures:
         self._margins = Field(seen, MARGINS, self._lead, self._deals)
         self._chances = Field(seen, TRUESKILL, self._points, seen.games)
         luck = self._luck_in_wins = seen.luck(self._points, self._chances.unexpected)
+        self._curve_errors = np.zeros(seats.size)
         if evidence == "tricks":
             credit = seen.sums(abs(seen.seat - games["credit"].astype(float)))
             won, mean_credit = self._chances.figures, seen.by_meeting(credit) / played
@@ -52,6 +55,7 @@ class Figures:
             in_tricks = stretch[seen.meeting] * seen.luck(credit, lone)
             # More of the wins' luck than they have weight, since a style's tricks may flatter it.
             luck = in_tricks + np.sqrt(1 - trust[seen.meeting] ** 4) * (luck - in_tricks)
+            self._curve_errors = _CURVE_ERROR * seen.meetings.total(trust * played) / self._games
         self._field: Scores = self._chances.scores(luck, _STYLE_IN_WINS)
 
     def ratings_by_tricks(self, system: str) -> list[Rating]:
@@ -69,8 +73,8 @@ class Figures:
         return self._shares(0.5 + ahead / self._games, seen.variances(luck, -luck) / self._games**2)
 
     def field_scores(self) -> list[Estimate]:
-        shares = self._shares(np.clip(self._field.values, 0, 1), np.diag(self._field.covariance))
-        return [Estimate.of(one.value) for one in shares] if self.groups.any() else shares
+        variances = np.diag(self._field.covariance) + self._curve_errors**2
+        return self._shares(np.clip(self._field.values, 0, 1), variances)
 
     def margins(self, against_field: bool) -> list[Estimate | None]:
         seen, fitted = self._seen, self._margins

@@ -66,6 +66,9 @@ def test_it_rests_when_the_order_is_settled_or_at_the_cap(arena, open_ladder):
     chosen_for = [json.loads(line) for line in (arena.folder / "run/journal.jsonl").open()]
     assert sum(one["games"] for one in chosen_for if one.get("players", " ")[0] == "other") <= 150
     assert len(games_of(arena, "other")) >= 60
+    ladder.rest()
+    on_disk = sum(file.stat().st_size for file in (arena.folder / "run").glob("packed-games/*"))
+    assert 0 < 5 * on_disk < len(arena.log()) - (arena.folder / "run/games.jsonl").stat().st_size
 
 
 def test_slow_bots_starve_nobody(arena, open_ladder):

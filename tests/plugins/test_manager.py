@@ -109,6 +109,15 @@ def test_a_rating_system_that_fails_is_named(tmp_path, system, said):
         leaderboard(tmp_path, system="odd", context=context)
 
 
+def test_a_plugins_rating_system_is_told_who_won_and_no_more():
+    context, config = Context(), {"bots": ["greedy", "random"], "rating": "odd"}
+    offer = SimpleNamespace(padan_rating_systems=hookimpl(lambda: {"odd": dict}))
+    context.plugins.register(offer, "odd")
+    assert load_config(config, context=context).evidence == "wins"
+    with pytest.raises(ArenaError, match="told only who won"):
+        load_config(config | {"evidence": "tricks"}, context=context)
+
+
 @pytest.mark.slow
 def test_a_broken_plugin_warns_once_in_a_whole_run(arena):
     half = "from arena import *\n@hookimpl\ndef padan_game_finished(game): open('heard', 'w')\n"

@@ -167,6 +167,36 @@ def test_a_run_of_release_1_0(arena):
     arena("verify", "run")
 
 
+@pytest.mark.parametrize("loaded", [False, True])
+def test_an_earlier_run_keeps_its_cards_and_evidence_until_its_config_names_them(arena, loaded):
+    def update(**settings):
+        file = arena.config(bots, games=4, variants=SHORT, seed=None, **settings)
+        board = api.update("run", api.load_config(file) if loaded else file)
+        return board.evidence, len({game["pair"] for game in arena.games()[before:]})
+
+    shutil.copytree(SAMPLES / "home-format-1", arena.env["ARENA_HOME"])
+    shutil.copytree(SAMPLES / "tournament-1.0", "run")
+    assert arena.json("leaderboard", "run")["evidence"] == "wins"
+    assert arena.json("leaderboard", "run", "--evidence", "tricks")["evidence"] == "tricks"
+    bots, before = ["all-submissions", "random", "counter", "greedy"], arena.logged()
+    assert update() == ("wins", 2)
+    bots, before = [*bots, {"name": "other", "bot": "random"}], arena.logged()
+    assert update(cards="fresh", evidence="tricks") == ("tricks", 8)
+
+
+def test_a_runs_rating_and_evidence_hold_for_every_command_until_an_update(arena):
+    arena.play(bots := ["greedy", "random", "counter"], games=4, variants=SHORT, rating="Elo")
+    assert "(Elo)" in arena.last.stdout
+    assert len({game["pair"] for game in arena.games()}) == 6
+    assert "its Elo mean" in (arena.folder / arena("report", "run").stdout.strip()).read_text()
+    board = arena.json("leaderboard", "run")
+    assert (board["system"], board["evidence"]) == ("elo", "tricks")
+    arena.config(bots, games=4, variants=SHORT, evidence="wins")
+    assert "Changed settings: evidence, rating." in arena("update", "run").stdout
+    board = arena.json("leaderboard", "run")
+    assert (board["system"], board["evidence"], arena.logged()) == ("trueskill", "wins", 12)
+
+
 def test_more_games_other_variants_and_other_limits(arena):
     bots, other = ["greedy", "random"], {"name": "other", "target": 1}
     arena.play(bots, games=4, variants=SHORT)
