@@ -8,8 +8,9 @@ import numpy as np
 from benchmarks.classes import NAMES, Class, play_deals, table_of
 from benchmarks.measuring import show
 
-CLASSES = (0, 1, 2, 3)
-TRIALS = 100
+CLASSES = (3, 4, 5, 6)
+"""The method was tuned on the classes before these."""
+TRIALS = 60
 BUDGETS = (380, 1900, 3800, 7600, 19_000, 76_000)
 EARLIER_BUDGETS = (*BUDGETS[:-1], 38_000, 76_000, 190_000, 570_000)
 

@@ -89,6 +89,10 @@ def first_rating_and_rest(arena):
     used, grown = (cpu() - before) / 60, size_of(site.home) - size
     games = site.stranger.api("/status")["games"]
     show(f"settled after {games:,} games", f"{used:.1%} of a core, {grown} bytes more", "2%, none")
+    ladder = site.home / "ladder"
+    packed = size_of(ladder / "packed-games") + (ladder / "games.jsonl").stat().st_size
+    smaller = len(arena.log(ladder)) / packed
+    show("its log on disk", f"{packed / games:.0f} bytes a game, {smaller:.1f} times smaller", "5")
 
 
 def pages_for(visitor, bot, game):

@@ -53,7 +53,7 @@ class Doubt:
         doubts = (self.in_doubt * np.exp(-z_squared / (2 * _REACH)) / variances).sum(axis=1)
         doubts += _LEAST_DOUBT * doubts.mean() + 1e-9
         # A match that one side nearly always wins has little luck, and so needs fewer games.
-        slopes = 1 / np.cosh(gaps / 2)
+        slopes = np.cosh(gaps / 2) ** -1.5
         self._shares = (differ + 1e-6) * slopes * np.sqrt(doubts[:, None] + doubts)
         """How the games should be shared out among each two bots."""
         np.fill_diagonal(self._shares, 0)

@@ -76,7 +76,7 @@ def test_giving_up_a_lost_game_changes_no_margin(arena):
                 assert view.scores[view.seat] > view.scores[1 - view.seat]
         """,
     )
-    arena.play(["quitter.py", "greedy", "counter"], games=20)
+    arena.play(["quitter.py", "greedy", "counter"], games=20, cards="shared")
     rows = {row["name"]: row for row in arena.json("leaderboard", "run")["standings"]}
     assert rows["quitter"]["faults"] == rows["greedy"]["losses"] > 0
     assert rows["quitter"]["margin"] == rows["greedy"]["margin"]

@@ -134,7 +134,7 @@ def test_bots_that_no_games_link_are_not_passed_off_as_ranked(arena):
 @pytest.mark.slow
 def test_runs_combine_and_no_game_counts_twice(arena):
     arena.play(["greedy", "random"], out="first", games=4)
-    arena.play(["counter", "random", "greedy"], out="overlapping", games=6)
+    arena.play(["counter", "random", "greedy"], out="overlapping", games=6, cards="shared")
     arena.play(["greedy", "random"], out="other-seed", games=4, seed=1)
     shutil.copytree("first", "copy")
     folders = "first", "overlapping", "other-seed", "copy"

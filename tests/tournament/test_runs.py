@@ -53,15 +53,20 @@ def test_the_same_seed_gives_the_same_games_for_any_workers_and_level(arena):
 
 
 @pytest.mark.slow
-def test_even_a_bot_that_keeps_state_or_uses_the_global_generator_repeats(arena):
-    play = """
-        CALLS.append(0)
+@pytest.mark.parametrize(("cards", "keeping"), [("shared", "CALLS.append(0)"), ("fresh", "")])
+def test_a_bot_that_uses_the_global_generator_repeats_and_on_shared_cards_may_keep_state(
+    arena, cards, keeping
+):
+    play = f"""
+        {keeping}
         luck = random.randrange(9) + numpy.random.randint(9) + Bot().rng.randrange(9)
         return view.legal[(len(CALLS) + luck) % len(view.legal)]
     """
     bots = [arena.bot("stateful", play, top="import random, numpy\nCALLS = []"), "greedy"]
     one, three = (
-        without_times(arena.play(bots, out=f"run{n}", games=120, variants=SHORT, workers=n))
+        without_times(
+            arena.play(bots, out=f"run{n}", games=120, variants=SHORT, workers=n, cards=cards)
+        )
         for n in (1, 3)
     )
     assert one == three

@@ -144,7 +144,7 @@ def test_an_unfinished_week_is_finished_among_those_who_remain(arena):
     assert "arena update run" in arena("resume", "run", status=1).stderr
     assert "Warning" not in arena("update", "run").stderr
     mine = [game for game in arena.games() if "mine" in game["players"]]
-    assert (arena.logged(), {game["pair"] for game in mine}) == (12, {2, 3})
+    assert (arena.logged(), {game["pair"] for game in mine}) == (12, {6, 7, 8, 9})
     assert all(any(version and "#" in version for version in game["versions"]) for game in mine)
     assert "already complete" in arena("resume", "run").stderr
 

@@ -87,7 +87,7 @@ def test_the_javascript_example_plays_as_greedy_does_under_strict(arena):
     assert "strict sandbox" in arena("check", example).stdout
     assert "js-greedy@1" in arena("submit", example).stdout
     by_config = {"name": "js", "path": str(example), "command": ["node", "bot.js"]}
-    games = arena.play(["js-greedy", "greedy", by_config], variants=["two-trumps"])
+    games = arena.play(["js-greedy", "greedy", by_config], variants=["two-trumps"], cards="shared")
     assert len(games) == 6
     assert len({json.dumps([game["deals"], game["fault"]]) for game in games}) == 1
 
