@@ -66,7 +66,6 @@ class Class:
             deals[a, b] = deals[b, a] = (own + other).sum() / 12
         self.shares = won.sum(axis=1) / (SIZE - 1)
         self.margins = lead.sum(axis=1) / deals.sum(axis=1)
-        self.field_margins = (lead / np.maximum(deals, 1)).sum(axis=1) / (SIZE - 1)
 
     def cards(self, rng, pairs):
         return rng.integers(self._tricks.shape[2], size=(pairs, _MOST_DEALS))

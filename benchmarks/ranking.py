@@ -19,10 +19,11 @@ def covered(one, table):
     """Yield each kind of interval, with whether it holds the truth."""
     for row in table.standings:
         bot = NAMES.index(row.name)
-        share, margins = (
-            (row.win_rate, one.margins) if table.even else (row.field_score, one.field_margins)
-        )
-        for kind, figure, truth in (("share", share, one.shares), ("margin", row.margin, margins)):
+        share = row.field_score or row.win_rate
+        for kind, figure, truth in (
+            ("share", share, one.shares),
+            ("margin", row.margin, one.margins),
+        ):
             if figure.low is not None:
                 yield kind, figure.low <= truth[bot] <= figure.high
     figures = table.figures

@@ -20,7 +20,12 @@ _PRIVATE = "Show, or leave out, what bots wrote or said."
     "--format", "style", type=options.choice("table", "json", "csv", "markdown"), default="table"
 )
 @click.option("--head-to-head", is_flag=True, help="List every match; in CSV, only the matches.")
-@click.option("--system", help="trueskill, elo or a plugin's. [default: the run's rating]")
+@click.option(
+    "--system",
+    "--rating",
+    "system",
+    help="trueskill, elo or a plugin's. [default: the run's rating]",
+)
 @click.option(
     "--evidence",
     type=options.choice("tricks", "wins"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError, UsageError
-from arena.log.packing import PACKED_FOLDER, JoinedLog
+from arena.log.packing import PACKED_FOLDER, SIZE_FILE, JoinedLog
 
 GAMES_FILE = "games.jsonl"
 RUN_FILE = "run.json"
@@ -32,6 +32,8 @@ def find_run(path: Path | None = None, results: Path = RESULTS) -> Path:
             return latest
         advice = _inner_run(results, "*/*/") or "Name a folder, or use `arena run`."
         raise UsageError(f"There is no run under {results}/. {advice}")
+    if PACKED_FOLDER in (path.name, path.parent.name):
+        path = path.parent if path.is_dir() else path.parent.parent
     own_file = path.name in (RUN_FILE, JOURNAL_FILE, INDEX_FILE) or path == log_file(path.parent)
     run = path.parent if own_file and not path.is_dir() else path
     if not log_file(run).is_file():
@@ -68,7 +70,10 @@ def log_file(run: Path) -> Path:
 
 
 def is_packed(log: Path) -> bool:
-    return (log.parent / PACKED_FOLDER).is_dir() and log == log_file(log.parent)
+    run = log.parent
+    return any((run / name).exists() for name in (PACKED_FOLDER, SIZE_FILE)) and log == log_file(
+        run
+    )
 
 
 @contextmanager

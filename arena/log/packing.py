@@ -11,6 +11,7 @@ import lzma
 import os
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,8 @@ from arena.errors import ArenaError
 from arena.files import write_private
 
 PACKED_FOLDER = "packed-games"
+SIZE_FILE = "packed-size.txt"
+"""How much has been packed, by which lost parts are noticed."""
 PART_BYTES = 2**20
 """The size of a part's lines. A replay unpacks one part."""
 # They hold the first game's id.
@@ -30,11 +33,16 @@ class Parts:
 
     def __init__(self, tail: IO[bytes], run: Path) -> None:
         self._tail, self._folder = tail, run / PACKED_FOLDER
-        self._head = self._read_tail(
-            0, _HEAD_BYTES
-        )  # first, since the tail may be packed meanwhile
-        self._names = sorted(filter(_NAME.fullmatch, os.listdir(self._folder)))
+        # In this order, since the tail may be packed meanwhile.
+        self._head, packed = self._read_tail(0, _HEAD_BYTES), _packed_size(run)
+        names = os.listdir(self._folder) if self._folder.is_dir() else []
+        self._names = sorted(filter(_NAME.fullmatch, names))
         self.end = _span(self._names[-1]).stop if self._names else 0
+        if self.end < packed:
+            raise ArenaError(
+                f"{self._folder} lacks the part from byte {self.end:,}, as a .jsonl.xz file. "
+                f"Restore it. To play its games again instead, delete {run / SIZE_FILE}."
+            )
         ending = _ending(self._head)
         copies = (_span(name).start for name in self._names if name.endswith(ending))
         self.tail_start = next(copies, self.end)
@@ -68,6 +76,7 @@ class Parts:
             finally:
                 os.close(folder)
             self.end += len(data)
+        write_private(self._folder.with_name(SIZE_FILE), b"%d\n" % self.end)
 
     def _read_tail(self, offset: int, size: int) -> bytes:
         self._tail.seek(offset)
@@ -102,6 +111,12 @@ class JoinedLog(io.RawIOBase):
         buffer[: len(given)] = given
         self._offset += len(given)
         return len(given)
+
+
+def _packed_size(run: Path) -> int:
+    with suppress(FileNotFoundError, ValueError):
+        return int((run / SIZE_FILE).read_bytes())
+    return 0
 
 
 def _span(name: str) -> range:

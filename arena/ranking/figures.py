@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game import PILES
 from arena.log.config import Evidence
 from arena.ranking.evidence import by_tricks
 from arena.ranking.field import Field, Scores
@@ -21,8 +22,8 @@ from arena.ranking.results import NOBODY
 from arena.ranking.skill import on_trueskill_scale
 from arena.ranking.strength import MARGINS, TRUESKILL, fit_elo
 
-# How far styles bend two bots' gap, as measured in classes: in a game's luck, and in tricks a deal.
-_STYLE_IN_WINS, _STYLE_IN_MARGINS = 0.12, 0.22
+# How far styles bend two bots' gap, as measured in classes, in the units of each model.
+_STYLE_IN_WINS, _STYLE_IN_MARGINS = 0.12, 0.018
 _CURVE_ERROR = 0.004
 """How far the normal curve misjudges a share from tricks. It does so alike for neighbours."""
 _UNSEEN_GAMES = 2
@@ -35,14 +36,14 @@ class Figures:
     def __init__(self, games: NDArray[Any], seats: Graph, evidence: Evidence) -> None:
         seen = self._seen = Observations(seats, games["cluster"], games["variant"])
         self._games = seen.meetings.total(played := seen.by_meeting(seen.games))
-        self.groups = seen.meetings.components()
-        """By bot, a label that it shares with those that a chain of games links it to."""
+        self._groups = seen.meetings.components()
         winner = games["winner"]
         self._points = seen.sums(np.where(winner == NOBODY, 0.5, winner == seen.seat))
         self._lead, self._deals = map(
             seen.sums, margin_terms(games, seen.seat, seen.meeting_of_game)
         )
-        self._margins = Field(seen, MARGINS, self._lead, self._deals)
+        self._most = PILES * int(games["per_pile"].max())
+        self._margins = Field(seen, MARGINS, self._lead, self._most * self._deals)
         self._chances = Field(seen, TRUESKILL, self._points, seen.games)
         luck = self._luck_in_wins = seen.luck(self._points, self._chances.unexpected)
         self._curve_errors = np.zeros(seats.size)
@@ -79,10 +80,11 @@ class Figures:
     def margins(self, against_field: bool) -> list[Estimate | None]:
         seen, fitted = self._seen, self._margins
         lead_luck, deals_luck = seen.luck(self._lead, fitted.unexpected), seen.luck(self._deals)
-        if against_field and not self.groups.any():
-            luck = lead_luck - fitted.figures[seen.meeting] * deals_luck
-            values, covariance = fitted.scores(luck, _STYLE_IN_MARGINS)
-            variances = np.maximum(np.diag(covariance), 0)
+        if against_field:
+            luck = lead_luck - self._most * fitted.figures[seen.meeting] * deals_luck
+            shares, covariance = fitted.scores(luck, _STYLE_IN_MARGINS)
+            values = self._most * np.clip(shares + self._for_length_of_games(), -1, 1)
+            variances = self._most**2 * np.maximum(np.diag(covariance), 0)
         else:
             deals = seen.meetings.total(seen.by_meeting(self._deals))
             values = seen.meetings.net(seen.by_meeting(self._lead)) / deals
@@ -102,7 +104,7 @@ class Figures:
     def doubt(self, one: int, other: int) -> float:
         """Return half the width of the interval for the gap between two bots' field scores."""
         seen = min(self._seen.deals_seen[one], self._seen.deals_seen[other])
-        if seen < 2 or self.groups[one] != self.groups[other]:
+        if seen < 2 or self._groups[one] != self._groups[other]:
             return math.inf
         least = _UNSEEN_GAMES * (self._games[[one, other]] ** -2.0).sum()
         return t_quantile(seen - 1) * math.sqrt(max(self._gap_variances[one, other], least))
@@ -118,6 +120,21 @@ class Figures:
     @cached_property
     def _gap_variances(self) -> Floats:
         return of_gaps(self._field.covariance)
+
+    def _for_length_of_games(self) -> Floats:
+        """Return what turns a mean over opponents into one over deals, as a round-robin has it."""
+        seen, fitted, size = self._seen, self._margins, self._seen.meetings.size
+        margins = MARGINS.score(fitted.strengths[:, None] - fitted.strengths)[0]
+        # The more one-sided a match, the sooner its games reach the target.
+        paces = seen.by_meeting(seen.games) / seen.by_meeting(self._deals)
+        terms = np.stack([np.ones(len(paces)), abs(margins[seen.meetings[:2]])], axis=1)
+        root = np.sqrt(fitted.weights)
+        level, slope = np.linalg.lstsq(terms * root[:, None], paces * root, rcond=1e-6)[0]
+        deals = (1 - np.eye(size)) / np.clip(level + slope * abs(margins), paces.min(), paces.max())
+        change: Floats = (margins * (deals / deals.sum(axis=1)[:, None] - 1 / (size - 1))).sum(
+            axis=1
+        )
+        return change
 
     def _shares(self, shares: Floats, variances: Floats) -> list[Estimate]:
         least = np.minimum(_UNSEEN_GAMES / self._games, shares * (1 - shares)) / self._games

@@ -111,8 +111,8 @@ class Table:
             return []
         ratings = self._ratings(figures := self.figures)
         ranks = self._ranks(ratings)
-        win_rates, margins = figures.win_rates(), figures.margins(against_field=not self.even)
-        field_scores = figures.field_scores() if not self.even and self.connected else None
+        win_rates, margins = figures.win_rates(), figures.margins(self.is_against_field)
+        field_scores = figures.field_scores() if self.is_against_field else None
         faults, times = self._faults(), self._cpu_ms_per_move()
         standings = []
         for bot, apart in zip(ranks, [*figures.separated(list(ranks)), None], strict=True):
@@ -204,6 +204,11 @@ class Table:
                 Match(*names, wins, losses, draws, score, elo, low, high, margin.interval())
             )
         return sorted(matches, key=lambda match: (places[match.bot], places[match.opponent]))
+
+    @property
+    def is_against_field(self) -> bool:
+        """Whether its shares and margins are estimates for a round-robin, and not as played."""
+        return not self.even and self.connected
 
     @property
     def connected(self) -> bool:

@@ -48,7 +48,8 @@ BRADLEY_TERRY = Model(_logistic, lambda strengths: _logistic(strengths, less=0.5
 """Strengths are in logits, and each bot has one drawn game against an average one."""
 TRUESKILL = Model(normal, _line(_PEAK / 2))
 """Strengths are in units of one game's luck, which has half the variance of TrueSkill's prior."""
-MARGINS = Model(_line(1), _line(1e-5))
+MARGINS = Model(lambda gaps: (np.tanh(gaps), np.cosh(gaps) ** -2.0), _line(1e-4))
+"""Margins are shares of a deal's tricks, so that none can be over a whole deal."""
 
 
 def fit(model: Model, graph: Graph, games: Floats, scored: Floats) -> tuple[Floats, Floats]:

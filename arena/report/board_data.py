@@ -42,7 +42,9 @@ def tables_data(
         {
             "variant": _variant_of(table, board),
             "even": table.even,
+            "against_field": table.is_against_field,
             "cautions": cautions,
+            "order_note": tables.order_note(board, table),
             "order": [numbers[row.name] for row in table.standings],
             "rows": {
                 numbers[row.name]: [

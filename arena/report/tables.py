@@ -82,9 +82,9 @@ def margin_text(margin: Estimate | None) -> str:
 
 
 def elo_text(match: Match) -> str:
-    low = "−∞" if match.elo_low is None else f"{match.elo_low:+.0f}"
-    high = "+∞" if match.elo_high is None else f"{match.elo_high:+.0f}"
-    value = ("+∞" if match.wins else "−∞") if match.elo is None else f"{match.elo:+.0f}"
+    low = "−∞" if match.elo_low is None else f"{match.elo_low:+z.0f}"
+    high = "+∞" if match.elo_high is None else f"{match.elo_high:+z.0f}"
+    value = ("+∞" if match.wins else "−∞") if match.elo is None else f"{match.elo:+z.0f}"
     return f"{value} ({low}, {high})"
 
 
@@ -139,16 +139,13 @@ def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
     tables = [table for _, table in board.tables]
     notes = []
     if not all(table.even for table in tables):
-        notes.append(
-            "The bots did not all meet equally often, so they are ordered by mu. vs field = the "
-            "share of games that a bot would be expected to win against all the others. Its "
-            "margin is against all of them too."
+        notes.append("The bots did not all meet equally often, so they are ordered by mu.")
+    if any(table.is_against_field for table in tables):
+        notes[-1] += (
+            " vs field = the share of games that a bot would be expected to win against all the "
+            "others. Its margin is against all of them too."
         )
-    if board.evidence == "tricks" and any(map(_departs_from_wins, tables)):
-        notes.append(
-            "A bot can stand above one that has won a few more games. Ratings learn from the "
-            "tricks too, which show with less luck who would win more in the long run."
-        )
+    notes += filter(None, {order_note(board, table) for table in tables})
     if any(row.draws for row in board.standings):
         notes.append("A share of games won counts each draw as half a win.")
     if any(row.provisional for table in tables for row in table.standings):
@@ -163,9 +160,15 @@ def ranking_notes(board: Leaderboard, on_a_server: bool = False) -> list[str]:
     return notes
 
 
-def _departs_from_wins(table: Table) -> bool:
+def order_note(board: Leaderboard, table: Table) -> str:
+    """Explain an order that is not that of the games won, if the table has one."""
     shares = [row.win_rate.value for row in table.standings]
-    return table.even and shares != sorted(shares, reverse=True)
+    if board.evidence == "wins" or not table.even or shares == sorted(shares, reverse=True):
+        return ""
+    return (
+        "A bot can stand above one that has won a few more games. Ratings learn from the tricks "
+        "too, which show with less luck who would win more in the long run."
+    )
 
 
 def rank_text(row: Standing) -> str:
@@ -227,7 +230,7 @@ def _is_short(table: Table) -> bool:
 
 
 def _standings(table: Table, markdown: bool) -> str:
-    shares = "won % (95%)" if table.even else "vs field % (95%)", "margin (95%)"
+    shares = "vs field % (95%)" if table.is_against_field else "won % (95%)", "margin (95%)"
     rows = [["#", "bot", "rating", "mu", "sigma", "games", *shares, "faults", "ms/move"]]
     for row in table.standings:
         skill = [f"{value:.2f}" for value in (row.rating, row.mu, row.sigma)]

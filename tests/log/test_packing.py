@@ -1,6 +1,7 @@
 """A ladder's compressed log."""
 
 import os
+import shutil
 import threading
 
 import msgspec
@@ -49,7 +50,7 @@ def test_it_is_the_same_text_and_every_way_of_reading_goes_on_working(arena, run
         log = GameLog(run)
         assert (log.game(number).id, log.games) == (number, 1)
     assert arena.json("leaderboard", "run/games.jsonl")["games"] == 205
-    assert "205 games" in arena("verify", "run").stdout
+    assert "205 games" in arena("verify", min(run.glob("packed-games/*"))).stdout
 
 
 @pytest.mark.parametrize("parts_written", [0, 1, 3, 5])
@@ -60,6 +61,7 @@ def test_a_stop_in_the_middle_of_packing_loses_and_repeats_nothing(arena, run, p
     assert len(parts) == 5
     for part in parts[parts_written:]:
         part.unlink()
+    (run / "packed-size.txt").unlink()
     (run / "games.jsonl").write_bytes(text + line(100)[:50])
     assert [one.id for one in GameLog(run)] == list(range(100))
     add(run, range(100, 130))
@@ -86,7 +88,7 @@ def test_a_reader_gets_each_game_once_while_the_log_is_being_packed(run):
     assert ids + [one.id for one in log.read_on()] == list(range(1500))
 
 
-@pytest.mark.parametrize("at", [0, 2])
+@pytest.mark.parametrize("at", [0, 2, -1])
 @pytest.mark.parametrize(
     ("harm", "message"),
     [(os.unlink, "lacks the part"), (lambda part: os.truncate(part, 99), "damaged")],
@@ -96,3 +98,10 @@ def test_a_part_that_is_lost_or_damaged_is_named(run, at, harm, message):
     harm(sorted(run.glob("packed-games/*"))[at])
     with pytest.raises(ArenaError, match=message):
         list(GameLog(run))
+
+
+def test_a_log_whose_parts_are_all_gone_is_not_taken_for_a_new_one(run):
+    add(run, ())
+    shutil.rmtree(run / "packed-games")
+    with pytest.raises(ArenaError, match="lacks the part from byte 0"):
+        add(run, ())

@@ -100,7 +100,21 @@ def test_on_uneven_games_the_order_follows_the_wins_against_the_field(tmp_path):
 def test_a_margin_on_uneven_games_does_not_depend_on_whom_a_bot_has_met(tmp_path):
     leads = {("x", "y"): [8] * 10, ("y", "weak"): [24] * 100, ("x", "weak"): [32] * 2}
     margins = {name: row.margin.value for name, row in rated(tmp_path, leads).items()}
-    assert margins == pytest.approx({"x": 2.5, "y": 1, "weak": -3.5}, abs=1e-4)
+    assert margins == pytest.approx({"x": 2.5, "y": 1, "weak": -3.5}, abs=0.05)
+
+
+def test_a_bot_that_always_crashes_bends_nobodys_margin(tmp_path):
+    games = [
+        result(n, ("x", "y")[:: 1 - 2 * (n % 2)], (54, 42)[:: 1 - 2 * (n % 2)]) for n in range(20)
+    ]
+    fault = {"seat": 0, "kind": "crash", "detail": ""}
+    games += [result(n, ("dead", "y"), (0, 0), winner=1, fault=fault) for n in range(20, 40)]
+    margins = {
+        row.name: row.margin.value for row in leaderboard(write_log(tmp_path, games)).standings
+    }
+    # As in a round-robin, where a game against it counts for 5 deals and the others have 8.
+    expected = {"x": (5 * 12 + 8 * 1.5) / 13, "y": (5 * 12 - 8 * 1.5) / 13, "dead": -12}
+    assert margins == pytest.approx(expected, abs=0.01)
 
 
 def test_how_the_opponents_differ_is_not_taken_for_luck(tmp_path):

@@ -69,7 +69,7 @@ def test_giving_up_early_against_a_strong_bot_neither_pays_nor_costs_that_bot(tm
     honest = margins((28, 56))
     quitting = margins((4 * deals - 1, 8 * deals), winner=1, fault=FORFEIT)
     # `a` would lose by 4 to `peer` too, who is the equal of `strong`.
-    assert quitting["a"] < honest["a"] == pytest.approx(-4 / 3, abs=1e-4)
+    assert quitting["a"] < honest["a"] == pytest.approx(-4 / 3, abs=1e-3)
     assert quitting["strong"] > honest["strong"]
 
 
@@ -128,7 +128,8 @@ def test_head_to_head_elo(tmp_path):
 
 def test_bots_that_no_games_link_are_not_passed_off_as_ranked(arena):
     write_log(arena.folder / "run", match([WIN] * 40) + match([WIN] * 40, ("c", "d"), 40))
-    assert "do not compare" in arena("leaderboard", "run").stderr
+    shown = arena("leaderboard", "run")
+    assert ("do not compare" in shown.stderr, "vs field" in shown.stdout) == (True, False)
 
 
 @pytest.mark.slow

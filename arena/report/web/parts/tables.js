@@ -4,7 +4,8 @@
 function unpackTable(table, bots) {
   const order = table.order.map((bot) => bots[bot]);
   table.unpacked ??= {
-    order, even: table.even, cautions: table.cautions ?? [], records: unpackRecords(table.matches, order),
+    order, even: table.even, againstField: table.against_field, orderNote: table.order_note,
+    cautions: table.cautions ?? [], records: unpackRecords(table.matches, order),
     standings: new Map(Object.entries(table.rows).map(([bot, [label, rank, rating, share, margin, time, faults, place]]) =>
       [bots[bot], { label, rank, rating, share, margin, time, faults, place }])),
   };
