@@ -5,9 +5,9 @@ are written to a part before the tail is emptied. So each part is named by a has
 bytes too, by which a tail that is in the parts already is known.
 """
 
+import bz2
 import hashlib
 import io
-import lzma
 import os
 import re
 from bisect import bisect_right
@@ -21,11 +21,11 @@ from arena.files import write_private
 PACKED_FOLDER = "packed-games"
 SIZE_FILE = "packed-size.txt"
 """How much has been packed, by which lost parts are noticed."""
-PART_BYTES = 2**20
+PART_BYTES = 2**19
 """The size of a part's lines. A replay unpacks one part."""
 # They hold the first game's id.
 _HEAD_BYTES = 64
-_NAME = re.compile(r"[0-9]{14}-[0-9]{14}-[0-9a-f]{16}\.jsonl\.xz")
+_NAME = re.compile(r"[0-9]{14}-[0-9]{14}-[0-9a-f]{16}\.jsonl\.bz2")
 
 
 class Parts:
@@ -40,7 +40,7 @@ class Parts:
         self.end = _span(self._names[-1]).stop if self._names else 0
         if self.end < packed:
             raise ArenaError(
-                f"{self._folder} lacks the part from byte {self.end:,}, as a .jsonl.xz file. "
+                f"{self._folder} lacks the part from byte {self.end:,}, as a .jsonl.bz2 file. "
                 f"Restore it. To play its games again instead, delete {run / SIZE_FILE}."
             )
         ending = _ending(self._head)
@@ -56,9 +56,10 @@ class Parts:
         name = self._names[bisect_right(self._names, f"{offset + 1:014}") - 1]
         if offset not in (span := _span(name)):
             raise ArenaError(f"{self._folder} lacks the part from byte {offset:,}. Restore it.")
+        data = (self._folder / name).read_bytes()
         try:
-            data = lzma.decompress((self._folder / name).read_bytes())
-        except lzma.LZMAError:
+            data = bz2.decompress(data)
+        except (OSError, ValueError):
             data = b""
         if len(data) != len(span):
             raise ArenaError(f"{self._folder / name} is damaged. Restore it.")
@@ -69,7 +70,7 @@ class Parts:
         self._tail.seek(self.end - self.tail_start)
         while data := self._tail.read(PART_BYTES) + self._tail.readline():
             name = f"{self.end:014}-{self.end + len(data):014}{_ending(data[:_HEAD_BYTES])}"
-            write_private(self._folder / name, lzma.compress(data, preset=1))
+            write_private(self._folder / name, bz2.compress(data))
             folder = os.open(self._folder, os.O_RDONLY)
             try:
                 os.fsync(folder)
@@ -125,4 +126,4 @@ def _span(name: str) -> range:
 
 
 def _ending(head: bytes) -> str:
-    return f"-{hashlib.blake2b(head, digest_size=8).hexdigest()}.jsonl.xz"
+    return f"-{hashlib.blake2b(head, digest_size=8).hexdigest()}.jsonl.bz2"

@@ -16,25 +16,16 @@ class Observations:
         first, second, size = seats
         self.seat = first > second
         """By game, the seat of its meeting's first bot."""
-        pairs, self.meeting_of_game = _numbered(
-            np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
-        )
-        self.meetings = Graph(pairs // size, pairs % size, size)
-        known, cards = _numbered(cards)
-        keys, self._of_game = _numbered(self.meeting_of_game * len(known) + cards)
-        self.meeting, self.cards = keys // len(known), keys % len(known)
+        *pairs, self.meeting_of_game = _pairs(np.minimum(first, second), np.maximum(first, second))
+        self.meetings = Graph(pairs[0], pairs[1], size)
+        self.meeting, self.cards, self._of_game = _pairs(self.meeting_of_game, _numbered(cards)[1])
         self._graph = self.meetings.part(self.meeting)
-        self.games = self.sums(np.ones(len(cards)))
+        self.games = np.bincount(self._of_game).astype(float)
 
-        variants = np.zeros(len(keys), np.int64)
+        variants = np.zeros(len(self.games), np.int32)
         variants[self._of_game] = variant
-        self._match = _numbered(self.meeting * (variants.max() + 1) + variants)[1]
-        self._peers = np.bincount(self._match)[self._match]
-        """By observation, how many there are of those two bots under that variant."""
-
-        bots = np.concatenate(self._graph[:2])
-        owners, self._own = _numbered(bots * len(known) + np.tile(self.cards, 2))
-        self._owner = owners // len(known)
+        self._match = _pairs(self.meeting, variants)[2]
+        self._owner, _, self._own = _pairs(np.concatenate(self._graph[:2]), np.tile(self.cards, 2))
         self.deals_seen = np.bincount(self._owner).tolist()
         """By bot, on how many different cards it has played."""
 
@@ -51,8 +42,9 @@ class Observations:
         """
         means = np.bincount(self._match, values) / np.bincount(self._match, self.games)
         deviations = values - means[self._match] * self.games
-        scale = np.sqrt(self._peers / np.maximum(self._peers - 1, 1))
-        return np.where(self._peers > 1, deviations * scale, unexpected)
+        peers = np.bincount(self._match)
+        deviations *= np.sqrt(peers / np.maximum(peers - 1, 1))[self._match]
+        return np.where((peers > 1)[self._match], deviations, unexpected)
 
     def variances(self, firsts_luck: Floats, seconds_luck: Floats) -> Floats:
         """Return the variance of each bot's total, from each side's luck in each observation."""
@@ -73,5 +65,11 @@ class Observations:
 
 def _numbered(keys: Indices) -> tuple[Indices, Indices]:
     """Return the different keys in order, and each key's place among them."""
-    known, places = np.unique(keys, return_inverse=True)
-    return known, places
+    known = np.unique(keys, return_counts=True)[0]  # with counts it sorts, which is far faster
+    return known, np.searchsorted(known, keys).astype(np.int32)
+
+
+def _pairs(firsts: Indices, seconds: Indices) -> tuple[Indices, Indices, Indices]:
+    """Return both halves of the different pairs in order, and each pair's place among them."""
+    known, places = _numbered(firsts.astype(np.int64) << 32 | seconds)
+    return (known >> 32).astype(np.int32), known.astype(np.int32), places

@@ -1,7 +1,7 @@
 """Running the real `arena` command in a folder of its own."""
 
+import bz2
 import json
-import lzma
 import os
 import re
 import shutil
@@ -155,8 +155,8 @@ class Workspace:
 
     def log(self, out="run"):
         """The log's text, as a program that follows docs/log.md gets it."""
-        parts = sorted((self.folder / out).glob("packed-games/*.jsonl.xz"))
-        packed = b"".join(lzma.decompress(part.read_bytes()) for part in parts)
+        parts = sorted((self.folder / out).glob("packed-games/*.jsonl.bz2"))
+        packed = b"".join(bz2.decompress(part.read_bytes()) for part in parts)
         return packed + (self.folder / out / "games.jsonl").read_bytes()
 
     def games(self, out="run"):
