@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -51,6 +52,13 @@ def test_it_is_the_same_text_and_every_way_of_reading_goes_on_working(arena, run
         assert (log.game(number).id, log.games) == (number, 1)
     assert arena.json("leaderboard", "run/games.jsonl")["games"] == 205
     assert "205 games" in arena("verify", min(run.glob("packed-games/*"))).stdout
+
+
+def test_the_stored_sample_opens_whole():
+    samples = Path(__file__).parents[1] / "samples"
+    games = list(GameLog(samples / "packed-format-1"))
+    assert len(games) == 12
+    assert games == list(GameLog(samples / "run-format-1"))
 
 
 @pytest.mark.parametrize("parts_written", [0, 1, 3, 5])
