@@ -3,7 +3,6 @@
 import os
 import shutil
 import threading
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -12,6 +11,7 @@ from arena import ArenaError, GameLog
 from arena.log import packing, writing
 from arena.log.writing import RunWriter
 from tests.support.games import played, write_log
+from tests.support.workspace import ROOT
 
 STOCK = [played(seed) for seed in range(20)]
 
@@ -55,7 +55,7 @@ def test_it_is_the_same_text_and_every_way_of_reading_goes_on_working(arena, run
 
 
 def test_the_stored_sample_opens_whole():
-    samples = Path(__file__).parents[1] / "samples"
+    samples = ROOT / "tests/samples"
     games = list(GameLog(samples / "packed-format-1"))
     assert len(games) == 12
     assert games == list(GameLog(samples / "run-format-1"))
