@@ -1,6 +1,7 @@
 """The folder in which one bot is unpacked and built, and the programs that run there."""
 
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +13,7 @@ from time import monotonic
 from arena.building.compilers import write_stand_ins
 from arena.errors import ArenaError
 from arena.sandbox import machine
-from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepRunner
+from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepLimits, StepRunner
 from arena.sandbox.failures import SandboxFailure
 from arena.sandbox.runtimes import java_options
 from arena.sandbox.toolchains import build_path
@@ -27,6 +28,7 @@ _COMPILER_ERROR = re.compile(
 _RUST_ERROR = re.compile(
     r"^error(?:\[\w+\])?: (?P<text>.*)\n *--> (?P<file>[^:\n]+):(?P<line>\d+)", re.MULTILINE
 )
+_WROTE_TOO_MUCH = re.compile("wrote over|File too large|File size limit exceeded")
 _MENDS = {
     "unmappable character": "Save the file as UTF-8.",
     "Invalid cross-device link": "This kernel lets no build move a file; Linux 5.19 and later do.",
@@ -103,12 +105,16 @@ class WorkArea:
             **environment,
         }
         places = list(map(str, [stand_ins, *readable])), list(map(str, [project, home, *writable]))
-        step = BuildStep(str(project), *places, command, settings)
+        # Half, since a build that filled the disk would fail everyone's writes, at each new try.
+        room, allowed = shutil.disk_usage(self.folder).free // 2, StepLimits().disk_bytes
+        limits = StepLimits(disk_bytes=min(room, allowed))
+        step = BuildStep(str(project), *places, command, settings, limits=limits)
         try:
             with closing(StepRunner()) as runner:
                 runner.run(step, self.strict, self.waiting)
         except BuildStepFailed as failure:
-            if machine.disk_shortage(str(self.folder), 0, 0, failure.output):
+            was_cut = room < allowed and _WROTE_TOO_MUCH.search(failure.reason + failure.output)
+            if was_cut or machine.disk_shortage(str(self.folder), 0, 0, failure.output):
                 raise SandboxFailure(
                     f"The disk of {self.folder.parent} has no room for a build. Free some space."
                 ) from None

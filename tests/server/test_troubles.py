@@ -1,5 +1,6 @@
 """Uploads while the machine fails: a locked database, a full disk and a lost file."""
 
+import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,6 +12,15 @@ from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of, zip
 from tests.support.workspace import needs, wait_for
 
 pytestmark = pytest.mark.slow
+
+# It keeps what it could write for a while, so that the server would meet a disk that it had filled.
+FILLS_THE_DISK = """
+import time
+try:
+    open("table", "wb").write(bytes(2**25))
+finally:
+    time.sleep(3)
+"""
 
 
 def being_checked(participant):
@@ -61,10 +71,18 @@ def test_a_full_disk_refuses_only_what_is_over_its_quota(arena):
     # This one is within its quota, so only the disk is too small.
     building = {
         "bot.py": new_code(),
-        "padan-bot.toml": 'build = ["python", "-c", "open(\'table\', \'wb\').write(bytes(2**25))"]',
+        "fill.py": FILLS_THE_DISK,
+        "padan-bot.toml": 'build = ["python", "fill.py"]',
     }
     stuck, after_it = bob.send(zip_of(building), "bot.zip"), bob.send()
-    wait_for(lambda: "has no room for a build" in organiser.read("/organiser"), every=0.2)
+    free = []
+
+    def is_held_up():
+        free.append(shutil.disk_usage(filler.parent).free)
+        return "has no room for a build" in organiser.read("/organiser")
+
+    wait_for(is_held_up, every=0.1)
+    assert min(free) > 5 * 2**20
     wait_for(lambda: "It is safe" in bob.read(f"/uploads/{stuck['id']}"), every=0.1)
     assert bob.api(f"/submissions/{stuck['id']}")["stuck"]
     large = ann.send(zip_of({"bot.py": new_code(), "table.bin": bytes(40 * 2**20)}), "bot.zip")
