@@ -10,10 +10,12 @@ from .api import compare as compare
 from .api import differences as differences
 from .api import export as export
 from .api import feedback as feedback
+from .api import fill_in as fill_in
 from .api import games as games
 from .api import grades as grades
 from .api import leaderboard as leaderboard
 from .api import load_config as load_config
+from .api import mark as mark
 from .api import resume as resume
 from .api import run as run
 from .api import similar as similar
@@ -67,6 +69,9 @@ from .log.records import GameRecord as GameRecord
 from .log.records import RoundRecord as RoundRecord
 from .log.run_record import BotRecord as BotRecord
 from .log.run_record import RunRecord as RunRecord
+from .marking.results import BotMarks as BotMarks
+from .marking.results import MarkResult as MarkResult
+from .marking.results import Marks as Marks
 from .players.asking import Answer as Answer
 from .plugins.bot import Bot as Bot
 from .plugins.hooks import hookimpl as hookimpl

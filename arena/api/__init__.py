@@ -5,6 +5,7 @@ from arena.api.analysis import differences as differences
 from arena.api.analysis import export as export
 from arena.api.analysis import games as games
 from arena.api.classes import feedback as feedback
+from arena.api.classes import fill_in as fill_in
 from arena.api.classes import grades as grades
 from arena.api.classes import similar as similar
 from arena.api.classes import submit_class as submit_class
@@ -12,6 +13,7 @@ from arena.api.reports import write_report as write_report
 from arena.api.runs import compare as compare
 from arena.api.runs import leaderboard as leaderboard
 from arena.api.runs import load_config as load_config
+from arena.api.runs import mark as mark
 from arena.api.runs import resume as resume
 from arena.api.runs import run as run
 from arena.api.runs import update as update

@@ -14,17 +14,17 @@ from arena.api.runs import PathLike, leaderboard
 from arena.api.submissions import ProcessLevel, Variants, checks_at_once, collected, examiner_for
 from arena.config.contest import Contest
 from arena.context import Context
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 from arena.limits import Limits
 from arena.log.files import find_run
 from arena.progress import Status
 from arena.sandbox.levels import level_in_force
 from arena.submissions.submitting import SubmitResult, Submitter
 from arena.temporary import TemporaryFolder
-from arena.text import shell_word
+from arena.text import letters
 
 if TYPE_CHECKING:
-    from arena.classroom.participants import Participant
+    from arena.classroom.results import ClassResults
 
 logger = logging.getLogger(__name__)
 
@@ -44,25 +44,25 @@ def submit_class(
     progress: bool = False,
     context: Context | None = None,
 ) -> list[SubmitResult]:
-    """Enter each student's bot under that student's name, as a new version if it has changed.
+    """Enter each student's or team's bot under their name, as a new version if it has changed.
 
     Args:
-        download: Moodle's or Canvas's, zipped or not; or a folder with an entry for each student.
-        roster: a CSV file with the students' names, ids and aliases. The store remembers it.
+        download: a course site's, zipped or not; or a folder with an entry for each student.
+        roster: a CSV or xlsx file of names, ids, teams and aliases. The store remembers it.
         allow_reference_code: enter bots that load the reference bots, as a config's `contest` may.
         dry_run, sandbox, limits, variants, config, progress, context: as for `submit`.
         on_result, workers: as for `submit_all`.
 
     Returns:
-        A result for each student in the download, and then for each on `roster` who is missing.
+        A result for each student or team in the download, and then for each that is missing.
 
     Raises:
         UsageError: for a download or a roster that cannot be read, before anything is entered.
         ArenaError: if the machine runs short. Those entered so far stay.
     """
-    from arena.classroom.downloads import read_download
+    from arena.classroom.downloads import Download
     from arena.classroom.entering import ClassEntry
-    from arena.classroom.register import sole_writer
+    from arena.classroom.register import read_register, sole_writer
     from arena.classroom.roster import read_roster
 
     with closing(Status(progress)) as status, TemporaryFolder("padan-class-") as work:
@@ -76,16 +76,18 @@ def submit_class(
         secrets = [path.resolve() for path in (home, examiner.context.results)]
         status.show("Reading the download")
         with status.hidden():
-            deliveries = read_download(Path(download), work.path, secrets)
-            names = [one.who.name for one in deliveries]
-            rows = None if roster is None else read_roster(Path(roster), names)
+            unpacked = Download(Path(download), work.path, secrets)
+            listed = None if roster is None else read_roster(Path(roster), unpacked.names())
+            rows = listed.rows if listed else read_register(home).roster
+            known = {letters(text) for row in rows for text in (row.team or "", *row.ids)} - {""}
+            deliveries = unpacked.deliveries(known)
         at_once = checks_at_once(workers, len(deliveries))
         submitter = Submitter(
             examiner=examiner, allow_unrepeatable=True, skips_unchanged=True, dry_run=dry_run
         )
         with sole_writer(home):
             return collected(
-                ClassEntry(submitter, deliveries, rows).results(at_once), status, on_result
+                ClassEntry(submitter, deliveries, listed).results(at_once), status, on_result
             )
 
 
@@ -155,45 +157,50 @@ def feedback(
     out: PathLike,
     *,
     roster: PathLike | None = None,
+    marks: PathLike | None = None,
     force: bool = False,
     context: Context | None = None,
 ) -> list[Path]:
     """Write a private page for each student, and for each other entrant but the reference bots.
 
     Args:
-        folder: the run.
-        out: where to put a folder for each. Earlier feedback there is replaced.
+        folder: the run, or the folder that `mark` wrote.
+        out: where to put a folder for each, or a `.zip` for the course site to take back.
         roster: as for `submit_class`; by default the last that it was given.
+        marks: a folder that `mark` wrote, whose marks go beside the run's games.
         force: replace pages that this did not write, or that have been edited.
         context: as for `check`. The run's own store is used in any case.
 
     Returns:
-        The pages.
+        The pages, or the zip.
 
     Raises:
         UsageError: for a folder that holds no run, or an `out` that holds something else.
-        ArenaError: if the run is damaged, or a hand-in may be anyone's.
+        ArenaError: if the run is damaged, marks are undecided, or a hand-in may be anyone's.
     """
-    from arena.classroom.feedback import write_feedback
-    from arena.tournament.own_store import context_of
-    from arena.tournament.runs import is_unfinished
+    from arena.classroom.feedback import FeedbackPages, write_folders, write_zip
 
-    context = context_of(run := find_run(Path(folder)), context or Context())
-    is_provisional, board = is_unfinished(run, context), leaderboard(run, context=context)
-    everyone = _participants(board, roster, context, keeps_others=True)
-    return write_feedback(board, everyone, Path(out), force, is_provisional)
+    found = _results(folder, roster, marks, context)
+    pages = FeedbackPages(found.board, found.everyone, found.name, found.is_unfinished)
+    if Path(out).suffix.lower() != ".zip":
+        return write_folders(pages, Path(out), force)
+    write_zip(pages, Path(out), force)
+    return [Path(out)]
 
 
 def grades(
-    folder: PathLike, *, roster: PathLike | None = None, context: Context | None = None
+    folder: PathLike,
+    *,
+    roster: PathLike | None = None,
+    marks: PathLike | None = None,
+    context: Context | None = None,
 ) -> "list[arena.Grade]":
     """Give each student's result in a run.
 
     Args:
-        folder: the run.
+        folder, marks, context: as for `feedback`.
         roster: the only students to list. By default all are listed: those on the last roster
             that `submit_class` was given, and then every other entrant but the reference bots.
-        context: as for `check`.
 
     Returns:
         A row for each, in the roster's order.
@@ -202,39 +209,58 @@ def grades(
         UsageError: for a folder that holds no run, or a roster that cannot be read.
         ArenaError: if the run is unfinished or damaged, or a hand-in may be anyone's.
     """
-    from arena.classroom.grades import grades_of
-    from arena.classroom.participants import reference_rows
-    from arena.tournament.own_store import context_of
-    from arena.tournament.runs import is_unfinished
-
-    context = context_of(run := find_run(Path(folder)), context or Context())
-    if is_unfinished(run, context):
-        raise ArenaError(
-            f"The run in {run} is unfinished, so its results may yet change. Finish it with "
-            f"`arena resume {shell_word(run)}`. `arena leaderboard` shows how it stands."
-        )
-    board = leaderboard(run, context=context)
-    everyone = _participants(board, roster, context, keeps_others=roster is None)
-    references = reference_rows(board, context.catalog)
-    if not references:
-        logger.warning(
-            "No reference bot is in this run. For results against one, add it to `bots`."
-        )
-    return grades_of(board, everyone, references)
+    return _results(folder, roster, marks, context).grades()
 
 
-def _participants(
-    board: "arena.Leaderboard", roster: PathLike | None, context: Context, keeps_others: bool
-) -> "list[Participant]":
-    from arena.classroom.participants import only_those_on_the_roster, participants
-    from arena.classroom.register import read_register
-    from arena.classroom.roster import read_roster
+def fill_in(
+    folder: PathLike,
+    sheet: PathLike,
+    out: PathLike,
+    *,
+    column: str | None = None,
+    roster: PathLike | None = None,
+    marks: PathLike | None = None,
+    force: bool = False,
+    context: Context | None = None,
+) -> Path:
+    """Write a copy of a course site's sheet of grades, with the marks in it and nothing else new.
 
-    register = read_register(context.store.home)
-    names = [*(one.name for one in register.students), *(row.name for row in board.standings)]
-    rows = register.roster if roster is None else read_roster(Path(roster), names)
-    if not (everyone := participants(board, context.catalog, register, rows)):
-        raise UsageError(
-            f"{board.folders[0]} has only reference bots, and no class has been submitted."
-        )
-    return everyone if keeps_others else only_those_on_the_roster(everyone, rows)
+    Args:
+        folder, roster, marks, force, context: as for `feedback`.
+        sheet: the site's CSV or xlsx file.
+        out: where to put the copy.
+        column: the heading of the column to fill in, if the sheet has several for grades.
+
+    Returns:
+        The copy.
+
+    Raises:
+        UsageError: for a run without marks, or a sheet whose people or column are not found.
+        ArenaError: as `grades` does.
+    """
+    from arena.classroom.sheets import filled_in
+    from arena.report.saving import OutputFile
+
+    found, target = _results(folder, roster, marks, context), Path(out)
+    if not any(one.marks for one in found.everyone):
+        raise UsageError(f"{folder} has no marks. Name the folder that `arena mark` wrote.")
+    if (target.suffix.lower() == ".xlsx") != (Path(sheet).suffix.lower() == ".xlsx"):
+        raise UsageError(f"The copy is of the same kind as {sheet}. Give {out} the same ending.")
+    content = filled_in(Path(sheet), column, found.everyone)
+    with OutputFile(target, "grades", force, private=True).open() as file:
+        file.write(content)
+    return target
+
+
+def _results(
+    folder: PathLike, roster: PathLike | None, marks: PathLike | None, context: Context | None
+) -> "ClassResults":
+    from arena.classroom.results import read_results
+
+    return read_results(
+        find_run(Path(folder)),
+        None if marks is None else find_run(Path(marks)),
+        None if roster is None else Path(roster),
+        context or Context(),
+        lambda run, own: leaderboard(run, context=own),
+    )

@@ -1,7 +1,7 @@
 """Writing runs as web pages."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from arena.api.runs import PathLike, leaderboard
@@ -57,7 +57,7 @@ def write_report(
     if public and board.results:
         rows, labels = {*board.results.names, *board.left_out}, board.results.labels
         shown = [label for name, label in labels.items() if all_versions or name in rows]
-        require_present_names(shown, runs, context)
+        require_fit_to_publish(shown, runs, context)
     report = Report(board, faults.everyone if public else faults.organiser)
     if folder is not None:
         page = saving.write_folder(output, report)
@@ -76,10 +76,16 @@ def write_report(
     return output.path
 
 
-def require_present_names(labels: Iterable[str], runs: Iterable[Path], context: Context) -> None:
-    """Raise if a page to be published would name a student whose bot has since got an alias."""
+def require_fit_to_publish(labels: Iterable[str], runs: Sequence[Path], context: Context) -> None:
+    """Raise if a page would show the cards of marks, or a name that an alias has replaced."""
+    from arena.marking.results import holds_marks
     from arena.tournament.own_store import with_own_store
 
+    for run in filter(holds_marks, runs):
+        raise UsageError(
+            f"{run} holds marks, and later hand-ins are marked on the same cards. For a page that "
+            "you will not publish, add --private."
+        )
     if not (names := {label.partition("@")[0] for label in labels}):
         return
     for store in (with_own_store(run, context).store for run in runs):

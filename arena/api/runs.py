@@ -98,8 +98,8 @@ def resume(
     scheduler: str | None = None,
     progress: bool = False,
     context: Context | None = None,
-) -> "arena.Leaderboard | Comparison | arena.Tuning":
-    """Finish an interrupted run, comparison or tuning.
+) -> "arena.Leaderboard | Comparison | arena.Marks | arena.Tuning":
+    """Finish an interrupted run, comparison, marking or tuning.
 
     Args:
         folder: the run's folder.
@@ -107,13 +107,15 @@ def resume(
         workers, scheduler, progress, context: as for `run`.
 
     Returns:
-        What `run`, `compare` or `tune` would have returned.
+        What `run`, `compare`, `mark` or `tune` would have returned.
 
     Raises:
         UsageError: if the folder holds no run.
         ArenaError: if a bot has changed or no longer starts, the folder is damaged, another
             process is writing it, or the machine runs short.
     """
+    from arena.marking import results
+    from arena.marking import runs as marking
     from arena.tournament import runs
     from arena.tuning.extra import require_optuna
     from arena.tuning.folder import SETUP_FILE
@@ -124,7 +126,9 @@ def resume(
         from arena.tuning import rounds
 
         return rounds.resume(Path(folder), options, context)
-    runs.resume(found := find_run(Path(folder)), options, context)
+    if results.holds_marks(found := find_run(Path(folder))):
+        return marking.resume(found, options, context)
+    runs.resume(found, options, context)
     return _comparison(found) or leaderboard(found, context=context)
 
 
@@ -262,6 +266,41 @@ def compare(
     comparison = _comparison(runs.start(config, _path(out), options, context, asked))
     assert comparison
     return comparison
+
+
+def mark(
+    config: PathLike | Mapping[str, Any],
+    *bots: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    context: Context | None = None,
+) -> "arena.Marks":
+    """Decide which of the marks under the config's `contest` each bot gets.
+
+    Args:
+        config: what `load_config` takes.
+        bots: each as under `bots` in a config; by default the config's that are submissions.
+        out: a new folder, or one that holds earlier marks; by default one under `results`.
+        workers, scheduler, progress, context: as for `run`.
+
+    Returns:
+        Each bot's marks, with their figures. Code that was marked before keeps its results.
+
+    Raises:
+        UsageError: for a mistake in the config or an argument, before any game.
+        ArenaError: if a bot to beat cannot start, or the machine runs short.
+    """
+    from arena.config.marks import read_marking_config
+    from arena.marking import runs as marking
+    from arena.tournament.own_store import context_of
+
+    context = context or Context()
+    if out is not None and Path(out).is_dir():
+        context = context_of(Path(out), context)
+    options = run_options(workers, scheduler, progress)
+    return marking.mark(read_marking_config(config, bots, context), _path(out), options, context)
 
 
 def _argument_mend(unknown: str) -> str:

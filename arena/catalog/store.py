@@ -173,15 +173,14 @@ class Store:
                 name = (self._folder / file_name(name) / _RENAMED).read_text("utf-8")
         return name
 
-    def set_author(self, name: str, author: str, author_id: str) -> None:
-        """Record the author of every version of `name`, as when a roster gives their full name."""
-        for code in self.versions(name, withdrawn=True):
-            if (code.provenance.author, code.provenance.author_id) != (author, author_id):
-                path = Path(code.root).with_name(_RECORD)
-                with lock(self.home):
-                    record = msgspec.json.decode(path.read_bytes(), type=_Record)
-                    record.author, record.author_id = author, author_id
-                    write_private(path, msgspec.json.format(msgspec.json.encode(record)))
+    def amend(self, code: Code, **facts: object) -> None:
+        """Correct a version's provenance, as when a roster gives its author's full name."""
+        if msgspec.structs.replace(code.provenance, **facts) != code.provenance:
+            path = Path(code.root).with_name(_RECORD)
+            with lock(self.home):
+                record = msgspec.json.decode(path.read_bytes(), type=_Record)
+                record = msgspec.structs.replace(record, **facts)
+                write_private(path, msgspec.json.format(msgspec.json.encode(record)))
 
     def withdraw(self, label: str, purge: bool = False) -> list[Code]:
         """Hide `name@number`, or every version of `name`; with `purge`, delete them."""

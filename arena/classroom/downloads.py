@@ -4,8 +4,9 @@ import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -16,7 +17,13 @@ from arena.catalog.snapshots import copy_code, digest_of, is_private
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.failures import SandboxFailure, shortage_behind
 from arena.submissions import archives
-from arena.submissions.course_sites import SENT_AGAIN, EntryName, SiteName, read_entry_name, tidy
+from arena.submissions.course_sites import (
+    SENT_AGAIN,
+    EntryName,
+    SiteName,
+    read_entries,
+    tidy,
+)
 from arena.submissions.sources import stem_of
 from arena.text import listed
 
@@ -24,11 +31,12 @@ logger = logging.getLogger(__name__)
 
 _DOCUMENTS = re.compile(r"(?i).*\.(csv|tsv|txt|md|pdf|docx?|odt|xlsx?|ods|html?|json|ya?ml|db|ini)")
 _MARKS_OF_ONE_BOT = ("bot.py", "pyproject.toml", MANIFEST)
+_SITES_OWN_FILES = ("index.html", "submission_metadata.yml")
 _MOST_FILES_SEARCHED = 200
 
 
 class Delivery(NamedTuple):
-    """All that one student handed in."""
+    """All that was handed in under one name, in its latest attempt."""
 
     who: SiteName
     entry: str
@@ -38,33 +46,56 @@ class Delivery(NamedTuple):
     digest: str = ""
     problem: str = ""
     """Why its files cannot be had, if they cannot."""
+    reply: str = ""
+    time: datetime | None = None
+    serial: int = 0
+    group: str = ""
+    partners: tuple[SiteName, ...] = ()
 
 
-def read_download(source: Path, work: Path, secrets: Sequence[Path]) -> list[Delivery]:
-    """Return the hand-ins in order of name. Their files are put under the empty folder `work`."""
-    problems: dict[Path, str] = {}
-    top = source if source.is_dir() else _unpacked(source, work / "download", problems)
-    by_student: defaultdict[SiteName, dict[Path, EntryName]] = defaultdict(dict)
-    for path, entry in _entries(_unwrapped(top, top != source, secrets), source, secrets).items():
-        by_student[entry.who][path] = entry
-    documents = [
-        who
-        for who, own in by_student.items()
-        if not who.site and all(_DOCUMENTS.fullmatch(entry.file) for entry in own.values())
-    ]
-    if documents:
-        names = (entry.file for who in documents for entry in by_student.pop(who).values())
-        logger.warning("These are no bots, and were passed over: %s.", listed(names))
-    if not by_student:
-        raise UsageError(
-            f"{source} holds no hand-ins. Name the site's download, or a folder with one folder, "
-            "zip or file for each student."
+class Download:
+    """A download, which is unpacked under the empty folder `work` if it is an archive."""
+
+    def __init__(self, source: Path, work: Path, secrets: Sequence[Path]) -> None:
+        self._source, self._work, self._secrets = source, work, secrets
+        self._problems: dict[Path, str] = {}
+        top = source if source.is_dir() else _unpacked(source, work / "download", self._problems)
+        self._folder = _unwrapped(top, top != source, secrets)
+
+    def names(self) -> list[str]:
+        """Return the names of people and teams that it shows."""
+        entries = _entries(self._folder, self._source, self._secrets, ()).values()
+        names = (str(who) for one in entries for who in (one.who, *one.partners, one.group))
+        return list(dict.fromkeys(filter(None, names)))
+
+    def deliveries(self, known: Container[str] = ()) -> list[Delivery]:
+        """Return the hand-ins in order of name. `known` is as for `read_entries`."""
+        by_name: defaultdict[tuple[SiteName, ...], dict[Path, EntryName]] = defaultdict(dict)
+        for path, entry in _entries(self._folder, self._source, self._secrets, known).items():
+            if entry.file is not None:
+                by_name[entry.who, *entry.partners][path] = entry
+        documents = [
+            names
+            for names, own in by_name.items()
+            if not names[0].site
+            and all(_DOCUMENTS.fullmatch(one.file or "") for one in own.values())
+        ]
+        files = [str(one.file) for names in documents for one in by_name.pop(names).values()]
+        if files := [name for name in files if name not in _SITES_OWN_FILES]:
+            logger.warning("These are no bots, and were passed over: %s.", listed(files))
+        if not by_name:
+            raise UsageError(
+                f"{self._source} holds no hand-ins. Name the site's download, or a folder with one "
+                "folder, zip or file for each student."
+            )
+        deliveries = [
+            _gathered(own, self._work / str(number) / "hand_in", self._secrets, self._problems)
+            for number, own in enumerate(by_name.values())
+        ]
+        return sorted(
+            deliveries,
+            key=lambda one: (one.who.name.casefold(), one.who.name, one.who.id.zfill(20)),
         )
-    order = sorted(by_student, key=lambda who: (who.name.casefold(), who.name, who.id.zfill(20)))
-    return [
-        _gathered(by_student[who], work / str(number) / "hand_in", secrets, problems)
-        for number, who in enumerate(order)
-    ]
 
 
 def _unpacked(archive: Path, target: Path, problems: dict[Path, str]) -> Path:
@@ -102,7 +133,7 @@ def _by_entry(names: Iterable[str]) -> dict[PurePosixPath, set[str]]:
     steps = zip(*(parts[:-1] for parts in paths.values()), strict=False)
     depth = 0
     for step in steps:
-        if len(set(step)) > 1 or _site_of(step[0]) == "moodle":
+        if len(set(step)) > 1 or _is_a_hand_in(Path(step[0])):
             break
         depth += 1
     entries: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
@@ -111,9 +142,9 @@ def _by_entry(names: Iterable[str]) -> dict[PurePosixPath, set[str]]:
     return entries
 
 
-def _site_of(name: str) -> str:
-    entry = read_entry_name(name)
-    return entry.who.site if entry else ""
+def _is_a_hand_in(folder: Path) -> bool:
+    """Tell whether a site has made this folder for one hand-in. Canvas makes none."""
+    return any(entry.who.site != "canvas" for entry in read_entries([folder]).values())
 
 
 def _is_clutter(parts: Sequence[str]) -> bool:
@@ -142,10 +173,10 @@ def _unwrapped(top: Path, is_unpacked: bool, secrets: Sequence[Path]) -> Path:
     while True:
         inside = [one for one in _contents(folder, secrets) if not _DOCUMENTS.fullmatch(one.name)]
         only = inside[0] if len(inside) == 1 else None
-        if not only or not only.is_dir() or only.is_symlink() or _site_of(only.name) == "moodle":
+        if not only or not only.is_dir() or only.is_symlink() or _is_a_hand_in(only):
             break
         folder = only
-    from_a_site = any(_site_of(one.name) for one in inside)
+    from_a_site = read_entries(inside)
     return folder if from_a_site or (is_unpacked and not _is_one_bot(folder)) else top
 
 
@@ -153,18 +184,14 @@ def _is_one_bot(folder: Path) -> bool:
     return any((folder / name).exists() for name in _MARKS_OF_ONE_BOT)
 
 
-def _entries(folder: Path, source: Path, secrets: Sequence[Path]) -> dict[Path, EntryName]:
+def _entries(
+    folder: Path, source: Path, secrets: Sequence[Path], known: Container[str]
+) -> dict[Path, EntryName]:
     names = {path: unicodedata.normalize("NFC", path.name) for path in _contents(folder, secrets)}
-    read = {path: read_entry_name(name) for path, name in names.items()}
-    canvas = [entry.who for entry in read.values() if entry and entry.who.site == "canvas"]
-    # Names with a date in them have Canvas's form too, but one "id" for many people.
-    is_canvas = 2 * len(canvas) >= len(names) and len(set(canvas)) == len(
-        {one.id for one in canvas}
-    )
-    entries = {}
+    read, entries = read_entries(list(names), known), {}
     for path, name in names.items():
-        if (entry := read[path]) and (is_canvas or entry.who.site != "canvas"):
-            entries[path] = entry
+        if path in read:
+            entries[path] = read[path]
         elif not path.is_dir():
             stem = min(stem_of(name), Path(name).stem, key=len)
             entries[path] = EntryName(SiteName("", "", tidy(stem)), name)
@@ -178,12 +205,22 @@ def _entries(folder: Path, source: Path, secrets: Sequence[Path]) -> dict[Path, 
 def _gathered(
     entries: dict[Path, EntryName], target: Path, secrets: Sequence[Path], problems: dict[Path, str]
 ) -> Delivery:
+    has_attempts = len({one.attempt for one in entries.values()}) > 1
+    times = [one.time for one in entries.values() if one.time]
+    if is_dated := len(times) == len(entries):
+        entries = {path: one for path, one in entries.items() if one.time == max(times)}
     path, first = next(iter(entries.items()))
-    is_own_folder = len(entries) == 1 and not first.who.site and not first.file
+    is_own_folder = len(entries) == 1 and first.who.site in ("", "github") and not first.file
     late = any(entry.late for entry in entries.values()) or first.late
     shown = path.name + f" and {len(entries) - 1} more" * (len(entries) > 1)
     # A student's own folder is used where it lies: its name and its git commit may matter.
-    delivery = Delivery(first.who, shown, late, path if is_own_folder else target)
+    told = {key: getattr(first, key) for key in ("reply", "time", "serial", "group", "partners")}
+    delivery = Delivery(first.who, shown, late, path if is_own_folder else target, **told)
+    if has_attempts and not is_dated:
+        return delivery._replace(
+            problem="It has several attempts, and their dates cannot be read. Download it again "
+            "in English, or unpack the download and keep only the latest."
+        )
     for place, problem in problems.items():
         if any(map(place.is_relative_to, entries)):
             return delivery._replace(problem=problem)
@@ -203,12 +240,13 @@ def _gathered(
 
 def _restored_names(entries: dict[Path, EntryName], who: SiteName) -> list[str]:
     """Return the names that the student gave the files. Canvas's -1 stays if their code uses it."""
-    names = ["" if entry.file in (".", "..") else entry.file for entry in entries.values()]
+    names = ["" if entry.file in (".", "..") else entry.file or "" for entry in entries.values()]
     if who.site != "canvas":
         return names
     files = filter(Path.is_file, list(entries)[:_MOST_FILES_SEARCHED])
     text = "\n".join(map(read_text, files))
-    plain = [name if name in text else SENT_AGAIN.sub("", name) for name in names]
+    again = (None if name in text else SENT_AGAIN.fullmatch(name) for name in names)
+    plain = [one[1] + one[2] if one else name for one, name in zip(again, names, strict=True)]
     return [
         own if plain.count(own) == 1 and own.strip(".") else name
         for own, name in zip(plain, names, strict=True)

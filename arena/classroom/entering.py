@@ -1,127 +1,122 @@
-"""Enters each hand-in of a download under its student's name, for `arena submit --class`."""
+"""Enters each hand-in of a download under its author's name, for `arena submit --class`."""
 
 import logging
-import secrets
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from arena.catalog.code import Code
+from arena.classroom.bot_names import carry_out_renames, name_bot, wanted_bot_name
 from arena.classroom.downloads import Delivery
-from arena.classroom.owners import free_bot_name, link_to_roster, recognise, wanted_bot_name
-from arena.classroom.register import LastHandIn, RosterRow, Student, read_register, write_register
+from arena.classroom.register import Author, LastHandIn, Student, read_register, write_register
+from arena.classroom.roster import Roster
+from arena.classroom.teams import credit, latest_of, rows_with_real_teams, take_roster
+from arena.errors import ArenaError
 from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 
 logger = logging.getLogger(__name__)
-
-_WHICH_STUDENT = (
-    "Its id is new, and it could be any of several earlier students'. Give a --roster in which "
-    "each has the ID that they had before, and this download's number in a column called "
-    "Identifier. Or unpack the download, and give this entry its earlier number."
-)
 
 
 class ClassEntry:
     """The entering of one download. Its caller must be the register's `sole_writer`."""
 
     def __init__(
-        self, submitter: Submitter, deliveries: Sequence[Delivery], roster: list[RosterRow] | None
+        self, submitter: Submitter, deliveries: Sequence[Delivery], roster: Roster | None
     ) -> None:
         # Without a roster the last one still gives names, but nobody is listed as missing.
-        self._submitter, self._deliveries, self._given_roster = submitter, deliveries, roster
+        self._submitter, self._has_roster = submitter, roster is not None
         self._catalog = submitter.examiner.context.catalog
         self._store = self._catalog.store
         self._register = register = read_register(self._store.home)
-        register.roster = roster or register.roster
-        digests = {one.who: one.digest for one in deliveries}
-        self._students, self._duplicates = recognise(digests, register)
-        register.unrecognised = [one.entry for one in deliveries if one.who not in self._students]
-        for student in register.students:
-            student.is_absent = student not in self._students.values() and (
-                bool(roster) or student.is_absent
-            )
-        everyone = link_to_roster(register.students, register.roster)
-        self._rows = dict(zip(everyone, register.roster, strict=False))
+        if roster:
+            register.roster = rows_with_real_teams(roster, register, deliveries)
+        take_roster(register, register.roster)
+        hand_ins, self._doubts, self._duplicates = credit(deliveries, register)
+        self._hand_ins = {author: latest_of(own) for author, own in hand_ins.items()}
+        self._rows = take_roster(register, register.roster)
+        register.unrecognised = [one.entry for one in self._doubts]
+        for author in register.authors:
+            author.is_absent = author not in hand_ins and (self._has_roster or author.is_absent)
+        for author, own in hand_ins.items():
+            author.site = own[0].who.site
+            author.replies = [one.reply for one in own if one.reply]
 
     def results(self, workers: int) -> Generator[SubmitResult, None, None]:
-        """Yield a result for each student in the download, and then for each who is missing."""
-        self._withdraw_duplicates()
+        """Yield a result for each author in the download, and then for each who is missing."""
         self._name_bots()
-        settled = [self._without_a_check(delivery) for delivery in self._deliveries]
-        to_check = [one for one, known in zip(self._deliveries, settled, strict=True) if not known]
+        self._withdraw_unowned()
+        settled = {author: self._without_a_check(author) for author in self._hand_ins}
+        to_check = [self._request(author) for author, known in settled.items() if not known]
         holders: dict[str, str] = {}
-        with closing(self._submitter.submit_all(map(self._request, to_check), workers)) as checked:
-            for delivery, known in zip(self._deliveries, settled, strict=True):
-                result = known or next(checked)
-                if student := self._students.get(delivery.who):
-                    self._remember(student, delivery, result)
-                    result = self._for_the_teacher(student, result, holders)
-                yield result
-        if self._given_roster:
+        with closing(self._submitter.submit_all(to_check, workers)) as checked:
+            for author, known in settled.items():
+                self._remember(author, result := known or next(checked))
+                yield self._for_the_teacher(author, result, holders)
+        for delivery, doubt in self._doubts.items():
+            name = str(delivery.who)
+            yield SubmitRequest(delivery.entry, name, name, delivery.who.id).result(reason=doubt)
+        if self._has_roster:
             yield from self._missing()
 
-    def _withdraw_duplicates(self) -> None:
-        for student in self._duplicates:
-            logger.info(
-                "The roster shows %s to be an earlier student. That entry is withdrawn.",
-                student.bot,
-            )
-            if self._store.versions(student.bot) and not self._submitter.dry_run:
-                self._store.withdraw(student.bot)
-
     def _name_bots(self) -> None:
-        """Name each student's bot. One that is in the store is renamed only for a new alias."""
-        students, hides_names = self._register.students, self._register.hides_names
-        for student in students:
-            row, old = self._rows.get(student), student.bot
-            is_issued = bool(old) and self._store.was_issued(old)
-            if row and row.alias and row.alias != student.alias:
-                student.alias = row.alias
-            elif hides_names and not student.alias:
-                # At random, so that it does not even give away their place on the roster.
-                student.alias = f"player {100_000 + secrets.randbelow(900_000)}"
-                logger.info("%s has no alias, and is given one: %s.", student.name, student.alias)
-            elif is_issued:
-                continue
-            student.bot = free_bot_name(student, students, self._catalog)
-            if student.alias and student.bot not in (old, wanted_bot_name(student)):
-                logger.warning(
-                    "The name %s is or was another bot's, so that alias becomes %s.",
-                    *(student.alias, student.bot),
-                )
-            if is_issued and student.bot != old:
-                student.former_bots.append(old)
-                logger.info("%s is called %s from now on.", old, student.bot)
+        register = self._register
+        for author in register.authors:
+            if author in self._hand_ins or (author.bot and register.members(author)):
+                name_bot(author, register, self._rows, self._catalog)
         self._save()
-        # Apart from the above, so that a rename that was cut short is finished the next time.
-        for student in () if self._submitter.dry_run else students:
-            for old in set(student.former_bots) - {student.bot}:
-                self._store.rename(old, student.bot)
-            self._store.set_author(student.bot, student.name, student.id)
+        for author in () if self._submitter.dry_run else register.authors:
+            carry_out_renames(author, self._store)
 
-    def _request(self, delivery: Delivery) -> SubmitRequest:
-        student = self._students[delivery.who]
-        row = self._rows.get(student) if self._given_roster else None
-        late = row.late if row and delivery.late is None else delivery.late
+    def _withdraw_unowned(self) -> None:
+        """Withdraw the bots that nobody is credited with, and bring back those that someone is."""
+        for author in [*self._register.authors, *self._duplicates]:
+            is_owned = author not in self._duplicates and self._register.members(author)
+            if not is_owned and (playing := self._playing(author)):
+                why = "a team has changed"
+                if author in self._duplicates:
+                    why = "the roster shows its author to be an earlier student"
+                logger.info("%s is withdrawn, since %s.", author.bot, why)
+                if not self._submitter.dry_run:
+                    author.retired = playing.label
+                    self._save()
+                    self._store.withdraw(playing.name)
+            elif is_owned and author.retired and not self._submitter.dry_run:
+                with suppress(ArenaError):  # it has been purged
+                    self._store.switch_to(author.retired)
+                author.retired = ""
+                self._save()
+                carry_out_renames(author, self._store)
+
+    def _request(self, author: Author) -> SubmitRequest:
+        delivery = self._hand_ins[author]
+        time = delivery.time.astimezone(UTC).isoformat(timespec="seconds") if delivery.time else ""
+        late = self._was_late(author, delivery)
         return SubmitRequest(
-            str(delivery.folder), student.bot, student.name, student.id, late, delivery.entry
+            str(delivery.folder), author.bot, author.name, author.id, late, delivery.entry, time
         )
 
-    def _without_a_check(self, delivery: Delivery) -> SubmitResult | None:
+    def _was_late(self, author: Author, delivery: Delivery) -> bool | None:
+        """Return the teacher's word if it is the same for all members, or else the site's."""
+        members, contest = self._register.members(author), self._submitter.examiner.contest
+        if len(stated := {one.late for one in members}) == 1 and None not in stated:
+            return stated.pop()
+        if delivery.time and contest and contest.deadline:
+            return delivery.time > contest.deadline
+        if delivery.late is not None or not self._has_roster:
+            return delivery.late
+        statuses = {self._rows[one].late for one in members if one in self._rows} - {None}
+        return all(statuses) if statuses else None
+
+    def _without_a_check(self, author: Author) -> SubmitResult | None:
         """Return the result of a hand-in that needs no check, or None if it needs one."""
-        if not (student := self._students.get(delivery.who)):
-            name = str(delivery.who)
-            return SubmitRequest(delivery.entry, name, name, delivery.who.id).result(
-                reason=_WHICH_STUDENT
-            )
-        request, last = self._request(delivery), student.last
+        request, delivery, last = self._request(author), self._hand_ins[author], author.last
         if delivery.problem:
             return request.result(reason=delivery.problem)
         if not last or last.digest != delivery.digest or last.result.status == "refused":
             return None
-        playing, before = self._playing(student), last.result
+        playing, before = self._playing(author), last.result
         return request.result(
             status="unchanged",
             label=playing and playing.label,
@@ -131,25 +126,33 @@ class ClassEntry:
             },
         )
 
-    def _remember(self, student: Student, delivery: Delivery, result: SubmitResult) -> None:
-        last = student.last
-        if last and last.digest == delivery.digest and last.result.reason == result.reason:
+    def _remember(self, author: Author, result: SubmitResult) -> None:
+        last, digest, playing = author.last, self._hand_ins[author].digest, self._playing(author)
+        is_news = result.status == "unchanged" and result.late is not None
+        # Code that was once in time does not become late by being sent again.
+        if (
+            is_news
+            and playing
+            and playing.provenance.late is not False
+            and not self._submitter.dry_run
+        ):
+            self._store.amend(playing, late=result.late)
+        if last and (last.digest, last.result.reason) == (digest, result.reason):
             return
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        student.last = LastHandIn(now, delivery.digest, result)
+        author.last = LastHandIn(datetime.now(UTC).isoformat(timespec="seconds"), digest, result)
         self._save()
 
     def _for_the_teacher(
-        self, student: Student, result: SubmitResult, holders: dict[str, str]
+        self, author: Author, result: SubmitResult, holders: dict[str, str]
     ) -> SubmitResult:
-        """Add the remarks that are kept out of the student's feedback, as they may name others.
+        """Add the remarks that are kept out of the author's feedback, as they may name others.
 
-        `holders` has the first student so far whose code had each fingerprint.
+        `holders` has the first bot so far whose code had each fingerprint.
         """
-        playing, notes = self._playing(student), list(result.notes)
+        playing, notes = self._playing(author), list(result.notes)
         if result.status == "refused" and playing:
             result = replace(result, reason=f"{result.reason} {_plays_on(playing)}")
-        versions = self._store.versions(student.bot, withdrawn=True)
+        versions = self._store.versions(author.bot, withdrawn=True)
         if result.status == "unchanged" and (
             not playing or any(one.withdrawn for one in versions[-1:])
         ):
@@ -158,29 +161,29 @@ class ClassEntry:
             notes += _notes_on_earlier(versions[-2]) if len(versions) > 1 else []
             notes += _notes_on_going_back(versions)
         if playing and result.label and (fingerprint := playing.provenance.fingerprint):
-            first = holders.setdefault(fingerprint, student.bot)
-            notes += [f"Its code is the same as that of {first}."] * (first != student.bot)
-        if self._register.roster and student not in self._rows:
+            first = holders.setdefault(fingerprint, author.bot)
+            notes += [f"Its code is the same as that of {first}."] * (first != author.bot)
+        if self._register.roster and isinstance(author, Student) and author not in self._rows:
             notes.append("It matches nobody on the roster, or more than one.")
         return replace(result, notes=tuple(notes))
 
     def _missing(self) -> Generator[SubmitResult, None, None]:
-        for student, row in self._rows.items():
-            if student not in self._students.values():
-                playing = self._playing(student)
+        for author in dict.fromkeys(map(self._register.author_for, self._rows)):
+            if author not in self._hand_ins:
+                playing = self._playing(author)
                 yield SubmitResult(
-                    name=student.bot or wanted_bot_name(student),
+                    name=author.bot or wanted_bot_name(author),
                     source="",
                     status="missing",
                     reason="The download has nothing of theirs."
                     + (f" {_plays_on(playing)}" if playing else ""),
-                    author=row.name,
-                    author_id=row.id,
+                    author=author.name,
+                    author_id=author.id,
                 )
 
-    def _playing(self, student: Student) -> Code | None:
+    def _playing(self, author: Author) -> Code | None:
         # A dry run renames nothing, so there it may have a former name.
-        codes = [code for name in student.bot_names for code in self._store.versions(name)]
+        codes = [code for name in author.bot_names for code in self._store.versions(name)]
         return codes[-1] if codes else None
 
     def _save(self) -> None:

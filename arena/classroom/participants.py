@@ -1,17 +1,21 @@
-"""Puts each student beside their bot's row in one run, for grades and feedback."""
+"""Puts each student beside their bot's results, for grades and feedback."""
 
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.code import Code
-from arena.classroom.owners import link_to_roster, look_alike, owner_of_bot, spellings
-from arena.classroom.register import Register, RosterRow, Student
+from arena.classroom.names import look_alike, spellings
+from arena.classroom.register import Author, Register, RosterRow, Student
+from arena.classroom.teams import take_roster
 from arena.errors import ArenaError
 from arena.log.config import BotSpec
+from arena.marking.results import BotMarks, Marks
 from arena.ranking.standings import Leaderboard
+from arena.submissions.course_sites import SiteName
 from arena.text import listed
 
 logger = logging.getLogger(__name__)
@@ -21,6 +25,8 @@ Status = Literal["entered", "refused", "missing", "withdrawn"]
 
 class Participant(NamedTuple):
     student: Student
+    author: Author
+    """Their team, or else themselves."""
     row: str | None
     """Their bot's name in the run, if it is in the run."""
     played: str | None
@@ -28,6 +34,9 @@ class Participant(NamedTuple):
     code: Code | None
     """That version, or else their latest, if the store has it."""
     latest: Code | None
+    marks: BotMarks | None = None
+    extension: datetime | None = None
+    """The longest extension in their team."""
     strays: tuple[str, ...] = ()
     """For one who is missing, the hand-ins that match nobody and have no row."""
 
@@ -36,10 +45,28 @@ class Participant(NamedTuple):
         """What became of their bot. One whose later hand-in was refused is still entered."""
         if self.row or self.latest:
             return "entered"
-        last = self.student.last
+        last = self.author.last
         if self.code or (last and last.result.status != "refused"):
             return "withdrawn"
         return "refused" if last else "missing"
+
+    @property
+    def time(self) -> str | None:
+        """When it was handed in if the site says so, or else when it was entered."""
+        last = self.author.last
+        return self.code.provenance.submitted if self.code else last.time if last else None
+
+    @property
+    def late(self) -> bool | None:
+        if self.student.late is not None or self.time is None:
+            return self.student.late
+        last = self.author.last
+        late = self.code.provenance.late if self.code else last.result.late if last else None
+        if not (late and self.extension):
+            return late
+        if datetime.fromisoformat(self.time) <= self.extension:
+            return False
+        return None if self.author.site in ("moodle", "canvas", "github", "") else True
 
 
 def reference_rows(board: Leaderboard, catalog: Catalog) -> list[str]:
@@ -52,47 +79,81 @@ def reference_rows(board: Leaderboard, catalog: Catalog) -> list[str]:
 
 
 def participants(
-    board: Leaderboard, catalog: Catalog, register: Register, roster: Sequence[RosterRow]
+    board: Leaderboard | None,
+    marks: Marks | None,
+    catalog: Catalog,
+    register: Register,
+    roster: Sequence[RosterRow],
 ) -> list[Participant]:
-    """List the roster in its order, then the other students, then the run's other entrants."""
+    """List the roster in its order, then the other students, then the runs' other entrants."""
     if register.unrecognised:
         raise ArenaError(
             f"It is not known whose hand-in {listed(register.unrecognised, 3)} is, so a student "
             "would be passed over. Submit the download again, as its table says to."
         )
-    assert board.results
-    labels, references = board.results.labels, reference_rows(board, catalog)
-    rows = [row.name for row in board.standings if row.name not in references]
-    students, row_of = list(register.students), {}
-    # Of two versions in one run, the later counts.
-    for row in sorted([*rows, *board.left_out], key=lambda row: _number(labels.get(row))):
-        bot, code = labels.get(row, "").partition("@")[0], _stored(board, row, catalog)
-        author = (code and code.provenance.author) or bot or row
-        row_of[owner_of_bot(bot, author, students)] = row
+    marked = {bot.name: bot for bot in marks.bots} if marks else {}
+    labels = {name: bot.version for name, bot in marked.items()}
+    marked_row = _rows_by_author(labels, None, catalog, register)
+    row_of = marked_row
+    if board and board.results:
+        references = reference_rows(board, catalog)
+        rows = [row.name for row in board.standings if row.name not in references]
+        labels = {row: board.results.labels.get(row) for row in (*rows, *board.left_out)}
+        row_of = _rows_by_author(labels, board, catalog, register)
 
     def participant(student: Student) -> Participant:
-        row = row_of.get(student)
-        versions = catalog.store.versions(student.bot, withdrawn=True) if student.bot else []
+        author = register.author_for(student)
+        row, label = row_of.get(author), labels.get(row_of.get(author, ""))
+        versions = catalog.store.versions(author.bot, withdrawn=True) if author.bot else []
         latest = next((code for code in reversed(versions) if not code.withdrawn), None)
-        code = _stored(board, row, catalog) if row else latest or next(reversed(versions), None)
-        return Participant(student, row, labels.get(row or ""), code, latest)
+        code = (
+            _stored(label, row, board, catalog) if row else latest or next(reversed(versions), None)
+        )
+        extensions = [one.extension for one in register.members(author) if one.extension]
+        own_marks = marked.get(marked_row.get(author, ""))
+        return Participant(
+            student, author, row, label, code, latest, own_marks, max(extensions, default=None)
+        )
 
-    everyone = list(map(participant, link_to_roster(students, roster)))
+    on_roster = take_roster(register, roster)
+    everyone = list(map(participant, dict.fromkeys([*on_roster, *register.students])))
     _require_nobody_passed_over(everyone, roster)
     return everyone
 
 
-def _number(label: str | None) -> int:
-    digits = (label or "").partition("@")[2]
-    return int(digits) if digits.isdecimal() else 0
+def _rows_by_author(
+    labels: dict[str, str | None], board: Leaderboard | None, catalog: Catalog, register: Register
+) -> dict[Author, str]:
+    """Find whose each bot of a run is. The author of one that is nobody's joins the register."""
+    rows = {}
+    # Of two versions in one run, the later counts.
+    for row in sorted(labels, key=lambda row: int((labels[row] or "@0").partition("@")[2])):
+        bot, code = (labels[row] or "").partition("@")[0], _stored(labels[row], row, board, catalog)
+        name = (code and code.provenance.author) or bot or row
+        author = next((one for one in register.authors if bot in one.bot_names), None)
+        if author is None and (team := register.team(name)) and not team.bot:
+            author, team.bot = team, bot
+        if author is None:
+            seen = [SiteName("", "", name)]
+            known = (
+                one for one in register.students if not bot and one.seen_as == seen and not one.bot
+            )
+            if (author := next(known, None)) is None:
+                register.students.append(author := Student(name=name, bot=bot, seen_as=seen))
+        rows[author] = row
+    return rows
 
 
-def _stored(board: Leaderboard, row: str, catalog: Catalog) -> Code | None:
-    """Return the row's version from the store, but not another contest's of the same label."""
-    assert board.results
+def _stored(
+    label: str | None, row: str, board: Leaderboard | None, catalog: Catalog
+) -> Code | None:
+    """Return that version from the store, but not another contest's of the same label."""
     with suppress(LookupError, ArenaError):
-        code = catalog.store.version(board.results.labels[row])
-        if code.digest in ("", board.results.runs[0].bots[row].digest):
+        code = catalog.store.version(label or "")
+        if not (board and board.results) or code.digest in (
+            "",
+            board.results.runs[0].bots[row].digest,
+        ):
             return code
     return None
 
@@ -127,6 +188,6 @@ def _require_nobody_passed_over(
         if name := next((name for name in missing if look_alike(stray, name)), None):
             raise ArenaError(
                 f"The hand-in of '{stray}' matches nobody on the roster, and '{name}' would be "
-                f"graded as missing. If they are one person, write '{stray}' in that row. If not, "
-                f"give '{stray}' a row too."
+                f"graded as missing. If they are one person, write '{stray}' in that row, under a "
+                f"heading Identifier. If not, give '{stray}' a row too."
             )

@@ -1,173 +1,130 @@
-"""Reads the list of a class from the CSV file of a course site or a spreadsheet."""
+"""Reads the people of a class from a course site's list or a spreadsheet."""
 
-import codecs
-import csv
-import io
-import logging
 import re
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
-from arena.classroom.owners import spellings, words_of
+from msgspec import UNSET
+
+from arena.classroom.columns import ClassList, read_class_list
+from arena.classroom.names import spellings
 from arena.classroom.register import RosterRow
+from arena.classroom.tables import Row
+from arena.config.moments import read_moment
 from arena.errors import UsageError
-from arena.text import letters, printable
+from arena.text import fold, letters
 
-logger = logging.getLogger(__name__)
-
-_MAX_BYTES, _HEADING_ROWS = 2**24, 50
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("utf-32", "utf-32-le", "utf-32-be", "mac-roman", "iso8859-2", "koi8-r", "cp866"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
-    "hp-roman8",  # with it, chardet reads a name such as Núñez as Western, and not as Hungarian
-]
-"""The encodings that rosters come in. A few names are too little to choose among all."""
-_HEADINGS = {
-    "name": "full name, student name, name, student, display name, sortable name, students, names, "
-    "vollständiger name, nom complet, nombre completo, фио, полное имя, 姓名, 氏名",
-    "first": "first name, given name, forename, first, vorname, prénom, nombre, имя",
-    "last": "last name, surname, family name, last, nachname, nom, nom de famille, apellidos, "
-    "apellido, фамилия",
-    "id": "id, student id, id number, student number, student no, user id, matrikelnummer, "
-    "numéro d'identification, número de id, 学号, sis user id, sis login id, login id, login, "
-    "username, user name, github username, email, email address, e-mail-adresse, identifier",
-    "alias": "alias, public alias, public name, nickname, pseudonym, bot name",
-    "status": "late, status",
-}
-"""For each kind of column, its headings from the most fitting."""
-_KINDS = {
-    letters(heading): (kind, rank)
-    for kind, headings in _HEADINGS.items()
-    for rank, heading in enumerate(headings.split(", "))
-}
-_NOT_A_STUDENT = re.compile(r"points possible|totals?\W*\d*|student, test|#.*", re.I)
-
-_Rows = list[tuple[int, list[str]]]
-_Columns = dict[str, list[int]]
+_YES, _NO = re.compile(r"yes|y|true|late|x|1"), re.compile(r"no|n|false|on time|0")
 
 
-def read_roster(path: Path, expected: Collection[str] = ()) -> list[RosterRow]:
-    """Read a roster. If it is not Unicode, the names `expected` in it settle its encoding."""
-    text = unicodedata.normalize("NFC", _text_of(path, expected))
-    tables = (_with_headings(_rows(text, separator)) for separator in ",;\t|:")
-    columns, rows = max(tables, key=lambda table: sum(map(len, table[0].values())))
-    if not columns.keys() & {"name", "first", "last", "id"}:
-        raise UsageError(
-            f"{path} has no column of names or ids. Put a row of headings above the students, "
-            "such as: name,id,alias"
-        )
+class Roster(NamedTuple):
+    rows: list[RosterRow]
+    group_heading: str = ""
+    """The heading of its teams, if that is a word such as Group, which may mean sections too."""
+
+
+def read_roster(path: Path, expected: Collection[str] = ()) -> Roster:
+    """Read a roster. The names `expected` in it help to find its encoding and its columns."""
+    listing = read_class_list(path, expected)
     found: dict[str, tuple[int, RosterRow]] = {}
-    for line, cells in rows:
-        if row := _row(cells, columns):
-            first_line, first = found.setdefault(row.key, (line, row))
-            if first_line != line and not (row.id and spellings(row.name) == spellings(first.name)):
-                what = f"the id '{row.id}'" if row.id else f"the name '{row.name}' and no id"
-                raise UsageError(
-                    f"{path}, lines {first_line} and {line}: both have {what}. Give each student "
-                    "one row, with an id of their own."
-                )
+    for line, row in people_in(listing).items():
+        first_line, first = found.setdefault(row.key, (line, row))
+        if first_line != line and not (row.id and spellings(row.name) == spellings(first.name)):
+            what = f"the id '{row.id}'" if row.id else f"the name '{row.name}' and no id"
+            raise UsageError(
+                f"{path}, lines {first_line} and {line}: both have {what}. Give each student "
+                "one row, with an id of their own."
+            )
+        if row.team != first.team:
+            raise UsageError(f"{path}, lines {first_line} and {line}: {row.name} has two teams.")
     if not found:
         raise UsageError(f"{path} has no students under its headings. Add a row for each.")
     _require_distinct_aliases(path, found.values())
-    return [row for _, row in found.values()]
-
-
-def _text_of(path: Path, expected: Collection[str]) -> str:
-    import chardet
-
-    if not path.exists() or path.is_dir():
-        raise UsageError(f"The roster {path} is no file. Check the path.")
-    with path.open("rb") as file:
-        data = file.read(_MAX_BYTES)
-    guesses = chardet.detect_all(
-        data, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=_MAX_BYTES
-    )
-    words = {word for name in expected for word in words_of(name)}
-
-    def names_found(encoding: str) -> int:
-        return sum(map(letters(data.decode(encoding, "replace")).count, words)) if words else 0
-
-    # A list of names from many countries is in no one language, so the likeliest may be wrong.
-    encodings = [codecs.lookup(one["encoding"]).name for one in guesses if one["encoding"]]
-    if not (encoding := max(encodings, key=names_found, default="")) or len(data) == _MAX_BYTES:
-        raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
-    text = data.decode(encoding, "replace")
-    if not encoding.startswith(("utf", "ascii")) or "\ufffd" in text:
-        logger.warning(
-            "%s is not valid UTF-8, and was read as %s. If names look wrong, save it as CSV UTF-8.",
-            *(path, encoding),
-        )
-    return text.replace("\0", "")
-
-
-def _rows(text: str, separator: str) -> _Rows:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    try:
-        return [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
-    except csv.Error:
-        return []
-
-
-def _with_headings(rows: _Rows) -> tuple[_Columns, _Rows]:
-    """Find the row that is most like one of headings. Return its columns and the rows below it."""
-    candidates = [_columns(cells) for _, cells in rows[:_HEADING_ROWS]] or [{}]
-    columns = max(candidates, key=lambda one: sum(map(len, one.values())))
-    below = rows[candidates.index(columns) + 1 :]
-    return columns, [(line, cells) for line, cells in below if _columns(cells) != columns]
-
-
-def _columns(cells: list[str]) -> _Columns:
-    known = ((_kind_of(cell), at) for at, cell in enumerate(cells))
-    columns: _Columns = {}
-    for (kind, _), at in sorted((found, at) for found, at in known if found):
-        columns.setdefault(kind, []).append(at)
-    return columns
-
-
-def _kind_of(heading: str) -> tuple[str, int] | None:
-    # A misspelt alias is taken too: to pass it over would publish students' names.
-    key = letters(heading)
-    return _KINDS.get(key) or (
-        _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
+    groups = [] if listing.columns.get("team") else listing.columns.get("group", [])
+    return Roster(
+        [row for _, row in found.values()], "".join(map(listing.heading.cell, groups[:1]))
     )
 
 
-def _row(cells: list[str], columns: _Columns) -> RosterRow | None:
-    def values(kind: str) -> Iterator[str]:
-        own = (cells[at] for at in columns.get(kind, ()) if at < len(cells))
-        # A spreadsheet keeps an id's zeros by writing ="007" or '007.
-        return (
-            printable(re.sub(r'^="(.*)"$|^\'(?=\d)', r"\1", cell)) for cell in own if letters(cell)
-        )
+def people_in(listing: ClassList) -> dict[int, RosterRow]:
+    """Return the person on each line that has one."""
+    people = {}
+    for row in listing.people:
+        try:
+            if person := _person(listing, row):
+                people[row.line] = person
+        except UsageError as error:
+            raise UsageError(f"{listing.table.path}, line {row.line}: {error}") from None
+    return people
 
-    name, first, last, alias = (
-        next(values(kind), "") for kind in ("name", "first", "last", "alias")
-    )
+
+def _person(listing: ClassList, row: Row) -> RosterRow | None:
+    def first_of(kind: str) -> str:
+        return next(iter(listing.values(row, kind)), "")
+
+    columns = listing.columns
+    name, first, last, participant = map(first_of, ("name", "first", "last", "participant"))
     if first and first not in name:  # a column called Name may hold only the family name
         name = f"{first} {last or name}".strip()
-    ids = list(values("id"))
-    name = name or last or next(iter(ids), "")
-    if not name or _NOT_A_STUDENT.fullmatch(name):
+    own_id, *other_ids = [
+        *map(_as_typed, listing.values(row, "id")),
+        *filter(None, [participant]),
+    ] or [""]
+    if not (name := name or last or own_id):
         return None
-    late = _lateness(list(values("status")))
-    return RosterRow(name, next(iter(ids), ""), alias, tuple(ids[1:]), late, "alias" in columns)
+    teams = "team" if columns.get("team") else "group"
+    return RosterRow(
+        name,
+        own_id,
+        first_of("alias"),
+        tuple(other_ids),
+        _status(first_of("status")),
+        "alias" in columns,
+        participant,
+        team=_as_typed(first_of(teams)) if columns.get(teams) else UNSET,
+        stated_late=_stated(first_of("late")) if "late" in columns else UNSET,
+        extension=_extension(first_of("extension")) if "extension" in columns else UNSET,
+    )
 
 
-def _lateness(statuses: list[str]) -> bool | None:
+def _as_typed(text: str) -> str:
+    """Undo what a spreadsheet or Brightspace does to an id.
+
+    >>> [_as_typed(text) for text in ('="007"', "'007", "#007", "7001.0")]
+    ['007', '007', '007', '7001']
+    """
+    return re.sub(r'^="(.*)"$|^\'(?=\d)|^#', r"\1", re.sub(r"^(\d+)[.,]0+$", r"\1", text))
+
+
+def _status(text: str) -> bool | None:
     # Moodle's grading worksheet says "Submitted for grading - 2 hours late".
-    text = " ".join(statuses).lower()
-    if re.search(r"\blate\b|^(yes|true)\b", text):
+    if re.search(r"\blate\b|zu spät|verspätet|en retard", text, re.I):
         return True
-    return False if re.match(r"submitted\b|(no|false)$", text) else None
+    return False if text.lower().startswith("submitted") else None
+
+
+def _stated(text: str) -> bool | None:
+    if text and not (_YES.fullmatch(text.lower()) or _NO.fullmatch(text.lower())):
+        if (status := _status(text)) is None:
+            raise UsageError(f"Late cannot be '{text}'. Write yes or no, or leave it empty.")
+        return status
+    return bool(_YES.fullmatch(text.lower())) if text else None
+
+
+def _extension(text: str) -> datetime | None:
+    return read_moment(text) if text and not _NO.fullmatch(text.lower()) else None
 
 
 def _require_distinct_aliases(path: Path, rows: Collection[tuple[int, RosterRow]]) -> None:
-    lines: dict[str, int] = {}
+    """Raise if two rows have one alias, unless they are of one team."""
+    firsts: dict[str, tuple[int, RosterRow]] = {}
     for line, row in rows:
-        if row.alias and (first := lines.setdefault(letters(row.alias), line)) != line:
+        first_line, first = firsts.setdefault(letters(row.alias), (line, row))
+        are_a_team = row.team and fold(row.team) == fold(first.team or "")
+        if row.alias and first_line != line and not are_a_team:
             raise UsageError(
-                f"{path}, lines {first} and {line}: both have the alias '{row.alias}'. Change one."
+                f"{path}, lines {first_line} and {line}: both have the alias '{row.alias}'. "
+                "Change one."
             )

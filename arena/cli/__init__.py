@@ -17,7 +17,7 @@ def main() -> None:
 
 
 for command in (
-    *(runs.run, runs.resume, runs.update, runs.compare, runs.tune),
+    *(runs.run, runs.resume, runs.update, runs.compare, runs.mark, runs.tune),
     *(reading.leaderboard, reading.report, reading.replay, reading.verify),
     *(analysis.differences, analysis.ask, analysis.export),
     *(authors.new, authors.check, submitting.submit),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options
+from arena.errors import UsageError
 from arena.text import count, printable
 
 if TYPE_CHECKING:
@@ -75,30 +76,44 @@ def _evidence(pair: "SimilarPair") -> list[str]:
     ]
 
 
+_marks = click.option(
+    "--marks", type=options.PATH, metavar="DIR", help="Add the marks that `arena mark` wrote there."
+)
+
+
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.option(
-    "--out", required=True, type=options.PATH, metavar="FOLDER", help="Where to write it."
+    "--out",
+    required=True,
+    type=options.PATH,
+    metavar="PATH",
+    help="A folder, or a .zip for the course site to take back.",
 )
 @options.roster
+@_marks
 @options.force
 def feedback(folder: Path, out: Path, **given: Any) -> None:
     """Write a private page for each student.
 
-    Each is in a folder of its own, and holds nobody else's code, messages or output.
+    DIR is a run, or a folder of marks. No page holds anyone else's code, messages or output.
     """
     from arena import api
 
     pages = api.feedback(folder, out, **given)
-    click.echo(
-        printable(f"{out} has {count(len(pages), 'folder')}. Give each student only their own.")
-    )
+    news = f"has {count(len(pages), 'folder')}. Give each student only their own."
+    click.echo(printable(str(out) if pages == [out] else f"{out} {news}"))
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @options.roster
-@click.option("--out", type=options.PATH, metavar="FILE", help="[default: standard output]")
+@_marks
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help="CSV or .xlsx. [default: standard output]"
+)
+@click.option("--into", type=options.PATH, metavar="SHEET", help="Fill in the course site's sheet.")
+@click.option("--column", metavar="HEADING", help="The column of that sheet to fill in.")
 @click.option(
     "--separator",
     type=options.choice(*_SEPARATORS),
@@ -108,16 +123,36 @@ def feedback(folder: Path, out: Path, **given: Any) -> None:
 )
 @options.force
 def grades(
-    folder: Path, roster: Path | None, out: Path | None, separator: str, force: bool
+    folder: Path,
+    out: Path | None,
+    into: Path | None,
+    column: str | None,
+    separator: str,
+    force: bool,
+    **given: Any,
 ) -> None:
-    """Write a CSV row for each student."""
+    """Write a row for each student, or fill in the course site's sheet.
+
+    DIR is a run, or a folder of marks.
+    """
     from arena import api
-    from arena.classroom.grades import grades_csv
+    from arena.classroom.sheets import grades_csv, grades_workbook
     from arena.report.saving import OutputFile
 
-    text = grades_csv(api.grades(folder, roster=roster), _SEPARATORS[separator])
+    if (into and not out) or (column is not None and not into):
+        raise UsageError("--into needs --out." if into else "--column needs --into.")
+    if into and out:
+        click.echo(
+            printable(str(api.fill_in(folder, into, out, column=column, force=force, **given)))
+        )
+        return
+    if out and out.suffix.lower() in (".xls", ".ods"):
+        raise UsageError(f"{out} cannot be written. Choose a name that ends in .xlsx or .csv.")
+    rows, is_workbook = api.grades(folder, **given), out and out.suffix.lower() == ".xlsx"
+    content = grades_workbook(rows) if is_workbook else grades_csv(rows, _SEPARATORS[separator])
     if out:
-        OutputFile(out, "grades", force, private=True).write(text)
+        with OutputFile(out, "grades", force, private=True).open() as file:
+            file.write(content)
         click.echo(printable(str(out)))
     else:
-        click.echo(text.removeprefix("\ufeff") if sys.stdout.isatty() else text.encode(), nl=False)
+        click.echo(content.decode("utf-8-sig") if sys.stdout.isatty() else content, nl=False)

@@ -77,7 +77,7 @@ all_versions = click.option(
 )
 force = click.option("--force", is_flag=True, help="Replace an edited file, or another's.")
 insecure = click.option("--insecure", is_flag=True, help="Allow plain HTTP to another machine.")
-roster = click.option("--roster", type=PATH, metavar="FILE", help="A CSV file of the students.")
+roster = click.option("--roster", type=PATH, metavar="FILE", help="The students, as CSV or xlsx.")
 style = click.option("--format", "style", type=choice("table", "json"), default="table")
 variant = click.option(
     "--variant",

@@ -83,12 +83,12 @@ def replay(
     record, audience = sound(log.game(game), log), faults.organiser if private else faults.everyone
     if out:
         from arena import Context
-        from arena.api.reports import require_present_names
+        from arena.api.reports import require_fit_to_publish
         from arena.report.pages import game_page
         from arena.report.saving import OutputFile
 
         if not private:
-            require_present_names(filter(None, record.versions or ()), [run], Context())
+            require_fit_to_publish(filter(None, record.versions or ()), [run], Context())
         OutputFile(out, "replay", force, private).write(game_page(record, log, audience))
         address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
         click.echo(address or printable(str(out)))

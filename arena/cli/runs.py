@@ -10,10 +10,11 @@ from arena.errors import ArenaError, UsageError
 from arena.text import printable, shell_word
 
 if TYPE_CHECKING:
-    from arena import Changes, Tuning
+    from arena import Changes, Marks, Tuning
     from arena.ranking.comparison import Comparison
     from arena.ranking.standings import Leaderboard
 
+_FORFEITS = "`arena report --private` on that folder shows each forfeit and its cause."
 _keep_going = click.option(
     "--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit."
 )
@@ -38,7 +39,7 @@ def run(config: Path | None, out: Path | None, **pool: Any) -> None:
 @_keep_going
 @options.pool
 def resume(folder: Path, **given: Any) -> None:
-    """Finish an interrupted run, comparison or tuning."""
+    """Finish an interrupted run, comparison, marking or tuning."""
     from arena import api
 
     _show(api.resume(folder, progress=True, **given))
@@ -126,6 +127,27 @@ def compare(a: str, b: str, style: str, require: str | None, **given: Any) -> No
 
 
 @click.command()
+@click.argument("config", type=options.PATH)
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    help="A new folder, or one with earlier marks. [default: in results/]",
+)
+@options.style
+@options.pool
+def mark(config: Path, bots: tuple[str, ...], style: str, **given: Any) -> None:
+    """Decide which of a contest's marks each bot gets.
+
+    Each BOT is a name or a path. Without any, the config's bots that are submissions are marked.
+    """
+    from arena import api
+
+    _show(api.mark(config, *bots, progress=True, **given), style)
+
+
+@click.command()
 @click.argument("bot")
 @click.option(
     "--param",
@@ -174,14 +196,25 @@ def _pop_settings(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> None:
+def _show(result: "Leaderboard | Comparison | Marks | Tuning", style: str = "table") -> None:
+    from arena.cli.marks_text import format_marks
     from arena.cli.tuning_text import format_tuning
+    from arena.marking.results import Marks
     from arena.ranking.comparison import Comparison
     from arena.report.faults import first_faults_text
     from arena.report.tables import format_comparison, format_leaderboard
     from arena.tuning.folder import CONFIRMATION
     from arena.tuning.result import Tuning
 
+    if isinstance(result, Marks):
+        click.echo(format_marks(result, style))
+        folder = printable(shell_word(result.folder))
+        if not result.is_decided:
+            raise ArenaError(f"Some marks are not decided. To try again: arena resume {folder}")
+        click.echo(f"\nThe games are in {folder}", err=True)
+        if any(one.forfeits for bot in result.bots for one in bot.results):
+            click.echo(_FORFEITS, err=True)
+        return
     if isinstance(result, Tuning):
         click.echo(format_tuning(result, style))
         if result.faults and style == "table":
@@ -197,6 +230,4 @@ def _show(result: "Leaderboard | Comparison | Tuning", style: str = "table") -> 
     click.echo(format_leaderboard(result, style))
     click.echo(f"\nThe games are in {printable(str(result.folders[0]))}", err=True)
     if any(row.faults for row in result.standings):
-        click.echo(
-            "`arena report --private` on that folder shows each forfeit and its cause.", err=True
-        )
+        click.echo(_FORFEITS, err=True)

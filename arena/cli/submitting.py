@@ -52,7 +52,7 @@ def submit(
     """Install, check and enter bots.
 
     A SOURCE is a folder, a zip, a tar archive, a wheel, a git URL or one .py file. With --class it
-    is Moodle's or Canvas's download, or a folder with an entry for each student.
+    is a course site's download, or a folder with an entry for each student.
     """
     if to is not None:
         _upload(sources, to, insecure, style)

@@ -1,18 +1,26 @@
 """The `contest` key of a config: the rules for handing in, and those of a server."""
 
+import re
 from collections.abc import Callable
-from datetime import datetime, time
+from datetime import datetime
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from arena.config.moments import read_moment
 from arena.config.values import Value
 from arena.log.config import MAX_LIMIT, PLAY_KEYS
-from arena.text import shorten
 
 FINAL_KEYS = [*(key for key in PLAY_KEYS if key != "challengers"), "stages", "house"]
 MAX_INVITE_LENGTH = 100
+
+
+class StatedMark(NamedTuple):
+    beat: Value
+    """The bot to beat, kept unread until marks are decided."""
+    points: float
 
 
 class Contest(Struct, frozen=True):
@@ -29,6 +37,8 @@ class Contest(Struct, frozen=True):
     games_per_bot: int = 1000
     final: Value | None = None
     """The final's settings, kept unread until its field is known."""
+    marks: tuple[StatedMark, ...] = ()
+    roster: Path | None = None
 
 
 def read_contest(value: Value) -> Contest:
@@ -43,6 +53,8 @@ def read_contest(value: Value) -> Contest:
         **dict.fromkeys(("practice_per_day", "free_disk_mb"), at_least(0)),
         "games_per_bot": at_least(2),
         "final": _final,
+        "marks": _marks,
+        "roster": Value.path,
     }
     return Contest(**{key: readers[key](one) for key, one in value.fields(readers).items()})
 
@@ -53,14 +65,18 @@ def _final(value: Value) -> Value:
 
 
 def _moment(value: Value) -> datetime:
-    """Read a date and time. The zone is by default this machine's, and the time the day's end."""
-    text = value.text().strip().upper()
-    try:
-        moment = datetime.fromisoformat(text)
-        is_a_day = len(text) <= len("2027-03-01")
-        return (datetime.combine(moment, time.max) if is_a_day else moment).astimezone()
-    except (ValueError, OverflowError):
-        raise value.error(
-            f"{value.key} cannot be '{shorten(value.text(), 40)}'. Write it as "
-            "2027-03-01T18:00+02:00."
-        ) from None
+    with value.blamed():
+        return read_moment(value.text())
+
+
+def _marks(value: Value) -> tuple[StatedMark, ...]:
+    marks = []
+    for item in value.items():
+        fields = item.fields(StatedMark._fields) if item.is_mapping else {}
+        if len(fields) < len(StatedMark._fields):
+            raise item.error("Write each mark as: {beat: greedy, points: 40}")
+        points = fields["points"].text().strip()
+        if not re.fullmatch(r"\d{1,6}(\.\d{1,4})?", points, re.ASCII):
+            raise fields["points"].error("`points` must be a number from 0 up, such as 40 or 2.5.")
+        marks.append(StatedMark(fields["beat"], float(points)))
+    return tuple(marks)

@@ -31,7 +31,7 @@ from arena.log.config import (
 from arena.plugins.manager import Plugins
 from arena.ranking.systems import DEFAULT_SYSTEM, evidence_for
 
-_FILLED_IN = ("file", "unseeded", "hides_reference_bots", "unstated")
+_FILLED_IN = ("file", "unseeded", "hides_reference_bots", "unstated", "marking")
 KEYS = [key for key in Config.__struct_fields__ if key not in _FILLED_IN] + ["contest"]
 
 
@@ -42,22 +42,25 @@ def read_config(
 
     For `updating` a run, a bot that has been withdrawn is passed over, and is no mistake.
     """
+    return _read(*open_config(source), context, updating)
+
+
+def open_config(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+) -> tuple[Value, Path, dict[str, Any]]:
+    """Return a config unread, the folder that its paths start from, and what its file implies."""
     if isinstance(source, Mapping):
-        return _read(document_of(dict(source)), Path.cwd(), {}, context, updating)
+        return document_of(dict(source)), Path.cwd(), {}
     path = Path(source)
     defaults = {"name": path.stem, "file": str(path.absolute())}
-    return _read(read_document(path), path.absolute().parent, defaults, context, updating)
+    return read_document(path), path.absolute().parent, defaults
 
 
 def read_entry_rules(
     source: str | os.PathLike[str] | Mapping[str, Any], plugins: Plugins
 ) -> tuple[tuple[Variant, ...], Limits, Contest]:
     """Read what a hand-in is held to. The config's bots are skipped: they may be yet to come."""
-    if isinstance(source, Mapping):
-        document = document_of(dict(source))
-    else:
-        document = read_document(Path(source))
-    fields = document.fields(KEYS)
+    fields = open_config(source)[0].fields(KEYS)
     limits = read_limits(fields["limits"]) if "limits" in fields else Limits()
     contest = read_contest(fields["contest"]) if "contest" in fields else Contest()
     return contest_variants(fields, contest, plugins), limits, contest
@@ -119,10 +122,7 @@ def _read(
         settings["bots"], settings["unseeded"] = read_bots(
             fields["bots"], folder, context.catalog, updating
         )
-    if "contest" in fields:
-        contest = read_contest(fields["contest"])
-        is_stated = "allow_reference_code" in fields["contest"].fields(Contest.__struct_fields__)
-        settings["hides_reference_bots"] = is_stated and not contest.allow_reference_code
+    settings["hides_reference_bots"] = forbids_reference_code(fields)
     names = [bot.name for bot in settings["bots"]]
     config = Config(**settings, **read_play(document, fields, names, context.plugins))
     if config.sandbox == "none" and (commands := [bot for bot in config.bots if bot.command]):
@@ -130,6 +130,13 @@ def _read(
             f"'{commands[0].name}' is a command, so it needs a process. Use strict or process."
         )
     return config
+
+
+def forbids_reference_code(fields: dict[str, Value]) -> bool:
+    """Tell whether a config says in so many words that no bot may load the reference bots."""
+    if "contest" not in fields or read_contest(fields["contest"]).allow_reference_code:
+        return False
+    return "allow_reference_code" in fields["contest"].fields(Contest.__struct_fields__)
 
 
 def read_settings(fields: dict[str, Value], plugins: Plugins) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """YAML as people write it. Each value keeps its text and its line until its meaning is known."""
 
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -88,6 +90,10 @@ class Value:
                 f"not '{shorten(text, 40)}'."
             )
         return int(number)
+
+    def path(self) -> Path:
+        """Return a file's place. A relative one starts from the config's folder."""
+        return Path(self._file or "").parent.absolute() / os.path.expanduser(self.text().strip())
 
     def flag(self) -> bool:
         return _FLAGS[self.keyword(_FLAGS)]

@@ -32,6 +32,8 @@ class MatchPlan(NamedTuple):
     """Whether it gets cards of its own, and not those that the round's matches share."""
     batch_pairs: int | None = None
     stage: int = 0
+    first_pair: int | None = None
+    """The cards that it must begin with, in place of new ones."""
 
 
 class Format(ABC):

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from arena.game import Rules, Variant
 from arena.limits import Level, Limits
+from arena.log.marking import Marking
 
 MAX_WORKERS = 1024
 MAX_SEED = 2**256
@@ -85,6 +86,8 @@ class Config(Struct, frozen=True, kw_only=True):
     rating: str = "trueskill"
     unstated: tuple[str, ...] = ()
     """Which of `cards` and `evidence` it left to their defaults. Older runs have other ones."""
+    marking: Marking | None = None
+    """What `arena mark` decides, if this is one of its runs."""
 
     @property
     def all_stages(self) -> tuple[Stage, ...]:

@@ -56,11 +56,11 @@ def read_run(folder: Path) -> RunRecord | None:
 
 
 @contextmanager
-def stored_json(path: Path, mend: str) -> Iterator[bytes]:
+def stored_json(path: Path, mend: str, newest: int = FORMAT) -> Iterator[bytes]:
     """Yield a stored file's JSON. A failure to decode it is reported as damage, with the `mend`."""
     try:
         text = decode(path.read_bytes()).encode()
-        refuse_newer_format(text, path)
+        refuse_newer_format(text, path, newest)
         yield text
     except _UNREADABLE as error:
         raise ArenaError(f"{path} is damaged: {error}. {mend}") from None
@@ -213,13 +213,13 @@ def _starts_one_record(text: bytes) -> bool:
     return True
 
 
-def refuse_newer_format(text: bytes, path: Path) -> None:
+def refuse_newer_format(text: bytes, path: Path, newest: int = FORMAT) -> None:
     try:
         version = json.loads(text)["format"]
     except (ValueError, LookupError, TypeError, RecursionError):
         return
-    if type(version) is int and version > FORMAT:
+    if type(version) is int and version > newest:
         raise ArenaError(
-            f"{path} holds format {version}, and this arena reads up to format {FORMAT}. "
+            f"{path} holds format {version}, and this arena reads up to format {newest}. "
             "Upgrade padan-arena."
         )

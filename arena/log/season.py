@@ -52,7 +52,8 @@ class Season:
     def __init__(self, run: RunRecord, journal: Journal) -> None:
         self._first, self._journal = run, journal
         self._histories: defaultdict[str, _History] = defaultdict(_History)
-        self._changes = self._last_change = 0
+        self._changes = self.last_change = 0
+        """The id of the first game since the field last changed."""
         self.current = run
         """`run.json` as it would be for the current field."""
         self._periods = [_Period(0, (run.config.limits, run.sandbox))]
@@ -62,7 +63,7 @@ class Season:
     def follow_journal(self) -> None:
         entrants: dict[str, EntrantRecord] = {}
         for change in self._journal.fields[self._changes :]:
-            self._last_change = change.first_id
+            self.last_change = change.first_id
             if isinstance(change, EntrantRecord):
                 entrants[change.name] = change
                 label = _labels([change.spec]).get(change.name)
@@ -81,7 +82,7 @@ class Season:
         self.variants = {variant.name for variant in self.current.config.variants}
 
     def counts(self, match: MatchRecord) -> bool:
-        return match.first_id >= self._last_change or (
+        return match.first_id >= self.last_change or (
             match.variant in self.variants
             and not self.earlier_limits_at(match.first_id)
             and all(self.is_current(one, self.bot_at(one, match.first_id)) for one in match.players)
@@ -132,7 +133,7 @@ class Season:
             if all_versions or row == name
         }
         for game in log:
-            is_latest = game.id >= self._last_change
+            is_latest = game.id >= self.last_change
             if is_latest and self.current.bots.keys() >= set(game.players):
                 yield game
                 continue

@@ -25,6 +25,18 @@ class FaultGroup(NamedTuple):
     games: list[int]
 
 
+def page_without_games(**context: Any) -> str:
+    """Return a page that has only what `context` says of an author, their hand-in and marks."""
+    empty: dict[str, Any] = {
+        "data": {},
+        "parts": [],
+        "left_out": None,
+        "fault_groups": [],
+        "output": {},
+    }
+    return render("feedback.html", **context, **empty, holds_bots_text=False, has_games=False)
+
+
 class OwnPages:
     def __init__(self, board: Leaderboard, bots: Iterable[str]) -> None:
         assert board.results

@@ -116,6 +116,7 @@ class Matches:
         for plan in plans:
             pairs = plan.games // 2
             usual_batch = min(max(pairs // 8, _FEWEST_PAIRS), _MOST_PAIRS)
+            first_pair = next_pair if plan.own_cards else self._next_pair
             matches.append(
                 MatchRecord(
                     number=len(self.tallies) + len(matches),
@@ -124,7 +125,7 @@ class Matches:
                     rules=plan.variant.rules,
                     games=plan.games,
                     first_id=next_id,
-                    first_pair=next_pair if plan.own_cards else self._next_pair,
+                    first_pair=first_pair if plan.first_pair is None else plan.first_pair,
                     batch_pairs=plan.batch_pairs or usual_batch,
                     own_cards=plan.own_cards,
                     stage=plan.stage,

@@ -145,7 +145,8 @@ def play(
                 writer.add_round([tally.match for tally in matches.rounds[0]])
             if updated:
                 # Last week's cards may be public, and so may a copy of this run that went on.
-                salt = seeds.salt(field.entrants, context.store)
+                # A marking's cards are never published, and have to stay the same.
+                salt = "" if updated.config.marking else seeds.salt(field.entrants, context.store)
                 writer.add(FieldRecord.of(updated, matches.games, salt))
                 store = store_record(context.store) or state.run.store
                 write_run(log.folder, replace(state.run, updates=journal.updates, store=store))
@@ -172,7 +173,7 @@ def play(
     except KeyboardInterrupt:
         logger.warning("Interrupted. To finish the run: %s", resume_command)
         raise
-    if len(journal.set_aside) == len(matches.tallies):
+    if 0 < len(journal.set_aside) == len(matches.tallies):
         advice = f"To try them again: {resume_command}"
         raise ArenaError("Every match was set aside.", command_advice=advice)
 

@@ -116,6 +116,6 @@ def is_unfinished(folder: Path, context: Context) -> bool:
     state, log = stored.state, GameLog(folder)
     if state.journal.is_of_a_ladder:
         return False
-    if state.journal.rounds or state.run.comparison:
+    if state.journal.rounds or state.run.comparison or state.config.marking:
         return stored.load(log).has_games_due(state.journal.set_aside.keys())
     return sum(1 for _ in log) < state.run.games

@@ -20,6 +20,7 @@ from arena.players.referee import deal_game
 from arena.plugins.manager import Plugins
 from arena.ranking.comparison import Judge
 from arena.text import listed, shell_word
+from arena.tournament.mark_planner import MarkPlanner
 from arena.tournament.matches import Matches
 from arena.tournament.planners import ComparisonPlanner, Planner
 from arena.tournament.recovery import in_logged_order
@@ -50,6 +51,8 @@ class RunState:
         self.planner: Planner = StagePlanner(self.config, self.playing, self.journal, self._plugins)
         if current.comparison:
             self.planner = ComparisonPlanner(self.config, self.playing, Judge.of(current, ()))
+        elif self.config.marking:
+            self.planner = MarkPlanner(self.config, self.playing, self.season.last_change)
 
     def require_same_rules(self, config: Config) -> None:
         """Raise if the config gives a variant other rules than the run's games had."""

@@ -65,6 +65,8 @@ def update(
         stored = StoredRun(folder, context.plugins)
         if stored.state.run.comparison:
             raise UsageError(f"{folder} is a comparison, which has no field. Use `arena resume`.")
+        if stored.state.config.marking:
+            raise UsageError(f"{folder} holds marks. To take in new bots, run `arena mark` again.")
         config = stored.state.run.with_own_defaults(read(stored.state.config))
         state = stored.load(log.read_back())
         stored.require_seed()

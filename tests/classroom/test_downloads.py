@@ -1,7 +1,7 @@
 import pytest
 
 from arena import UsageError
-from arena.classroom.downloads import read_download
+from arena.classroom.downloads import Download
 from arena.submissions import archives
 from tests.support.classes import zipped
 
@@ -12,7 +12,7 @@ def read(arena, files, packed=True):
     else:
         arena.write_all({f"download/{name}": text for name, text in files.items()})
         source = arena.folder / "download"
-    return read_download(source, arena.base / "unpacked", [])
+    return Download(source, arena.base / "unpacked", []).deliveries()
 
 
 def contents(delivery):

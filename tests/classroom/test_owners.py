@@ -38,7 +38,7 @@ def weeks(*downloads, site="moodle", roster=()):
     register, numbers = Register(roster=list(roster)), []
     for download in downloads:
         names = [SiteName(site, str(number), name) for number, name in download.items()]
-        found, _ = recognise(dict.fromkeys(names, ""), register)
+        found = recognise(dict.fromkeys(names, ""), register).students
         known = register.students
         link_to_roster(known, roster)
         numbers.append([known.index(found[name]) if name in found else None for name in names])
@@ -60,8 +60,12 @@ def test_the_class_is_the_roster_in_its_order_and_then_the_others():
 
 
 def test_the_same_assignment_again():
-    first = {1: "A", 2: "Same", 3: "Same"}
-    assert weeks(first, {3: "Same", 4: "Same", 1: "A Married"}) == [[2, 3, 0]]
+    first = {1: "Amber Heron", 2: "Same", 3: "Same"}
+    assert weeks(first, {3: "Same", 4: "Same", 1: "Amber Heron Otter"}) == [[2, 3, 0]]
+
+
+def test_an_earlier_id_under_another_name_is_not_the_earlier_student():
+    assert weeks({1: "Amber Heron"}, {1: "Team Blue"}) == [[1]]
 
 
 def test_a_namesake_who_comes_later_replaces_nobody():

@@ -9,7 +9,7 @@ ROWS = [["Full name", "ID", "Alias"], ["Élève Un", "007", "Heron"], ["Student 
 def read(tmp_path, data, expected=()):
     path = tmp_path / "roster.csv"
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_roster(path, expected)
+    return read_roster(path, expected).rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])

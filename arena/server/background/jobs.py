@@ -9,9 +9,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from arena import api
-from arena.classroom.grades import Grade, grades_csv, grades_of
+from arena.classroom.grades import Grade, grades_of
 from arena.classroom.participants import participants, reference_rows
 from arena.classroom.register import LastHandIn, Register, Student
+from arena.classroom.sheets import grades_csv
 from arena.errors import ArenaError, UsageError
 from arena.log.config import BotSpec, Config
 from arena.sandbox.failures import SandboxFailure
@@ -121,11 +122,11 @@ class Jobs:
         elif job.kind == "grades":
             board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
             register = Register(students=list(map(_student, accounts.participants())))
-            everyone = participants(board, catalog, register, ())
+            everyone = participants(board, None, catalog, register, ())
             # A house bot that is no submission is nobody's.
             everyone = [one for one in everyone if one.played or one.student in register.students]
             grades = grades_of(board, everyone, reference_rows(board, catalog))
-            file.write_bytes(grades_csv(list(map(_noting_disabled, grades))).encode())
+            file.write_bytes(grades_csv(list(map(_noting_disabled, grades))))
         else:
             ladder = setup.config.ladder
             pairs = api.similar(

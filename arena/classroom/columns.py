@@ -1,0 +1,235 @@
+"""Finds which columns of a class's list hold names, ids and teams, by heading or by content."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.classroom.names import SHORTEST_PART, names_team, spellings
+from arena.classroom.tables import Row, Table, read_tables
+from arena.errors import UsageError
+from arena.submissions.course_sites import PARTICIPANT
+from arena.text import letters, listed, printable
+
+_HEADING_ROWS = 50
+_HEADINGS = {
+    "name": "full name, student name, name, student, display name, sortable name, students, names, "
+    "vollständiger name, nom complet, nombre completo, фио, полное имя, 姓名, 氏名",
+    "first": "first name, given name, forename, first, vorname, prénom, nombre, имя",
+    "last": "last name, surname, family name, last, nachname, nom, nom de famille, apellidos, "
+    "apellido, фамилия",
+    "id": "id, student id, sid, id number, id-nummer, org defined id, student number, student no, "
+    "user id, canvas user id, matrikelnummer, numéro d'identification, número de id, 学号, "
+    "sis user id, sis login id, login id, login, username, user name, github username, email, "
+    "email address, e-mail-adresse, identifier",
+    "alias": "alias, public alias, public name, nickname, nick, pseudonym, bot name, pseudonyme, "
+    "pseudonim, pseudónimo, pseudonimo, spitzname, apodo, surnom, псевдоним, 昵称",
+    "team": "team, team name, teams, équipe, equipo, equipa, squadra, zespół, команда, "
+    "チーム, 团队",
+    "group": "group, group name, groups, gruppe, groupe, grupo, gruppo, groep, grupa, grupp, "
+    "skupina, группа, グループ, 小组, 그룹",
+    "status": "status",
+    "late": "late",
+    "extension": "extension, extension due date, extension until, extended deadline",
+    "other": "section, role, grade, mark, points, score, notes, note, comment, comments, github id",
+}
+"""For each kind of column, its headings from the most fitting."""
+_KINDS = {
+    letters(heading): (kind, rank)
+    for kind, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings.split(", "))
+}
+_NOT_A_STUDENT = re.compile(r"points possible|totals?\W*\d*|student, test|#( .*)?", re.I)
+_NUMBER, _ADDRESS = re.compile(r"#?\d+([.,]0+)?"), re.compile(r"\S+@\S+")
+_NAME_KINDS = ("name", "first", "last")
+
+Columns = dict[str, list[int]]
+
+
+class ClassList(NamedTuple):
+    table: Table
+    heading: Row
+    people: list[Row]
+    columns: Columns
+    """By kind, from the most fitting. Moodle's `Participant 9001` is of the kind `participant`."""
+
+    def values(self, row: Row, kind: str) -> list[str]:
+        """Return the row's cells of that kind, without the empty ones."""
+        cells = (row.cell(at) for at in self.columns.get(kind, ()))
+        return [printable(cell) for cell in cells if letters(cell)]
+
+
+def read_class_list(path: Path, expected: Collection[str]) -> ClassList:
+    """Read a list of people. The names `expected` in it help to find its columns."""
+    table = max(read_tables(path, expected), key=_likelihood)
+    rows = [row for row in table.rows if any(row.cells)]
+    if not rows or _is_a_person(heading := _heading(rows), expected):
+        raise UsageError(
+            f"{path} has no headings. Put a row of headings above the students, such as: name,id"
+        )
+    columns, words = _by_heading(heading.cells), list(map(letters, heading.cells))
+    people = [row for row in rows if row.line > heading.line]
+    people = [row for row in people if list(map(letters, row.cells)) != words]
+    people = [row for row in people if not _NOT_A_STUDENT.fullmatch(next(filter(None, row.cells)))]
+    if not people:
+        raise UsageError(f"{path} has no students under its headings. Add a row for each.")
+    if {"identifier", "githubusername"} <= set(words):  # there `name` is the profile's
+        columns["other"] = [*columns.get("other", ()), *columns.pop("name", ())]
+        columns["name"] = [words.index("identifier")]
+        columns["id"].remove(words.index("identifier"))
+    listing = ClassList(table, heading, people, columns)
+    _add_by_content(listing, expected)
+    return listing
+
+
+def _likelihood(table: Table) -> tuple[int, int]:
+    """Rank a reading by its known headings, and then by how many rows have the same width."""
+    known = max((_known(row) for row in table.rows[:_HEADING_ROWS]), default=0)
+    widths = Counter(len(row.cells) for row in table.rows if len(row.cells) > 1)
+    return known, max(widths.values(), default=0)
+
+
+def _known(row: Row) -> int:
+    kinds = _by_heading(row.cells)
+    return sum(map(len, kinds.values())) if kinds.keys() & {*_NAME_KINDS, "id"} else 0
+
+
+def _heading(rows: Sequence[Row]) -> Row:
+    if _known(best := max(rows[:_HEADING_ROWS], key=_known)):
+        return best
+    filled = [sum(map(bool, row.cells)) for row in rows]
+    usual = Counter(filled).most_common(1)[0][0]
+    return next(row for row, number in zip(rows, filled, strict=True) if number >= usual)
+
+
+def _is_a_person(row: Row, expected: Collection[str]) -> bool:
+    if _known(row):
+        return False
+    cells, shown = list(filter(None, row.cells)), set().union(*map(spellings, expected))
+    is_named = any(spellings(text) & shown for text in (*cells, " ".join(cells[:2])))
+    has_id = any(_NUMBER.fullmatch(cell) or _ADDRESS.fullmatch(cell) for cell in cells)
+    return is_named or has_id or (len(cells) == 1 and " " in cells[0])
+
+
+def _by_heading(cells: Sequence[str]) -> Columns:
+    known = ((_kind_of(cell), at) for at, cell in enumerate(cells))
+    columns: Columns = {}
+    for (kind, _), at in sorted((found, at) for found, at in known if found):
+        columns.setdefault(kind, []).append(at)
+    return columns
+
+
+def _kind_of(heading: str) -> tuple[str, int] | None:
+    # A misspelt alias is taken too: to pass it over would publish students' names.
+    key = letters(heading)
+    return _KINDS.get(key) or (
+        _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
+    )
+
+
+def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
+    columns, people = listing.columns, listing.people
+    cells = {
+        at: [row.cell(at) for row in people if letters(row.cell(at))]
+        for at in range(max(len(row.cells) for row in people))
+    }
+    taken = set(itertools.chain(*columns.values()))
+    free = [at for at in cells if at not in taken and cells[at]]
+
+    def claim(kind: str, found: Sequence[int]) -> None:
+        columns[kind] = [*columns.get(kind, ()), *found]
+        free[:] = [at for at in free if at not in found]
+
+    if not columns.keys() & {"team", "group"}:
+        named = [at for at in free if _holds_teams(cells[at], len(people), expected)]
+        claim("team", named[:1])
+    full = [at for at in free if 10 * len(cells[at]) >= 9 * len(people)]
+    if not columns.keys() & set(_NAME_KINDS):
+        found = _name_columns(listing, {at: cells[at] for at in full if at in free}, expected)
+        claim("name" if len(found) == 1 else "first", found[:1])
+        claim("last", found[1:])
+    unique = [at for at in full if at in free and len(set(cells[at])) == len(cells[at])]
+    moodle = [
+        at for at in (*columns.get("id", ()), *unique) if _holds_participants(cells.get(at, []))
+    ]
+    columns["id"] = [at for at in columns.get("id", ()) if at not in moodle]
+    claim("participant", moodle[:1])
+    # An assignment's points are numbers too, and Canvas heads them `Title (88123)`.
+    unique = [at for at in unique if not re.search(r"[(\[<]", listing.heading.cell(at))]
+    for form in (r"#?\d{3,}([.,]0+)?", r"#?[a-z\d._-]*[a-z][a-z\d._-]*|[A-Z]+\d{4,}", _ADDRESS):
+        claim("id", [at for at in unique if all(re.fullmatch(form, cell) for cell in cells[at])])
+    if not any(columns.get(kind) for kind in (*_NAME_KINDS, "id", "participant")):
+        raise UsageError(
+            f"{listing.table.path} has no column of names or ids. Put a row of headings above the "
+            "students, such as: name,id"
+        )
+
+
+def _holds_teams(cells: Sequence[str], people: int, expected: Collection[str]) -> bool:
+    teams = {cell for cell in cells if len(letters(cell)) >= SHORTEST_PART}
+    is_shared = len(teams) < len(cells) and people > 1
+    named = [team for team in teams if any(names_team(name, team) for name in expected)]
+    return (
+        is_shared and any(cells.count(team) > 1 for team in named) and 4 * len(named) >= len(teams)
+    )
+
+
+def _holds_participants(cells: Sequence[str]) -> bool:
+    """Tell whether all are the same word and a number. A user name has no space or slash in it."""
+    words = {
+        match and cell[: match.start(1)]
+        for cell in cells
+        for match in [PARTICIPANT.fullmatch(cell)]
+    }
+    word = words.pop() if len(words) == 1 else None
+    return bool(
+        word
+        and (re.search("[ /]", word) or not word.isascii() or (word.istitle() and len(word) > 6))
+    )
+
+
+def _name_columns(
+    listing: ClassList, cells: dict[int, list[str]], expected: Collection[str]
+) -> Sequence[int]:
+    """Return the one or two columns that hold the names, or none. Raises if that is in doubt."""
+    shown = set().union(*map(spellings, expected))
+    texts = [
+        at
+        for at, own in cells.items()
+        if not any(_NUMBER.fullmatch(one) or "@" in one for one in own)
+    ]
+    choices = [*itertools.combinations(texts, 1), *itertools.combinations(texts[:20], 2)]
+
+    def names_found(choice: tuple[int, ...]) -> int:
+        names = (" ".join(map(row.cell, choice)) for row in listing.people)
+        return sum(not shown.isdisjoint(spellings(name)) for name in names)
+
+    def is_like_names(own: list[str]) -> bool:
+        is_varied = 2 * len(set(own)) > len(own)
+        return (
+            is_varied
+            and not any(re.search(r"[\d:/]", one) for one in own)
+            and not all(map(str.islower, own))
+        )
+
+    likely = [at for at in texts if is_like_names(cells[at])]
+    # Files may be named after user names, so a column that is like names goes first.
+    best = max(
+        choices,
+        key=lambda one: (bool(names_found(one)) and one[0] in likely, names_found(one)),
+        default=(),
+    )
+    if best and names_found(best) and (best[0] in likely or not likely):
+        return best
+    words = [[one.count(" ") + 1 for one in cells[at]] for at in likely]
+    whole = [at for at, own in zip(likely, words, strict=True) if 2 * own.count(1) < len(own)]
+    if len(likely) < 2 or (likely == [likely[0], likely[0] + 1] and not whole):
+        return likely
+    doubtful = listed((f"'{printable(listing.heading.cell(at))}'" for at in likely), 8)
+    raise UsageError(
+        f"{listing.table.path} does not show which of the columns {doubtful} hold the students' "
+        "names. Call one Name, or call two First name and Last name. A column of teams is called "
+        "Team, and one of public names Alias."
+    )

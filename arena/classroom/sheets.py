@@ -1,0 +1,179 @@
+"""Writes grades as CSV or as a workbook, or into the sheet that a course site gave."""
+
+import io
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.classroom.columns import ClassList, read_class_list
+from arena.classroom.grades import Grade
+from arena.classroom.owners import students_of_rows
+from arena.classroom.participants import Participant
+from arena.classroom.roster import people_in
+from arena.classroom.tables import with_numbers
+from arena.errors import UsageError
+from arena.report.grids import as_csv
+from arena.text import count, letters, listed, printable, suggest
+
+logger = logging.getLogger(__name__)
+
+_CHANGED_BY_EXCEL = re.compile(r"0\d+|\d{12,}")
+_GRADE_HEADING = re.compile(
+    r"grade|mark|bewertung|note|calificación|nota|valutazione|cijfer|ocena|оценка|評点|成绩"
+    r"|.* \(\d+\)"  # Canvas
+    r"|.* Points Grade( <.*>)?"  # Brightspace
+    r"|(?!(Weighted )?Total ).* \[Total Pts: .*\].*",  # Blackboard
+    re.I,
+)
+
+
+class _Figure(NamedTuple):
+    """A number as it is shown. As text, a negative one would get the `'` that disarms a formula."""
+
+    value: float
+    digits: int | None = None
+    """How many decimals it has; by default as many as it needs."""
+    point: str = "."
+
+    def __str__(self) -> str:
+        text = f"{self.value:.10g}" if self.digits is None else f"{self.value:.{self.digits}f}"
+        return text.replace(".", self.point)
+
+
+def grades_csv(grades: Sequence[Grade], separator: str = ",") -> bytes:
+    """Return CSV with Excel's byte-order mark and line ends. Beside `;`, 0.5 is written 0,5."""
+    if changed := [grade.id for grade in grades if _CHANGED_BY_EXCEL.fullmatch(grade.id)]:
+        logger.warning(
+            "Excel changes ids such as %s when it opens a CSV file. A name that ends in .xlsx "
+            "keeps them.",
+            changed[0],
+        )
+    table = as_csv(_rows(grades, "," if separator == ";" else "."), separator)
+    return f"{table}\n".replace("\n", "\r\n").encode("utf-8-sig")
+
+
+def grades_workbook(grades: Sequence[Grade]) -> bytes:
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "grades", "C2"
+    for line, row in enumerate(_rows(grades, "."), 1):
+        for column, value in enumerate(row, 1):
+            cell = sheet.cell(line, column)
+            if isinstance(value, _Figure):
+                cell.value = float(str(value))
+            elif isinstance(value, int):
+                cell.value = value
+            elif value:
+                cell.value = re.sub("[\ufffe\uffff]", "", printable(str(value)))  # not in XML
+                cell.data_type, cell.number_format = "s", "@"  # so that none is a formula
+    for cells in sheet.columns:
+        widest = max(len(str(cell.value or "")) for cell in cells)
+        sheet.column_dimensions[cells[0].coordinate[:-1]].width = min(widest, 60) + 2
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _rows(grades: Sequence[Grade], point: str) -> list[list[object]]:
+    """Return the headings, and then a row for each grade."""
+
+    def figure(value: float | None, digits: int | None = None) -> _Figure | None:
+        return None if value is None else _Figure(value, digits, point)
+
+    def yes_or_no(flag: bool | None) -> str | None:
+        return None if flag is None else "yes" if flag else "no"
+
+    def cells(grade: Grade) -> dict[str, object]:
+        row: dict[str, object] = {
+            **{key: getattr(grade, key) for key in ("id", "name", "status", "version")},
+            "time": grade.time and grade.time[:19].replace("T", " "),
+            "late": yes_or_no(grade.late),
+            **({"place": grade.place} if has_places else {}),
+            "rank": grade.rank,
+            "rating": figure(grade.rating, 2),
+            "mu": figure(grade.mu, 2),
+            "games": grade.games,
+            "faults": grade.faults,
+        }
+        scores = {"field_score": grade.field_score} if has_field_scores else {}
+        scores |= {f"vs_{name}": score for name, score in grade.against.items()}
+        for column, score in scores.items():
+            for ending, part in (("", "value"), ("_low", "low"), ("_high", "high")):
+                row[column + ending] = figure(getattr(score, part, None), 3)
+        row |= {"note": grade.note, "team": grade.team, "mark": figure(grade.mark)}
+        for one in grade.marks:
+            row[f"beat_{one.beat}"] = yes_or_no(one.passed)
+            row[f"beat_{one.beat}_score"] = figure(one.score if one.games else None, 3)
+            row[f"beat_{one.beat}_games"] = one.games
+        return row
+
+    has_places = any(grade.place for grade in grades)
+    has_field_scores = any(grade.field_score for grade in grades)
+    rows = list(map(cells, grades))
+    headings = max(rows, key=len, default={})
+    return [list(headings), *(list(map(row.get, headings)) for row in rows)]
+
+
+def filled_in(sheet: Path, heading: str | None, everyone: Sequence[Participant]) -> bytes:
+    """Return the sheet with each person's mark in their row. It says who is left out."""
+    listing = read_class_list(sheet, [one.student.name for one in everyone])
+    column, people = _column(listing, heading), people_in(listing)
+    marks = {one.student: one.marks.mark for one in everyone if one.marks}
+    students = students_of_rows(
+        [one.student for one in everyone], list(dict.fromkeys(people.values()))
+    )
+    numbers = {
+        line: marks[students[row]] for line, row in people.items() if students.get(row) in marks
+    }
+    if not numbers:
+        raise UsageError(f"Nobody in {sheet} has a mark. Check that it is this class's sheet.")
+    logger.info("'%s' has %s.", listing.heading.cell(column), count(len(numbers), "mark"))
+    old = [row for row in listing.people if row.line in numbers and letters(row.cell(column))]
+    if old:
+        logger.warning("It had something already in %s, which is replaced.", count(len(old), "row"))
+    known = set(students.values())
+    for text, names in {
+        "These have no marked bot, and their cells are left as they were": [
+            row.name for line, row in people.items() if row in students and line not in numbers
+        ],
+        "These rows fit nobody in the class, or several, and are left as they were": [
+            row.name for row in people.values() if row not in students
+        ],
+        "These have a mark, and no row": [one.name for one in marks if one not in known],
+        "These were late, and have their full mark": [
+            one.student.name for one in everyone if one.late and one.marks
+        ],
+    }.items():
+        if names:
+            logger.warning("%s: %s.", text, listed(names, 20))
+    return with_numbers(listing.table, column, numbers)
+
+
+def _column(listing: ClassList, heading: str | None) -> int:
+    cells, path = listing.heading.cells, listing.table.path
+    if heading is None:
+        found = [at for at, cell in enumerate(cells) if _GRADE_HEADING.fullmatch(cell)]
+    else:
+        wanted = letters(heading)
+        found = [at for at, cell in enumerate(cells) if letters(cell) == wanted]
+        # Sites put a number or the points after an assignment's title.
+        titles = [letters(re.split(r" \(\d+\)$| Points Grade| \[", cell)[0]) for cell in cells]
+        found = found or [at for at, title in enumerate(titles) if title == wanted]
+        if not found or not wanted:
+            raise UsageError(
+                f"{path} has no column '{heading}'. {suggest(heading, filter(None, cells))}"
+            )
+    if len(found) != 1:
+        choices = listed((f"'{cells[at]}'" for at in found or range(len(cells)) if cells[at]), 20)
+        raise UsageError(
+            f"Say with --column which column of {path} is for the marks. It has {choices}."
+        )
+    if any(
+        found[0] in listing.columns.get(kind, ())
+        for kind in ("name", "first", "last", "participant")
+    ):
+        raise UsageError(f"'{cells[found[0]]}' says who is in each row. Name another --column.")
+    return found[0]

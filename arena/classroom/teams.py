@@ -1,0 +1,198 @@
+"""Puts students into teams, and decides whose bot each hand-in is."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from arena.classroom.downloads import Delivery
+from arena.classroom.names import agree, names_team, spellings
+from arena.classroom.owners import link_to_roster, on_roster, recognise
+from arena.classroom.register import Author, Register, RosterRow, Student, Team, plain_id
+from arena.classroom.roster import Roster
+from arena.text import letters, listed
+
+logger = logging.getLogger(__name__)
+
+_LARGEST_GUESSED_TEAM = 6
+
+
+def rows_with_real_teams(
+    roster: Roster, register: Register, deliveries: Sequence[Delivery] = ()
+) -> list[RosterRow]:
+    """Return the roster's rows, without their groups if those seem to be sections of the class."""
+    sizes = Counter(row.team for row in roster.rows if row.team)
+    shown = [name for one in deliveries for name in (_shown(one), one.group)]
+    is_named = any(names_team(name, team) for name in shown for team in sizes)
+    if not roster.group_heading or is_named or any(map(register.team, sizes)):
+        return roster.rows
+    rows, bots = on_roster([one.who for one in deliveries], roster.rows), defaultdict(set)
+    for one in deliveries:
+        if one.who in rows and rows[one.who].team:
+            bots[rows[one.who].team].add(one.digest)
+    has_own_bots = any(len(digests) > 1 for digests in bots.values())
+    if sizes and not has_own_bots and max(sizes.values()) <= _LARGEST_GUESSED_TEAM:
+        logger.warning(
+            "The column '%s' is taken for teams, each with one bot. If they are sections, call it "
+            "Section, and add an empty column called Team.",
+            roster.group_heading,
+        )
+        return roster.rows
+    if sizes:
+        logger.warning(
+            "The column '%s' is not taken for teams, since %s. If they are teams, call it Team.",
+            roster.group_heading,
+            "members hand in different bots" if has_own_bots else "a group is so large",
+        )
+    return [replace(row, team=UNSET) for row in roster.rows]
+
+
+def take_roster(register: Register, roster: Sequence[RosterRow]) -> dict[Student, RosterRow]:
+    """Put the roster's people into their teams, and return them with their rows, in order."""
+    rows = dict(zip(link_to_roster(register.students, roster), roster, strict=False))
+    known = set(register.students)
+    for student, row in rows.items():
+        if row.team is not UNSET and (row.team or _is_in_rosters_team(student, register)):
+            student.team = _team_called(row.team, register).name if row.team else ""
+        if student.team and student not in known:
+            register.students.append(student)
+    return rows
+
+
+def _is_in_rosters_team(student: Student, register: Register) -> bool:
+    team = register.team(student.team)
+    return team is not None and team.is_on_roster
+
+
+def _team_called(name: str, register: Register) -> Team:
+    if team := register.team(name):
+        return team
+    register.teams.append(team := Team(name=name))
+    # Before a roster named the teams, a team's hand-in was taken for a student's.
+    for one in register.students:
+        if not one.roster_key and one.bot and letters(one.name) == letters(name):
+            team.alias, team.bot, team.former_bots = one.alias, one.bot, one.former_bots
+            team.last = one.last
+            register.students.remove(one)
+            break
+    return team
+
+
+class Credits(NamedTuple):
+    authors: dict[Author, list[Delivery]]
+    """Each author's hand-ins, in the download's order."""
+    doubts: dict[Delivery, str]
+    """Why each of the others is credited to nobody."""
+    duplicates: list[Student]
+
+
+def credit(deliveries: Sequence[Delivery], register: Register) -> Credits:
+    """Find the author of each hand-in, and bring the register up to date."""
+    authors: dict[Delivery, Author] = {}
+    doubts: dict[Delivery, str] = {}
+    teams = [team for team in register.teams if team.is_on_roster and register.members(team)]
+    for one in deliveries:
+        if len(fitting := _teams_named(one, teams, register)) > 1:
+            doubts[one] = (
+                f"Its name fits {listed(author.name for author in fitting)}, so it is credited to "
+                "nobody. Rename a team, on the site and on the roster."
+            )
+        elif fitting:
+            authors[one] = fitting[0]
+    personal = [one for one in deliveries if one not in authors and one not in doubts]
+    found = recognise(
+        {who: one.digest for one in personal for who in (one.who, *one.partners)}, register
+    )
+    senders = {}
+    for one in personal:
+        if unknown := [who for who in (one.who, *one.partners) if who in found.doubts]:
+            doubts[one] = found.doubts[unknown[0]]
+        else:
+            senders[one] = [found.students[who] for who in (one.who, *one.partners)]
+    hand_ins = Counter(student for students in senders.values() for student in students)
+    for one, students in senders.items():
+        if problem := _join_up(
+            students, hand_ins, register, names_all=one.who.site == "gradescope"
+        ):
+            doubts[one] = problem
+        else:
+            authors[one] = register.author_for(students[0])
+    by_author: dict[Author, list[Delivery]] = {}
+    for one in filter(authors.__contains__, deliveries):
+        by_author.setdefault(authors[one], []).append(one)
+    return Credits(by_author, doubts, found.duplicates)
+
+
+def _shown(delivery: Delivery) -> str:
+    return delivery.who.id if delivery.who.site == "github" else delivery.who.name
+
+
+def _teams_named(one: Delivery, teams: Sequence[Team], register: Register) -> list[Author]:
+    """Return the teams that a hand-in is named after, with any outsider whom it fits as well."""
+    shown, own_id = one.group or _shown(one), plain_id(one.who.id)
+
+    def is_named_after(team: Team) -> bool:
+        after = shown[len(team.name) + 1 :]
+        return letters(shown) == letters(team.name) or (
+            names_team(shown, team.name) and any(agree(after, row.name) for row in register.roster)
+        )
+
+    if not (named := list(filter(is_named_after, teams)) if letters(shown) else []):
+        return []
+    if len(named) > 1:  # as Team 1 and Team1 are to Canvas, which gives a member's id
+        with_sender = [
+            team for team in named if any(own_id in one.ids for one in register.members(team))
+        ]
+        named = [team for team in named if team.name == shown] or with_sender or named
+    outsiders = [
+        row
+        for row in ([] if one.group else register.roster)
+        if spellings(shown) & spellings(row.name)
+        or (one.who.site == "github" and own_id in row.ids)
+        if register.team(row.team or "") not in named
+    ]
+    if any(own_id in row.ids for row in outsiders) and one.who.site != "github":
+        return []
+    return [*named, *(Student(name=row.name) for row in outsiders)]
+
+
+def _join_up(
+    students: Sequence[Student], hand_ins: Counter[Student], register: Register, names_all: bool
+) -> str:
+    """Make a team of those who handed in together. Returns why that cannot be, if it cannot."""
+    names = listed((one.name for one in students), len(students))
+    if any(_is_in_rosters_team(one, register) for one in students):
+        if len({one.team for one in students}) > 1:
+            return f"{names} handed it in together, and the roster has them in different teams."
+    elif twice := [one.name for one in students if hand_ins[one] > 1]:
+        return f"{twice[0]} is named in another hand-in too. Remove one, or give the roster teams."
+    elif len(students) > 1:
+        team = register.team(students[0].team)
+        if team is None or set(register.members(team)) != set(students):
+            while (same := register.team(names)) and set(register.members(same)) - set(students):
+                names += "+"  # namesakes
+            if (team := register.team(names)) is None:
+                register.teams.append(team := Team(name=names, is_on_roster=False))
+        for one in students:
+            one.team = team.name
+    elif names_all:
+        students[0].team = ""
+    return ""
+
+
+def latest_of(deliveries: Sequence[Delivery]) -> Delivery:
+    """Return the hand-in that counts among a team's. If that is not known, it has a `problem`."""
+    first = deliveries[0]
+    if len({one.digest or one.entry for one in deliveries}) == 1:
+        # Copies of one hand-in. It was there as soon as the first was.
+        return min(deliveries, key=lambda one: (bool(one.late), str(one.time)))
+    if all(one.time for one in deliveries) or all(one.serial for one in deliveries):
+        return max(deliveries, key=lambda one: one.time.timestamp() if one.time else one.serial)
+    return first._replace(
+        digest="",
+        problem="Its members handed in different files, and the site does not say which came last: "
+        f"{listed(one.entry for one in deliveries)}. Only one is to be handed in.",
+    )
