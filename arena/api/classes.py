@@ -262,5 +262,5 @@ def _results(
         None if marks is None else find_run(Path(marks)),
         None if roster is None else Path(roster),
         context or Context(),
-        lambda run, own: leaderboard(run, context=own),
+        leaderboard,
     )

@@ -12,7 +12,7 @@ _MOST_WORDS = 6
 
 
 def words_of(name: str) -> list[str]:
-    return list(filter(None, map(letters, re.split(r"[\s,._-]+", name))))
+    return list(filter(None, map(letters, re.split(r"[\s,._/()-]+", name))))
 
 
 @lru_cache(maxsize=8192)

@@ -61,14 +61,17 @@ def read_results(
     marked: Path | None,
     roster: Path | None,
     context: Context,
-    rank: Callable[[Path, Context], Leaderboard],
+    rank: Callable[..., Leaderboard],
     register: Register | None = None,
 ) -> ClassResults:
-    """Read a run, and the marks in `marked` or its own. `register` is by default its store's."""
+    """Read a run, and the marks in `marked` or its own. `register` is by default its store's.
+
+    `rank` is the API's `leaderboard`, which lies in a layer above.
+    """
     context = context_of(run, context)
     marked = marked or next(filter(holds_marks, (run, run / OWN_MARKS)), None)
     marks = _decided_marks(marked, context) if marked else None
-    board = None if holds_marks(run) else rank(run, context)
+    board = None if holds_marks(run) else rank(run, context=context)
     register = register or read_register(context.store.home)
     rows = None
     if roster:

@@ -65,6 +65,12 @@ def read_output(run: Path, bot: str, most_earlier: int | None = None) -> dict[in
     return texts
 
 
+def delete_output(run: Path, bot: str) -> None:
+    for folder in (run, *run.glob(f"{_EARLIER}/*")):
+        for form in (_TEXT, _PLACES):
+            _file(folder, bot, form).unlink(missing_ok=True)
+
+
 def _pieces(folder: Path, bot: str) -> Iterator[tuple[int | None, bytes]]:
     text, lines, end = b"", [], 0
     with suppress(OSError):

@@ -11,6 +11,7 @@ from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
 from arena.config.contest import MAX_INVITE_LENGTH
@@ -27,13 +28,31 @@ ORGANISER = "organiser"
 MOST_TOKENS = 20
 NEW_LINK = "On the server's machine, `arena serve --link` prints a new link."
 _DISABLED = "The organiser has disabled this account."
+_NOT_THE_INVITATION = "That is not the invitation. Ask the organiser for the current one."
+_NOT_ONES_OWN = (
+    "That is nobody's invitation, or it has been used. If you have joined, sign in. If not, ask "
+    "the organiser for your own link."
+)
 _MOST_REVOKED = 100
 """How many of an account's revoked tokens are kept, to tell their users what happened."""
 _RESERVED = (ORGANISER, "organizer", "admin")
 
 
 def participants() -> QuerySet[Account]:
-    return Account.objects.filter(is_organiser=False).order_by("key")
+    """Return those who compete, with the roster's people who have yet to join."""
+    return Account.objects.filter(is_organiser=False, is_assistant=False).order_by("key")
+
+
+def invited(**details: object) -> Account:
+    """Return an unsaved account that has an invitation of its own."""
+    invite = secrets.token_urlsafe(16)
+    key, password = f"@{secrets.token_hex(8)}", make_password(None)  # no name has an @
+    return Account(key=key, invite=invite, password=password, **details)
+
+
+def holder_of(invite: str) -> Account | None:
+    waiting = Account.objects.filter(name="", is_active=True)
+    return waiting.filter(invite=invite.strip()).first() if invite.isascii() else None
 
 
 def organiser() -> Account:
@@ -43,24 +62,53 @@ def organiser() -> Account:
 
 
 def join(name: str, password: str, invite: str, address: str) -> Account:
-    status, name = ContestStatus.now(), names.tidy(name)
-    with throttles.one_at_a_time:
-        for limit in (throttles.WRONG_INVITATIONS, throttles.JOINS):
-            throttles.require(limit, address)
-        if not constant_time_compare(invite.strip(), status.invite):
-            throttles.count(throttles.WRONG_INVITATIONS, address)
-            raise Refusal(403, "That is not the invitation. Ask the organiser for the current one.")
-    if not status.is_open:
-        raise Refusal(403, "The contest has closed, so nobody can join now.")
+    name = names.tidy(name)
+    account = _admitted(invite, address)
     _require_free(name)
     _require_strong(password)
-    account = Account(name=name, key=fold(name), password=make_password(password))
+    hashed = make_password(password)
     with transaction.atomic():
         _require_free(name)
+        if account.pk and not (account := holder_of(invite) or Account()).pk:
+            raise Refusal(403, "That invitation has just been used.")
+        account.name, account.key, account.password, account.invite = name, fold(name), hashed, ""
+        account.bot = "" if account.is_assistant else account.bot or name
+        account.joined = timezone.now()
         account.save()
         ContestStatus.change()
-    throttles.count(throttles.JOINS, address)
+    if not account.person:  # a class may well share one address
+        throttles.count(throttles.JOINS, address)
     return account
+
+
+def take_up_invitation(account: Account, invite: str) -> None:
+    """Make a participant who joined before there was a roster the person who is invited."""
+    with transaction.atomic():
+        place = holder_of(invite)
+        if not (place and place.person) or account.person or account.is_staff:
+            raise Refusal(403, "That invitation is not one that this account can take up.")
+        account.person, account.extension = place.person, place.extension
+        if place.bot:
+            account.bot, account.bot_is_enabled = place.bot, place.bot_is_enabled
+        place.delete()
+        account.save(update_fields=["person", "extension", "bot", "bot_is_enabled"])
+        ContestStatus.change()
+
+
+def _admitted(invite: str, address: str) -> Account:
+    """Return the account that an invitation is for, which for the common one is new."""
+    status, has_roster = ContestStatus.now(), bool(current().contest.roster)
+    with throttles.one_at_a_time:
+        # One's own is too long to guess, so a neighbour's mistakes need not hold it up.
+        if (account := holder_of(invite)) is None:
+            for limit in (throttles.WRONG_INVITATIONS, throttles.JOINS):
+                throttles.require(limit, address)
+            if has_roster or not constant_time_compare(invite.strip(), status.invite):
+                throttles.count(throttles.WRONG_INVITATIONS, address)
+                raise Refusal(403, _NOT_ONES_OWN if has_roster else _NOT_THE_INVITATION)
+    if not (status.is_open_for(account) or (account and account.is_assistant)):
+        raise Refusal(403, "The contest has closed, so nobody can join now.")
+    return account or Account()
 
 
 def sign_in(name: str, password: str, address: str) -> Account:
@@ -69,7 +117,7 @@ def sign_in(name: str, password: str, address: str) -> Account:
         throttles.WRONG_PASSWORDS_FOR_A_NAME: (address, key),
         throttles.WRONG_PASSWORDS: (address,),
     }
-    account = Account.objects.filter(key=key).first()
+    account = Account.objects.filter(key=key).exclude(name="").first()
     with throttles.one_at_a_time:
         for limit, keys in limits.items():
             throttles.require(limit, *keys)
@@ -141,7 +189,7 @@ def link_key(account: Account) -> str:
 def account_of_link(key: str, is_organiser: bool) -> Account:
     """Return the account that a link is for, or raise with the likely cause of its failing."""
     parts = re.fullmatch("([0-9]{1,9})-([0-9a-z]{1,13}-[0-9a-f]{32})", key)
-    known = Account.objects.filter(is_organiser=is_organiser)
+    known = Account.objects.filter(is_organiser=is_organiser).exclude(name="")
     if not parts or (account := known.filter(pk=parts[1]).first()) is None:
         raise Refusal(403, "This is not a whole link of this site. Copy all of it, and try again.")
     if not account.is_active:
@@ -157,8 +205,8 @@ def account_of_link(key: str, is_organiser: bool) -> Account:
     raise Refusal(403, f"This link {cause}")
 
 
-def invitation_link(site: str) -> str:
-    return f"{site}/join?{urlencode({'invite': ContestStatus.now().invite})}"
+def invitation_link(site: str, invite: str = "") -> str:
+    return f"{site}/join?{urlencode({'invite': invite or ContestStatus.now().invite})}"
 
 
 def change_invite(wanted: str = "") -> None:
@@ -171,7 +219,8 @@ def _require_free(name: str) -> None:
     setup = current()
     if not names.is_usable(name):
         raise Refusal(400, names.RULE)
-    taken = [*_RESERVED, *Account.objects.values_list("name", flat=True)]
+    taken = [*_RESERVED, *Account.objects.exclude(name="").values_list("name", flat=True)]
+    taken += Account.objects.exclude(bot="").values_list("bot", flat=True)
     taken += [bot.name for bot in setup.config.ladder.bots]
     taken += RatingPoint.objects.values_list("bot", flat=True).distinct()  # former house bots too
     taken += [code.name for code in setup.context.catalog.installed]

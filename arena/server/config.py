@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from arena.config.bots import read_bots
 from arena.config.contest import FINAL_KEYS, Contest, read_contest
 from arena.config.document import document_of, read_document
+from arena.config.marks import Target, read_targets
 from arena.config.reading import KEYS, contest_variants, read_settings
 from arena.config.stages import read_play
 from arena.config.values import Value
@@ -38,6 +39,7 @@ class ServerConfig(NamedTuple):
     contest: Contest
     variants: tuple[Variant, ...]
     """The variants of the ladder and of the final together."""
+    targets: tuple[Target, ...]
 
     @property
     def house_plays_final(self) -> bool:
@@ -70,8 +72,8 @@ def read_server_config(path: Path | None, context: Context) -> ServerConfig:
         logger.warning("A server draws its own seeds, so the config's `seed` is not used.")
     limits = settings.get("limits", Limits())
     settings["limits"] = replace(limits, game_ms=limits.game_ms or GAME_MS)
+    folder = path.absolute().parent if path else Path.cwd()
     if "bots" in fields:
-        folder = path.absolute().parent if path else Path.cwd()
         with fields["bots"].blamed():
             house, _ = read_bots(fields["bots"], folder, context.catalog, updating=True, least=0)
     else:
@@ -84,7 +86,8 @@ def read_server_config(path: Path | None, context: Context) -> ServerConfig:
     )
     contest = read_contest(fields["contest"]) if "contest" in fields else Contest()
     _check_other_schedules(fields, contest)
-    config = ServerConfig(ladder, contest, contest_variants(own, contest, plugins))
+    targets = read_targets(contest, folder, context.catalog)
+    config = ServerConfig(ladder, contest, contest_variants(own, contest, plugins), targets)
     # The final is read now, so that a mistake in it does not wait for the deadline.
     _ = config.house_plays_final
     _require_some_field_fits(config, plugins)

@@ -3,19 +3,22 @@
 from arena.errors import UsageError
 from arena.log.config import BotSpec
 from arena.server.accounts import participants
+from arena.server.models import Upload
 from arena.server.setup import current
 
 
 def house_bots() -> list[BotSpec]:
     """Return the config's bots, without the participants' that `all-submissions` takes in."""
     house = current().config.ladder.bots
-    own = {account.name for account in participants().filter(name__in=[bot.name for bot in house])}
+    own = set(
+        Upload.objects.filter(bot__in=[bot.name for bot in house]).values_list("bot", flat=True)
+    )
     return [bot for bot in house if bot.name not in own]
 
 
 def require_own_names() -> None:
     """Raise if a house bot has a participant's name, which would keep it out of play."""
-    accounts = {account.name: account for account in participants()}
+    accounts = {account.bot: account for account in participants()}
     for bot in current().config.ladder.bots:
         if bot.name in accounts and not accounts[bot.name].owns(bot.bot):
             raise UsageError(
@@ -25,9 +28,11 @@ def require_own_names() -> None:
 
 
 def entered_names() -> list[str]:
-    """Return the names of the participants who play, quickly: it does not ask the store."""
-    enabled = participants().filter(is_active=True, bot_is_enabled=True, upload__status="entered")
-    return list(enabled.values_list("name", flat=True).distinct())
+    """Return the names of the participants' bots that play, quickly: it does not ask the store."""
+    enabled = participants().filter(is_active=True, bot_is_enabled=True)
+    entered = Upload.objects.filter(status="entered").values("bot")
+    names = enabled.filter(bot__in=entered).values_list("bot", flat=True)
+    return list(dict.fromkeys(names))
 
 
 def entered_bots() -> list[BotSpec]:

@@ -13,10 +13,10 @@ from arena.errors import ArenaError
 from arena.log.config import PLAY_KEYS, BotSpec
 from arena.log.reading import read_run
 from arena.log.run_record import RunRecord
-from arena.server import field, jobs
+from arena.server import field, jobs, marks
 from arena.server.errors import Refusal
 from arena.server.home import Served
-from arena.server.models import PLAYED, ContestStatus
+from arena.server.models import PLAYED, ContestStatus, extended
 from arena.server.setup import current
 from arena.text import listed
 
@@ -86,16 +86,27 @@ def changes_since_it_began() -> list[str]:
         is_same = all(getattr(played, key) == getattr(wanted, key) for key in keys)
     except ArenaError:
         is_same = False
+    stated = [(target.bot.name, target.points) for target in setup.config.targets]
+    decided = next(iter(marks.of_the_final().values()), None)
+    if ContestStatus.now().final in PLAYED and field.entered_names():
+        is_same &= stated == [
+            (one.beat, one.points) for one in (decided.results if decided else ())
+        ]
     return changes + ["It has other settings than the config has now."] * (not is_same)
 
 
 def deadline_notice() -> str:
-    """Say why uploads are closed, if the deadline would have them open."""
+    """Say why uploads are closed, if the deadline or an extension would have them open."""
     deadline, final = current().contest.deadline, ContestStatus.now().final
-    if final not in ("due", *PLAYED) or not deadline or deadline < timezone.now():
+    if final not in ("due", *PLAYED) or not deadline:
+        return ""
+    if deadline < timezone.now() and not extended().exists():
         return ""
     steps = "hide the final and then discard it" if final == "published" else "discard the final"
-    return f"The deadline is still to come, but uploads stay closed until you {steps}."
+    what = (
+        "An extension is running" if deadline < timezone.now() else "The deadline is still to come"
+    )
+    return f"{what}, but uploads stay closed until you {steps}."
 
 
 def matches_set_aside() -> int:

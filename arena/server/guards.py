@@ -15,7 +15,7 @@ from arena.server.models import Account, Token
 from arena.server.setup import MB, current
 from arena.server.templates import render
 
-Access = Literal["anyone", "member", "participant", "organiser"]
+Access = Literal["anyone", "member", "participant", "staff", "organiser"]
 Handler = Callable[..., HttpResponseBase]
 
 _FORM_BYTES = 64 * 1024
@@ -69,10 +69,8 @@ class Route(NamedTuple):
                 raise Refusal(401, "This needs a token, in the header `Authorization: Bearer`.")
             back = f"?{urlencode({'next': request.get_full_path()})}" * (request.method == "GET")
             return responses.go_to(request, f"/sign-in{back}")
-        if account and self.access == ("participant" if account.is_organiser else "organiser"):
-            raise Refusal(
-                403, f"This is only for {'a' if account.is_organiser else 'the'} {self.access}."
-            )
+        if account and (allowed := _others_for_whom(self.access, account)):
+            raise Refusal(403, f"This is only for {allowed}.")
         return handler(request, account, **parts)
 
     def _account(self, request: HttpRequest) -> Account | None:
@@ -82,6 +80,15 @@ class Route(NamedTuple):
             return None
         is_reading = request.method in ("GET", "HEAD") and self.access == "anyone"
         return responses.signed_in(request) if is_reading or not self._is_api else None
+
+
+def _others_for_whom(access: Access, account: Account) -> str:
+    """Say whom an address is for, or nothing if the account is among them."""
+    if access == "participant" and account.is_staff:
+        return "a participant"
+    if access == "staff" and not account.is_staff:
+        return "the organiser and assistants"
+    return "the organiser" * (access == "organiser" and not account.is_organiser)
 
 
 def token_of(request: HttpRequest) -> Token | None:

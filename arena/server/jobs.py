@@ -12,7 +12,12 @@ from arena.server.setup import current
 from arena.server.uploads import Allowance, playing_label
 
 PRACTICE_GAMES, PRACTICE_SECONDS, KEPT = 20, 120, 10
-FILES = {"grades": "grades.csv", "report": "report.html", "copies": "copies.json"}
+FILES = {
+    "grades": "grades.csv",
+    "workbook": "grades.xlsx",
+    "report": "report.html",
+    "copies": "copies.json",
+}
 
 
 def practice_today(account: Account) -> Allowance:
@@ -26,19 +31,19 @@ def practice_matches() -> QuerySet[Job]:
 
 def versions_of(account: Account) -> QuerySet[Upload]:
     """Return the account's versions that are still stored, the latest first."""
-    return Upload.objects.filter(account=account, status="entered", size__gt=0).order_by("-pk")
+    return account.uploads.filter(status="entered", size__gt=0).order_by("-pk")
 
 
 def opponents_of(account: Account, playing: str | None) -> list[str]:
     """List the account's other versions by label, and then every other bot by name."""
     own = versions_of(account).exclude(label=playing).values_list("label", flat=True)
     others = [*(bot.name for bot in field.house_bots()), *field.entered_names()]
-    return [*own, *(name for name in others if name != account.name)]
+    return [*own, *(name for name in others if name != account.bot)]
 
 
 def ask_for_practice(account: Account, opponent: str) -> Job:
     with transaction.atomic():
-        if (playing := playing_label(account)) is None:
+        if (playing := playing_label(account.bot)) is None:
             raise Refusal(409, "You have no bot yet. Upload one first.")
         if not account.bot_is_enabled:
             raise Refusal(403, "The organiser has disabled your bot.")

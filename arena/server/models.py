@@ -1,5 +1,6 @@
 """The database. A change here needs a migration; docs/architecture.md says how to make one."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ class ContestStatus(models.Model):
     """
     final_run = models.TextField(default="")
     """The identity of the run that was `played`, so that no other is taken for it."""
+    announcement = models.TextField(default="")
 
     class Meta:
         db_table = "server_state"  # `arena withdraw` writes to it, whichever release made it
@@ -50,23 +52,74 @@ class ContestStatus(models.Model):
         deadline = current().contest.deadline
         return not self.final and (deadline is None or timezone.now() <= deadline)
 
+    def is_open_for(self, account: "Account | None") -> bool:
+        """Tell whether the account may change its bot, if only by an extension."""
+        if self.is_open or self.final or account is None:
+            return self.is_open
+        return timezone.now() <= (account.deadline or timezone.now())
+
+    @property
+    def is_over(self) -> bool:
+        """Whether nobody may upload any more, so that the final can begin."""
+        if self.is_open or self.final:
+            return not self.is_open
+        return not extended().exists()
+
 
 class Account(AbstractBaseUser):
+    """Someone who has joined, or who has an invitation of their own and as yet no `name`."""
+
     USERNAME_FIELD = "key"
 
     name = models.TextField()
-    """The name that is shown, which a participant's bot has too."""
     key = models.TextField(unique=True)
     """The name as it is compared when someone signs in."""
+    bot = models.TextField(default="", db_index=True)
+    """The name of a participant's bot: their team's, or else their own name."""
+    person = models.TextField(default="")
+    """The key of their row on the roster, if they have one."""
+    invite = models.TextField(default="")
+    """Their own invitation, until it is used."""
+    extension = models.DateTimeField(null=True)
     joined = models.DateTimeField(default=timezone.now)
     is_organiser = models.BooleanField(default=False)
+    is_assistant = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    is_erased = models.BooleanField(default=False)
+    """Whether the organiser has asked for it to be erased, which the background then does."""
     bot_is_enabled = models.BooleanField(default=True)
+    """The same for all who share the bot."""
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_organiser or self.is_assistant
+
+    @property
+    def team(self) -> "models.QuerySet[Account]":
+        """Those who share their bot, with themselves."""
+        return Account.objects.filter(**{"bot": self.bot} if self.bot else {"pk": self.pk})
+
+    @property
+    def uploads(self) -> "models.QuerySet[Upload]":
+        """All that has been sent for their bot, by anyone."""
+        return Upload.objects.filter(bot=self.bot)
+
+    @property
+    def deadline(self) -> datetime | None:
+        """The contest's deadline, or a later extension of anyone in their team."""
+        usual = current().contest.deadline
+        extensions = self.team.filter(is_active=True).values_list("extension", flat=True)
+        return usual and max([usual, *filter(None, extensions)])
 
     def owns(self, label: str | None) -> bool:
         """Tell whether a version, such as `mine@2`, is theirs. A bare name may be a house bot's."""
         name, _, number = (label or "").partition("@")
-        return not self.is_organiser and name == self.name and number.isdecimal()
+        return name == self.bot and number.isdecimal()
+
+
+def extended() -> models.QuerySet[Account]:
+    """Return the accounts whose extension has not run out."""
+    return Account.objects.filter(is_active=True, extension__gte=timezone.now())
 
 
 class Token(models.Model):
@@ -80,6 +133,8 @@ class Token(models.Model):
 
 class Upload(models.Model):
     account = models.ForeignKey(Account, models.CASCADE)
+    bot = models.TextField(default="", db_index=True)
+    """The bot that it was sent for. It stays with that bot if its sender changes teams."""
     created = models.DateTimeField(default=timezone.now)
     folder = models.TextField()
     file_name = models.TextField()
@@ -93,6 +148,10 @@ class Upload(models.Model):
     notes = models.JSONField(default=list)
     is_dropped = models.BooleanField(default=False)
     """Whether the organiser has asked for it to be refused without a check."""
+    marks = models.JSONField(null=True)
+    """The marks that its version got in a trial."""
+    marks_for = models.TextField(default="")
+    """A hash of the config's marks, variants and limits at that trial."""
 
     @property
     def source(self) -> str:

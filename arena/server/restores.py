@@ -157,8 +157,8 @@ def _is_final_unfinished() -> bool:
     return False
 
 
-def _account(name: str) -> Account:
-    details = {"name": name, "password": make_password(None)}
+def _account(name: str, bot: str) -> Account:
+    details = {"name": name, "bot": bot, "password": make_password(None)}
     return Account.objects.get_or_create(key=fold(name), defaults=details)[0]
 
 
@@ -166,7 +166,8 @@ def _add_upload(folder: Path, receipt: uploads.Receipt) -> None:
     # It is queued. The checker finds its version, if that is in the store already.
     Upload.objects.create(
         pk=None if Upload.objects.filter(pk=receipt.id).exists() else receipt.id,
-        account=_account(receipt.name),
+        account=_account(receipt.name, receipt.bot or receipt.name),
+        bot=receipt.bot or receipt.name,
         created=receipt.created,
         folder=folder.name,
         file_name=receipt.file_name,
@@ -176,7 +177,8 @@ def _add_upload(folder: Path, receipt: uploads.Receipt) -> None:
 
 def _add_version(code: Code, file_name: str) -> None:
     Upload.objects.create(
-        account=_account(code.name),
+        account=Account.objects.filter(bot=code.name).first() or _account(code.name, code.name),
+        bot=code.name,
         created=datetime.fromisoformat(code.provenance.submitted),
         folder=secrets.token_hex(8),  # where its file is, if it still is, is not known
         file_name=file_name,

@@ -116,7 +116,7 @@ def _run(
     from django.contrib.sessions.backends.db import SessionStore
     from django.urls import get_resolver
 
-    from arena.server import accounts, field, final, restores
+    from arena.server import accounts, course, field, final, restores
     from arena.server.http import web_server
     from arena.server.models import ContestStatus
     from arena.server.supervising import Background
@@ -124,11 +124,14 @@ def _run(
     with setup.home.locked("background", wait=True):  # a killed server's may still be writing
         restores.require_agreement()
         restores.note_what_is_stored()
+        course.take_in_roster()
     field.require_own_names()
     if notice := final.deadline_notice():
         logger.warning("%s", notice)
     if (deadline := setup.contest.deadline) and deadline < datetime.now(UTC):
-        logger.warning("The deadline has passed, so nobody can join or upload.")
+        logger.warning(
+            "The deadline has passed, so nobody can join or upload without an extension."
+        )
     status, configured = ContestStatus.now(), setup.contest.invite
     if not status.invite or (configured and configured != status.configured_invite):
         accounts.change_invite(configured)
@@ -141,6 +144,8 @@ def _run(
         _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
         background.require_ready()
         invitation = accounts.invitation_link(address)
+        if setup.contest.roster:
+            invitation = f"{address}/organiser/invitations has one for each person"
         on_ready(Links(address, invitation, _link_at(address), setup.home.path))
         server.run()
 

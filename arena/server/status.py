@@ -43,13 +43,14 @@ def public_status() -> dict[str, Any]:
     """Return how the contest stands, as /api/v1/status shows it to anyone."""
     setup, activity = current(), Latest.activity
     uploads, practice, status = _waiting_at(ContestStatus.now().revision)
-    final = status.final if status.is_open or status.final in PLAYED else "due"
+    final = status.final if status.final in PLAYED or not status.is_over else "due"
     is_rested = activity.settled_at == status.revision and (final != "due" or bool(status.final))
     return {
         "settled": is_rested and not uploads and not practice,
         "name": setup.config.ladder.name,
         "open": status.is_open,
         "deadline": setup.contest.deadline and setup.contest.deadline.isoformat(),
+        "announcement": status.announcement or None,
         "final": final or None,
         "paused": status.paused or setup.disk_is_low(),
         "uploads_waiting": uploads,

@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from arena.marking.results import EXPLANATION
 from arena.report import templates
 from arena.report.faults import everyone
 from arena.report.terminal import variant_text
@@ -51,6 +52,7 @@ def _environment() -> jinja2.Environment:
     own = report.overlay(loader=loader, auto_reload=False)
     own.globals = report.globals | {
         "everyone": everyone,
+        "marks_explanation": EXPLANATION,
         "static": _address_of,
         "megabytes": megabytes,
         "variant_text": variant_text,

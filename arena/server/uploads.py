@@ -35,6 +35,8 @@ class Receipt(msgspec.Struct):
     name: str
     created: datetime
     file_name: str
+    bot: str = ""
+    """The bot that it was sent for; by default the one called `name`."""
 
 
 class Allowance(NamedTuple):
@@ -64,19 +66,18 @@ class Allowance(NamedTuple):
 
 
 def uploads_today(account: Account) -> Allowance:
-    own = Upload.objects.filter(account=account)
-    return Allowance.of("uploads", current().contest.uploads_per_day, own)
+    return Allowance.of("uploads", current().contest.uploads_per_day, account.uploads)
 
 
-def playing_label(account: Account) -> str | None:
-    code = current().context.store.latest(account.name)
+def playing_label(bot: str) -> str | None:
+    code = current().context.store.latest(bot) if bot else None
     return code.label if code else None
 
 
-def room_bytes(account: Account) -> int:
+def room_bytes(bot: str) -> int:
     """Return the quota left. The playing version is not counted, since it cannot be deleted."""
-    counted = Upload.objects.filter(account=account)
-    if playing := playing_label(account):
+    counted = Upload.objects.filter(bot=bot)
+    if playing := playing_label(bot):
         counted = counted.exclude(label=playing)
     used: int = counted.aggregate(total=Sum("size"))["total"] or 0
     return max(0, current().contest.disk_mb * MB - used)
@@ -102,7 +103,9 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
         raise too_large()
     _require_allowed(account, size)
     name, size = _safe_name(file.name or ""), max(size, _LEAST_BYTES)
-    upload = Upload(account=account, folder=secrets.token_hex(8), file_name=name, size=size)
+    upload = Upload(
+        account=account, bot=account.bot, folder=secrets.token_hex(8), file_name=name, size=size
+    )
     try:
         _save(file, upload)
         with transaction.atomic():
@@ -117,8 +120,8 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
 
 
 def own_upload(account: Account, number: int) -> Upload:
-    """Return the account's upload of that number. Another's is refused as if it did not exist."""
-    if (upload := Upload.objects.filter(pk=number, account=account).first()) is None:
+    """Return that upload for the account's bot. Another's is refused as if it did not exist."""
+    if (upload := account.uploads.filter(pk=number).first()) is None:
         raise Refusal(404, "You have no upload of that number.")
     return upload
 
@@ -144,11 +147,11 @@ def is_stuck(upload: Upload) -> bool:
     return upload.status in WAITING and (is_held_up or current().disk_is_low())
 
 
-def switch_to(upload: Upload) -> None:
+def switch_to(upload: Upload, account: Account) -> None:
     with transaction.atomic():
-        _require_open()
-        throttles.require(throttles.SWITCHES, upload.account.key)
-        throttles.count(throttles.SWITCHES, upload.account.key)
+        _require_open(account)
+        throttles.require(throttles.SWITCHES, upload.bot)
+        throttles.count(throttles.SWITCHES, upload.bot)
         try:
             current().context.store.switch_to(upload.label)
         except ArenaError:
@@ -156,13 +159,13 @@ def switch_to(upload: Upload) -> None:
         ContestStatus.change()
 
 
-def delete_version(upload: Upload) -> None:
+def delete_version(upload: Upload, account: Account) -> None:
     store = current().context.store
     with transaction.atomic():
-        _require_open()
-        if upload.label == playing_label(upload.account):
+        _require_open(account)
+        if upload.label == playing_label(upload.bot):
             raise Refusal(409, f"{upload.label} is playing. Switch to another version first.")
-        stored = store.versions(upload.account.name, withdrawn=True)
+        stored = store.versions(upload.bot, withdrawn=True)
         try:
             if any(code.label == upload.label for code in stored):
                 store.withdraw(upload.label, purge=True)
@@ -182,7 +185,9 @@ def drop(number: int) -> None:
 
 def write_receipt(upload: Upload) -> None:
     """Note beside an accepted file whose it is, in case the database is lost."""
-    receipt = Receipt(upload.pk, upload.account.name, upload.created, upload.file_name)
+    receipt = Receipt(
+        upload.pk, upload.account.name or upload.bot, upload.created, upload.file_name, upload.bot
+    )
     with suppress(OSError):  # the next start tries again
         write_private(upload.file.with_name(RECEIPT), msgspec.json.encode(receipt))
 
@@ -191,15 +196,15 @@ def _a_day_ago() -> datetime:
     return timezone.now() - timedelta(days=1)
 
 
-def _require_open() -> None:
-    if not ContestStatus.now().is_open:
+def _require_open(account: Account) -> None:
+    if not ContestStatus.now().is_open_for(account):
         raise Refusal(403, "The contest has closed. Your last version stands.")
 
 
 def _require_allowed(account: Account, size: int) -> None:
-    _require_open()
+    _require_open(account)
     uploads_today(account).require_one()
-    if size > (room := room_bytes(account)):
+    if size > (room := room_bytes(account.bot)):
         raise Refusal(
             413,
             f"The file has {megabytes(size)}, and you have room for {megabytes(room)}. Delete "

@@ -2,7 +2,7 @@
 
 from arena.server import guards
 from arena.server.guards import Route
-from arena.server.handlers import accounts, api, general, organiser, participant, runs
+from arena.server.handlers import accounts, api, general, organiser, participant, people, runs
 
 ROUTES = [
     Route("/api/v1/join", "anyone", post=api.join),
@@ -26,6 +26,7 @@ ROUTES = [
     Route("/starters/<slug:language>.zip", "anyone", general.starter),
     Route("/static/<str:name>", "anyone", general.static, reads_session=False),
     Route("/join", "anyone", accounts.join_page, accounts.join),
+    Route("/join/as-oneself", "participant", post=accounts.take_up_invitation),
     Route("/sign-in", "anyone", accounts.sign_in_page, accounts.sign_in),
     Route("/sign-out", "member", post=accounts.sign_out),
     Route("/enter/<str:key>", "anyone", accounts.enter),
@@ -41,17 +42,25 @@ ROUTES = [
     Route("/uploads/<int:number>/switch", "participant", post=participant.switch),
     Route("/uploads/<int:number>/delete", "participant", post=participant.delete),
     Route("/practice", "participant", post=participant.practice),
-    Route("/organiser", "organiser", organiser.own_page),
+    Route("/organiser", "staff", organiser.own_page),
     Route("/organiser/play", "organiser", post=organiser.pause_or_resume),
     Route("/organiser/invitation", "organiser", post=organiser.change_invitation),
     Route("/organiser/final", "organiser", post=organiser.act_on_final),
-    Route("/organiser/participants/<int:number>", "organiser", post=organiser.change_participant),
-    Route("/organiser/participants/<int:number>/link", "organiser", organiser.reset_link),
+    Route("/organiser/announcement", "organiser", post=organiser.announce),
+    Route("/organiser/assistants", "organiser", post=people.invite_assistant),
+    Route("/organiser/invitations", "organiser", people.invitations),
+    Route("/organiser/invitations.csv", "organiser", people.invitations_file),
+    Route("/organiser/participants/<int:number>", "organiser", post=people.change),
+    Route("/organiser/participants/<int:number>/link", "organiser", people.reset_link),
+    Route("/organiser/participants/<int:number>/page", "staff", people.page),
+    Route("/organiser/participants/<int:number>/output", "staff", people.output),
+    Route("/organiser/uploads/<int:number>", "staff", people.code),
+    Route("/organiser/uploads/<int:number>/file", "staff", people.download),
     Route("/organiser/uploads/<int:number>/drop", "organiser", post=organiser.drop_upload),
     Route("/organiser/jobs/<int:number>/drop", "organiser", post=organiser.drop_job),
-    Route("/organiser/files", "organiser", post=organiser.ask_for_file),
-    Route("/organiser/files/<int:number>", "organiser", organiser.file_page),
-    Route("/organiser/files/<int:number>/download", "organiser", organiser.download),
+    Route("/organiser/files", "staff", post=organiser.ask_for_file),
+    Route("/organiser/files/<int:number>", "staff", organiser.file_page),
+    Route("/organiser/files/<int:number>/download", "staff", organiser.download),
 ]
 
 urlpatterns = [route.pattern() for route in ROUTES]

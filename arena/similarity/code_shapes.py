@@ -63,7 +63,7 @@ class Shape(NamedTuple):
 def shape_of(code: Code) -> Shape:
     """Return the shape of what the bot's author wrote, without libraries and tests."""
     if not code.is_reference:
-        return _shape(_own_sources(code), Path(code.root))
+        return _shape(own_sources(code), Path(code.root))
     root = Path(code.root).parent
     return _shape(imports_of(replace(code, root=str(root))).own_files, root)
 
@@ -82,7 +82,7 @@ def starter_runs(handed_out: Iterable[Path]) -> set[int]:
     return runs
 
 
-def _own_sources(code: Code) -> list[Path]:
+def own_sources(code: Code) -> list[Path]:
     root, libraries = Path(code.root), set[str]()
     for record in root.glob("*.dist-info/RECORD"):
         points = record.with_name("entry_points.txt")

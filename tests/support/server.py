@@ -133,7 +133,7 @@ class Site:
         assert self.process.poll() is None, self.log
         self.said = said.read_text()
         _, self.invitation, self.organiser_link = re.findall(r"https?://\S+", self.said)
-        self.invite = parse_qs(urlsplit(self.invitation).query)["invite"][0]
+        self.invite = parse_qs(urlsplit(self.invitation).query).get("invite", [""])[0]
         (listening,) = [one for one in self.process.net_connections() if one.status == "LISTEN"]
         self.listening, self.url = listening.laddr, f"http://127.0.0.1:{listening.laddr.port}"
         self._organiser = None
@@ -159,7 +159,7 @@ class Site:
 
     def change_participant(self, participant, action, status=303):
         table = self.organiser.get("/organiser").text.partition('id="participants"')[2]
-        row = table.partition(f'"row"><bdi>{participant.name}</bdi>')[2]
+        row = table.partition(f'/page"><bdi>{participant.name}</bdi>')[2]
         return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
 
     def reset_link(self, participant):

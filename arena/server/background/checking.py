@@ -21,7 +21,7 @@ _LONGEST_WAIT = 120
 
 
 class Checking:
-    """Checks the waiting uploads, on several threads at once but each participant's in order.
+    """Checks the waiting uploads, on several threads at once but each bot's in order.
 
     Only the check's own verdict, or the organiser, refuses an upload. After any other failure it
     keeps its place and its file, and is tried again.
@@ -29,8 +29,8 @@ class Checking:
 
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup = shared, shared.setup
-        self._lock, self._busy = threading.Lock(), set[int]()
-        self._last_turns: dict[int, float] = {}
+        self._lock, self._busy = threading.Lock(), set[str]()
+        self._last_turns: dict[str, float] = {}
         self._unrecorded: dict[int, SubmitResult] = {}
         self.waits: dict[int, float] = {}
         """The seconds between the tries of each upload that is held up, by its number."""
@@ -44,28 +44,28 @@ class Checking:
             self.waits.pop(upload.pk, None)
         else:
             self.waits[upload.pk] = min(2 * self.waits.get(upload.pk, 1), _LONGEST_WAIT)
-        self._last_turns[upload.account.pk] = monotonic()
-        self._busy.discard(upload.account.pk)
+        self._last_turns[upload.bot] = monotonic()
+        self._busy.discard(upload.bot)
         return True
 
     def _take(self) -> Upload | None:
         with self._lock:
             # One that is `checking` and not busy could not be put back, as on a full disk.
             waiting = Upload.objects.filter(status__in=WAITING).select_related("account")
-            free = waiting.exclude(account__in=list(self._busy)).order_by("-is_dropped", "pk")
-            next_of_each = {one.account.pk: one for one in reversed(free)}
+            free = waiting.exclude(bot__in=list(self._busy)).order_by("-is_dropped", "pk")
+            next_of_each = {one.bot: one for one in reversed(free)}
             upload = min(
                 filter(self._is_due, next_of_each.values()),
-                key=lambda one: (self._last_turns.get(one.account.pk, 0), one.pk),
+                key=lambda one: (self._last_turns.get(one.bot, 0), one.pk),
                 default=None,
             )
             if upload:
-                self._busy.add(upload.account.pk)
+                self._busy.add(upload.bot)
             return upload
 
     def _is_due(self, upload: Upload) -> bool:
         wait = self.waits.get(upload.pk, 0)
-        waited = monotonic() - self._last_turns.get(upload.account.pk, 0)
+        waited = monotonic() - self._last_turns.get(upload.bot, 0)
         if upload.is_dropped:
             return waited >= min(wait, 0.5)
         return waited >= wait and not self._shared.disk_is_low
@@ -91,7 +91,7 @@ class Checking:
         return True
 
     def _request(self, upload: Upload) -> SubmitRequest:
-        name = upload.account.name
+        name = upload.bot
         return SubmitRequest(
             source=str(upload.file),
             name=name,
@@ -131,7 +131,7 @@ class Checking:
             show=stop_if_unwanted,
             contest=setup.contest,
             may_fetch_urls=False,
-            room_bytes=uploads.room_bytes(upload.account),
+            room_bytes=uploads.room_bytes(upload.bot),
         )
         submitter = Submitter(
             examiner=examiner,

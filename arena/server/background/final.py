@@ -4,12 +4,17 @@ import itertools
 import json
 from contextlib import suppress
 
+import msgspec
 from django.db import transaction
 from msgspec.structs import replace
 
-from arena.errors import UsageError
+from arena.config.marks import marking_config
+from arena.errors import ArenaError, UsageError
+from arena.files import write_private
 from arena.log.config import Config
-from arena.server import final
+from arena.log.writing import has_begun
+from arena.marking.runs import mark
+from arena.server import final, marks
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped
 from arena.server.home import Served
@@ -37,8 +42,10 @@ class Final:
 
     def close_if_late(self) -> None:
         """Close uploads after the deadline. Each is accepted in a transaction, so none slips in."""
-        if not self._shared.status.final and not self._shared.status.is_open:
-            _advance("", "due")
+        if not self._shared.status.final and self._shared.status.is_over:
+            with transaction.atomic():
+                if ContestStatus.now().is_over:  # unless an extension has just been given
+                    _advance("", "due")
             self._shared.refresh()
 
     def step(self) -> bool:
@@ -59,6 +66,7 @@ class Final:
         self._folder.mkdir(0o700, exist_ok=True)
         try:
             runs.start_or_resume(self._config, self._folder, options, self._setup.context)
+            self._decide_marks(options)
         except (UsageError, CodeChanged) as error:
             if self._impossible_at != status.revision:
                 self._impossible_at = status.revision
@@ -69,6 +77,20 @@ class Final:
         publish_whole(self._folder)
         _advance("due", "played", final_run=final.identity())
         self.progress = Progress()
+
+    def _decide_marks(self, options: RunOptions) -> None:
+        """Mark the participants' versions that played the final, as `arena mark` would."""
+        config, run, folder = self._setup.config, final.stored_run(), marks.final_folder()
+        labels = set(Upload.objects.filter(status="entered").values_list("label", flat=True))
+        entered = [bot for bot in (run.config.bots if run else ()) if bot.bot in labels]
+        if not config.targets or not entered:
+            return
+        has_begun(folder)  # which clears away a start that was killed
+        wanted = marking_config(config.ladder, entered, config.targets)
+        decided = mark(wanted, folder, options, self._setup.context)
+        if not decided.is_decided:
+            raise ArenaError("The machine's failures have left some marks undecided.")
+        write_private(marks.final_file(), msgspec.json.encode(decided))
 
     def _watch(self, played: int, planned: int) -> None:
         self.progress = Progress(played, planned)

@@ -1,7 +1,7 @@
 """Playing practice matches, and making the organiser's grades, report and list of copies."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from pathlib import Path
 from time import monotonic
 
 import msgspec
@@ -9,19 +9,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from arena import api
-from arena.classroom.grades import Grade, grades_of
-from arena.classroom.participants import participants, reference_rows
-from arena.classroom.register import LastHandIn, Register, Student
-from arena.classroom.sheets import grades_csv
+from arena.classroom.grades import Grade
+from arena.classroom.participants import Participant
+from arena.classroom.results import read_results
+from arena.classroom.sheets import grades_csv, grades_workbook
 from arena.errors import ArenaError, UsageError
 from arena.log.config import BotSpec, Config
 from arena.sandbox.failures import SandboxFailure
-from arena.server import accounts, field
+from arena.server import accounts, course, field
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import Shared, Stopped
 from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches
-from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload
-from arena.submissions.submitting import SubmitResult
+from arena.server.models import UNFINISHED, ContestStatus, Job
+from arena.server.setup import current
 from arena.temporary import remove_tree
 from arena.tournament import runs
 from arena.tournament.playing import RunOptions
@@ -42,7 +42,9 @@ class Jobs:
         return self._shared.may_play and self._do_next(practice_matches(), self._play)
 
     def make_file(self) -> bool:
-        return self._do_next(Job.objects.filter(kind__in=("grades", "report")), self._make)
+        return self._do_next(
+            Job.objects.filter(kind__in=("grades", "workbook", "report")), self._make
+        )
 
     def find_copies(self) -> bool:
         # Every bot plays for this, so it has its own thread and no other file waits behind it.
@@ -119,14 +121,10 @@ class Jobs:
         run = setup.home.final if job.subjects == ["final"] else setup.home.ladder
         if job.kind == "report":
             api.write_report(run, out=file, context=setup.context)
-        elif job.kind == "grades":
-            board, catalog = api.leaderboard(run, context=setup.context), setup.context.catalog
-            register = Register(students=list(map(_student, accounts.participants())))
-            everyone = participants(board, None, catalog, register, ())
-            # A house bot that is no submission is nobody's.
-            everyone = [one for one in everyone if one.played or one.student in register.students]
-            grades = grades_of(board, everyone, reference_rows(board, catalog))
-            file.write_bytes(grades_csv(list(map(_noting_disabled, grades))))
+        elif job.kind != "copies":
+            file.write_bytes(
+                (grades_csv if job.kind == "grades" else grades_workbook)(_grades(run))
+            )
         else:
             ladder = setup.config.ladder
             pairs = api.similar(
@@ -140,22 +138,20 @@ class Jobs:
         return ""
 
 
-def _noting_disabled(grade: Grade) -> Grade:
-    account = accounts.participants().filter(name=grade.name).first()
-    if account is None or (account.is_active and account.bot_is_enabled):
-        return grade
-    note = f"The {'bot' if account.is_active else 'account'} is disabled. {grade.note}"
-    return msgspec.structs.replace(grade, note=note.strip())
+def _grades(run: Path) -> list[Grade]:
+    register, context = course.register_now(with_others=True), current().context
+    known = set(register.students)
+    results = read_results(run, None, None, context, api.leaderboard, register)
+    # A house bot that is no submission is nobody's, and nor is one that has been erased.
+    everyone = [
+        one for one in results.everyone if one.student in known or (one.played and one.code)
+    ]
+    disabled = {one.bot: "bot" for one in accounts.participants().filter(bot_is_enabled=False)}
+    closed = set(accounts.participants().filter(is_active=False).values_list("name", flat=True))
 
+    def noted(grade: Grade, one: Participant) -> Grade:
+        what = "account" if one.student.bot in closed - {""} else disabled.get(one.author.bot)
+        note = f"The {what} is disabled. {grade.note}".strip() if what else grade.note
+        return msgspec.structs.replace(grade, note=note)
 
-def _student(account: Account) -> Student:
-    student = Student(name=account.name, bot=account.name)
-    with suppress(Upload.DoesNotExist):
-        last = Upload.objects.filter(account=account).exclude(status__in=WAITING).latest("pk")
-        result = SubmitResult(
-            source=last.file_name,
-            status="refused" if last.reason else "entered",
-            reason=last.reason,
-        )
-        student.last = LastHandIn(last.created.isoformat(timespec="seconds"), "", result)
-    return student
+    return list(map(noted, results._replace(everyone=everyone).grades(), everyone))

@@ -9,7 +9,9 @@ from arena.server.background.checking import Checking
 from arena.server.background.final import Final
 from arena.server.background.jobs import Jobs
 from arena.server.background.ladder import LadderPages, LadderPlay
+from arena.server.background.people import People
 from arena.server.background.shared import Shared
+from arena.server.background.trial_marks import TrialMarks
 from arena.server.setup import Setup
 from arena.server.status import Activity
 
@@ -24,12 +26,15 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
     shared.refresh()
     final, jobs, checking = Final(shared), Jobs(shared), Checking(shared)
     ladder, pages = LadderPlay(shared, final), LadderPages(shared)
+    people, trials = People(shared), TrialMarks(shared)
     # At least two, so that one slow build does not stop the queue.
     checks = max(2, min(setup.config.ladder.workers or machine.available_cores(), _MOST_CHECKS))
     steps = [
         (_LADDER, ladder.step),
         (_BOARD, pages.step),
         (_FINAL, final.step),
+        ("The list of people", people.step),
+        ("The trial for marks", trials.step),
         ("Practice", jobs.practice),
         ("The organiser's file", jobs.make_file),
         ("The search for copies", jobs.find_copies),
@@ -51,6 +56,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         shared.troubles.pop(_SERVER, None)
         play = ladder.activity
         is_settled = not play.due and not final.is_due and pages.is_up_to_date
+        is_settled &= people.is_settled and trials.is_settled
         activity = Activity(
             settled_at=play.revision if is_settled else -1,
             playing=play.playing,

@@ -1,12 +1,13 @@
 """The pages for joining, signing in, passwords and tokens."""
 
 import time
+from typing import Any
 
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from arena.server import accounts, names, responses
+from arena.server import accounts, course, names, responses
 from arena.server.addresses import network_of
 from arena.server.errors import Refusal
 from arena.server.models import Account, Token
@@ -19,8 +20,9 @@ _PASSWORDLESS_SESSION = 365 * 86400
 
 
 def join_page(request: HttpRequest, _: Account | None) -> HttpResponse:
-    invite = request.GET.get("invite", "")
-    return responses.page(request, "join.html", problem="", name="", invite=invite, hints=_HINTS)
+    form = _join_form(request.GET.get("invite", ""))
+    name = form["person"].alias if form["person"] and not form["person"].team else ""
+    return responses.page(request, "join.html", problem="", name=name, **form)
 
 
 def join(request: HttpRequest, _: Account | None) -> HttpResponse:
@@ -28,10 +30,19 @@ def join(request: HttpRequest, _: Account | None) -> HttpResponse:
     try:
         account = accounts.join(name, password, invite, network_of(request))
     except Refusal as refusal:
-        return responses.refused(
-            request, refusal, "join.html", name=name, invite=invite, hints=_HINTS
-        )
+        return responses.refused(request, refusal, "join.html", name=name, **_join_form(invite))
     return _signed_in(request, account)
+
+
+def take_up_invitation(request: HttpRequest, account: Account) -> HttpResponse:
+    accounts.take_up_invitation(account, request.POST.get("invite", ""))
+    return responses.go_to(request, "/mine", "Your account now has your place on the roster.")
+
+
+def _join_form(invite: str) -> dict[str, Any]:
+    holder = accounts.holder_of(invite)
+    person = course.people().get(holder.person) if holder else None
+    return {"invite": invite, "holder": holder, "person": person, "hints": _HINTS}
 
 
 def sign_in_page(request: HttpRequest, _: Account | None) -> HttpResponse:
@@ -126,4 +137,4 @@ def _signed_in(request: HttpRequest, account: Account) -> HttpResponse:
     wanted = request.GET.get("next", "")
     if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
         return responses.go_to(request, wanted)
-    return responses.go_to(request, "/organiser" if account.is_organiser else "/mine")
+    return responses.go_to(request, "/organiser" if account.is_staff else "/mine")

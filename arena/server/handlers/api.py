@@ -68,7 +68,7 @@ def _submission(upload: Upload) -> dict[str, Any]:
     return fields | {
         "label": upload.label or None,
         "notes": upload.notes,
-        "name": upload.account.name,
+        "name": upload.bot,
         "stuck": uploads.is_stuck(upload),
         "place": uploads.place_in_queue(upload) if upload.status == "queued" else None,
     }

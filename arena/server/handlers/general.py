@@ -23,12 +23,11 @@ _KINDS = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-
 def queue(request: HttpRequest, _: Account | None) -> HttpResponse:
     waiting = Upload.objects.filter(status__in=WAITING).order_by("status", "pk")
     practice = jobs.practice_matches().filter(status__in=UNFINISHED).order_by("-status", "pk")
-    columns = "account__name", "status", "created"
     return responses.page(
         request,
         "queue.html",
-        uploads=waiting.values_list(*columns)[:_MOST_ROWS],
-        practice=practice.values_list(*columns)[:_MOST_ROWS],
+        uploads=waiting.values_list("bot", "status", "created")[:_MOST_ROWS],
+        practice=practice.values_list("account__bot", "status", "created")[:_MOST_ROWS],
     )
 
 

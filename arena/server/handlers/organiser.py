@@ -1,35 +1,31 @@
 """The organiser's page, and what can be done from it."""
 
+from functools import cache, partial
+
 import msgspec
-from django.db import transaction
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 
 from arena.catalog.snapshots import size_of
-from arena.server import accounts, final, jobs, responses, uploads
+from arena.server import accounts, course, final, jobs, responses, uploads
 from arena.server.errors import Refusal
 from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload
-from arena.server.settings import LINK_DAYS
 from arena.server.setup import current
 from arena.similarity.pairs import SimilarPair
+from arena.text import fold, printable_lines
 
 _REFUSALS, _FILES = 30, 6
-_PARTICIPANT_CHANGES = {
-    "disable-bot": ("bot_is_enabled", False, "The bot of {} has left the ladder."),
-    "enable-bot": ("bot_is_enabled", True, "The bot of {} is back on the ladder."),
-    "disable-account": ("is_active", False, "{} is signed out, and their bot has left the ladder."),
-    "enable-account": ("is_active", True, "{} can sign in again."),
-}
+_ANNOUNCEMENT_LENGTH = 2000
 
 
 def own_page(request: HttpRequest, _: Account) -> HttpResponse:
     setup, home = current(), current().home
-    everyone = accounts.participants().annotate(
-        size=Sum("upload__size", default=0),
-        uploads=Count("upload"),
-        refusals=Count("upload", filter=Q(upload__status="refused")),
+    sent = Upload.objects.values("bot").annotate(
+        size=Sum("size"), uploads=Count("pk"), refusals=Count("pk", filter=Q(status="refused"))
     )
+    people, playing = course.people(), cache(uploads.playing_label)
+    everyone = [(one, people.get(one.person), playing(one.bot)) for one in accounts.participants()]
     refusals = Upload.objects.filter(status="refused").select_related("account").order_by("-pk")
     disk = {
         "The ladder": size_of(home.ladder),
@@ -42,7 +38,10 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         request,
         "organiser.html",
         invitation=accounts.invitation_link(responses.site_address(request)),
-        participants=[(one, uploads.playing_label(one)) for one in everyone],
+        participants=sorted(everyone, key=lambda row: fold((row[1] or row[0]).name)),
+        sent={row["bot"]: row for row in sent},
+        assistants=Account.objects.filter(is_assistant=True).order_by("pk"),
+        link_for=partial(accounts.invitation_link, responses.site_address(request)),
         refusals=refusals[:_REFUSALS],
         files=Job.objects.filter(kind__in=jobs.FILES).order_by("-pk")[:_FILES],
         waiting_uploads=Upload.objects.filter(status__in=WAITING).select_related("account"),
@@ -85,36 +84,11 @@ def drop_job(request: HttpRequest, _: Account, number: int) -> HttpResponse:
     return responses.go_to(request, "/organiser", "It is dropped.")
 
 
-def change_participant(request: HttpRequest, _: Account, number: int) -> HttpResponse:
-    action, participant = (
-        request.POST.get("action", ""),
-        accounts.participants().filter(pk=number).first(),
-    )
-    if participant is None or action not in (*_PARTICIPANT_CHANGES, "reset"):
-        raise Refusal(404, "There is no such participant or action.")
-    if action == "reset":
-        accounts.revoke_password(participant)
-        return responses.go_to(request, f"/organiser/participants/{number}/link")
-    key, value, news = _PARTICIPANT_CHANGES[action]
-    with transaction.atomic():
-        accounts.participants().filter(pk=number).update(**{key: value})
-        ContestStatus.change()
-    news = news.format(participant.name)
-    if ContestStatus.now().final and final.stored_run():
-        news += " That does not change the final, which has the bots that it began with."
-    return responses.go_to(request, "/organiser", news)
-
-
-def reset_link(request: HttpRequest, _: Account, number: int) -> HttpResponse:
-    """Show the link for a participant's new password. Each link works until one is used."""
-    if (participant := accounts.participants().filter(pk=number).first()) is None:
-        raise Refusal(404, "There is no such participant.")
-    link = ""
-    if not participant.has_usable_password():
-        link = f"{responses.site_address(request)}/reset/{accounts.link_key(participant)}"
-    return responses.page(
-        request, "reset-link.html", participant=participant, link=link, days=LINK_DAYS
-    )
+def announce(request: HttpRequest, _: Account) -> HttpResponse:
+    if len(text := request.POST.get("text", "").strip()) > _ANNOUNCEMENT_LENGTH:
+        raise Refusal(400, f"An announcement has up to {_ANNOUNCEMENT_LENGTH:,} characters.")
+    ContestStatus.change(announcement=printable_lines(text))
+    return responses.go_to(request, "/organiser")
 
 
 def ask_for_file(request: HttpRequest, account: Account) -> HttpResponse:

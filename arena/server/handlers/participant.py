@@ -2,8 +2,8 @@
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
-from arena.server import jobs, responses, uploads
-from arena.server.models import UNFINISHED, WAITING, Account, Upload
+from arena.server import jobs, marks, responses, uploads
+from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus
 from arena.submissions import LANGUAGES
 
 _RECENT_UPLOADS = 5
@@ -11,11 +11,15 @@ _RECENT_UPLOADS = 5
 
 def own_page(request: HttpRequest, account: Account) -> HttpResponse:
     matches = jobs.practice_matches().filter(account=account).exclude(status="removed")
-    practice, playing = list(matches.order_by("-pk")), uploads.playing_label(account)
-    recent = list(Upload.objects.filter(account=account).order_by("-pk")[:_RECENT_UPLOADS])
+    practice, playing = list(matches.order_by("-pk")), uploads.playing_label(account.bot)
+    recent = list(account.uploads.order_by("-pk")[:_RECENT_UPLOADS])
+    is_published = ContestStatus.now().final == "published"
     return responses.page(
         request,
         "mine.html",
+        trial_marks=marks.so_far(playing),
+        final_marks=marks.of_the_final().get(account.bot) if is_published else None,
+        team=account.team.exclude(pk=account.pk).exclude(name=""),
         playing=playing,
         uploads=recent,
         versions=jobs.versions_of(account),
@@ -26,7 +30,7 @@ def own_page(request: HttpRequest, account: Account) -> HttpResponse:
         against=request.GET.get("against") or next((job.subjects[1] for job in practice), None),
         uploads_left=uploads.uploads_today(account).left,
         practice_left=jobs.practice_today(account).left,
-        room=uploads.room_bytes(account),
+        room=uploads.room_bytes(account.bot),
         languages=LANGUAGES,
     )
 
@@ -45,7 +49,7 @@ def upload_page(request: HttpRequest, account: Account, number: int) -> HttpResp
         is_waiting=own.status in WAITING,
         is_stuck=uploads.is_stuck(own),
         place=uploads.place_in_queue(own),
-        playing=uploads.playing_label(account),
+        playing=uploads.playing_label(account.bot),
     )
 
 
@@ -55,12 +59,12 @@ def download(request: HttpRequest, account: Account, number: int) -> HttpRespons
 
 
 def switch(request: HttpRequest, account: Account, number: int) -> HttpResponse:
-    uploads.switch_to(version := uploads.own_version(account, number))
+    uploads.switch_to(version := uploads.own_version(account, number), account)
     return responses.go_to(request, "/mine", f"{version.label} plays from now on.")
 
 
 def delete(request: HttpRequest, account: Account, number: int) -> HttpResponse:
-    uploads.delete_version(version := uploads.own_version(account, number))
+    uploads.delete_version(version := uploads.own_version(account, number), account)
     return responses.go_to(request, "/mine", f"{version.label} is deleted.")
 
 

@@ -36,7 +36,7 @@ class _Run(NamedTuple):
     key: str
     files: Served
     owns: Callable[[str | None], bool]
-    """Whether a version is the asker's, who may then read what it said."""
+    """Whether the asker may read what a version said: it is theirs, or they are staff."""
     own_bots: list[str]
 
     @property
@@ -62,18 +62,22 @@ def practice_page(request: HttpRequest, account: Account, number: int) -> HttpRe
     return _run_page(request, run, " against ".join(job.subjects), job.note or "It is not rated.")
 
 
-def output_page(request: HttpRequest, account: Account) -> HttpResponse:
+def output_page(request: HttpRequest, account: Account, bot: str = "") -> HttpResponse:
+    """Show what the account's own bot printed, or to staff what `bot` did."""
     run, outputs = _asked_run(request, account), []
-    for bot in run.own_bots:
-        printed = read_output(run.files.run, bot, _EARLIER_OUTPUTS)
+    run = run._replace(own_bots=[bot]) if bot else run
+    for name in run.own_bots:
+        printed = read_output(run.files.run, name, _EARLIER_OUTPUTS)
         latest = sorted(printed, key=lambda game: -1 if game is None else game, reverse=True)
         for game in latest[:_MOST_OUTPUTS]:
-            label = _label_in(run, game, bot)
+            label = _label_in(run, game, name)
             # Only on a ladder can a name have been another's.
             if run.owns(label) or (game is None and run.key != "ladder"):
-                outputs.append({"game": game, "label": label or bot, "text": printed[game]})
+                outputs.append({"game": game, "label": label or name, "text": printed[game]})
     place = {"ladder": "/", "final": "/final"}.get(run.key) or f"/{run.key.replace('-', '/')}"
-    return responses.page(request, "output.html", outputs=outputs, place=place, most=_MOST_OUTPUTS)
+    return responses.page(
+        request, "output.html", bot=bot, outputs=outputs, place=place, most=_MOST_OUTPUTS
+    )
 
 
 def leaderboard(request: HttpRequest, account: Account | None) -> HttpResponseBase:
@@ -152,7 +156,7 @@ def _asked_run(request: HttpRequest, account: Account | None) -> _Run:
 
 def _run(key: str, account: Account | None) -> _Run:
     home, (kind, _, number) = current().home, key.partition("-")
-    own = [account.name] if account and not account.is_organiser else []
+    own = [account.bot] if account and account.bot else []
     if key == "ladder":
         folder = home.ladder
     elif key == "final" and _may_see_final(account):
@@ -164,12 +168,16 @@ def _run(key: str, account: Account | None) -> _Run:
         folder, own = job.folder, list(filter(account.owns, job.subjects))
     else:
         raise Refusal(404, "There is no such run, or it has not been published.")
-    return _Run(key, Served(folder), account.owns if account else lambda _: False, own)
+
+    def may_read(label: str | None) -> bool:
+        return account is not None and (account.is_staff or account.owns(label))
+
+    return _Run(key, Served(folder), may_read, own)
 
 
 def _may_see_final(account: Account | None) -> bool:
     final = ContestStatus.now().final
-    return bool(final == "published" or (final == "played" and account and account.is_organiser))
+    return bool(final == "published" or (final == "played" and account and account.is_staff))
 
 
 def _own_practice(account: Account, number: int) -> Job:

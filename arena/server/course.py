@@ -1,0 +1,115 @@
+"""Ties the accounts to the roster's people and teams, which the store's register holds."""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from arena.classroom.bot_names import name_bot
+from arena.classroom.register import (
+    Author,
+    LastHandIn,
+    Register,
+    Student,
+    read_register,
+    sole_writer,
+    write_register,
+)
+from arena.classroom.roster import read_roster
+from arena.classroom.teams import rows_with_real_teams, take_roster
+from arena.server import accounts
+from arena.server.models import WAITING, Account, ContestStatus, Upload
+from arena.server.setup import current
+from arena.submissions.submitting import SubmitResult
+
+
+def take_in_roster() -> None:
+    """Read the config's roster. Each new person gets an invitation, and each team one bot."""
+    setup = current()
+    if not setup.contest.roster:
+        return
+    roster, home = read_roster(setup.contest.roster), setup.home.path
+    with sole_writer(home), transaction.atomic():
+        register = read_register(home)
+        known = {student: _account_of(student) for student in register.students}
+        register.roster = rows_with_real_teams(roster, register)
+        rows = take_roster(register, register.roster)
+        register.students = list(dict.fromkeys([*rows, *register.students]))
+        taken = [bot.name for bot in setup.config.ladder.bots]
+        taken += Account.objects.values_list("name", flat=True)
+        for team in register.teams:
+            if not team.bot:  # on a server, a bot keeps its name
+                name_bot(team, register, rows, setup.context.catalog, taken)
+        for student, account in known.items():
+            if student not in rows and account and not account.name:
+                _forget_invited(account, student, register)
+        for student in rows:
+            _update(known.get(student) or accounts.invited(), student, register)
+        ContestStatus.change()
+        write_register(home, register)
+
+
+def _account_of(student: Student) -> Account | None:
+    """Return the student's account, even one that `--recover` has made without its person."""
+    everyone = accounts.participants()
+    linked = everyone.filter(person=student.roster_key).first() if student.roster_key else None
+    if (linked is None or not linked.name) and student.bot and not student.seen_as:
+        recovered = everyone.filter(name=student.bot, person="").first()
+        if recovered and linked:
+            linked.delete()
+        return recovered or linked
+    return linked
+
+
+def _forget_invited(account: Account, student: Student, register: Register) -> None:
+    if not Upload.objects.filter(account=account).exists():
+        account.delete()
+        register.students.remove(student)
+
+
+def _update(account: Account, student: Student, register: Register) -> None:
+    bot = register.author_for(student).bot if student.team else account.name
+    if bot != account.bot:
+        account.bot = bot
+        account.bot_is_enabled = not account.team.filter(bot=bot, bot_is_enabled=False).exists()
+    account.person = student.roster_key
+    account.extension = max(filter(None, (account.extension, student.extension)), default=None)
+    account.save()
+
+
+def people() -> dict[str, Student]:
+    """Return the roster's people, by `Account.person`."""
+    students = read_register(current().home.path).students
+    return {student.roster_key: student for student in students if student.roster_key}
+
+
+def register_now(with_others: bool) -> Register:
+    """Return the register as the database has it. The others are participants on no roster."""
+    register = read_register(current().home.path)
+    by_key = {one.roster_key: one for one in register.students if one.roster_key}
+    for account in accounts.participants():
+        if student := by_key.get(account.person):
+            student.bot = account.name or student.bot
+        elif with_others and account.name:
+            register.students.append(student := Student(name=account.name, bot=account.name))
+        if student:
+            _note_last_upload(register.author_for(student))
+    return register
+
+
+def save_register() -> None:
+    """Store whose each bot is, so that `arena grades` and `arena feedback` know it too."""
+    home = current().home.path
+    if Account.objects.exclude(person="").exists():
+        with sole_writer(home):
+            write_register(home, register_now(with_others=False))
+
+
+def _note_last_upload(author: Author) -> None:
+    with suppress(Upload.DoesNotExist):
+        last = Upload.objects.filter(bot=author.bot).exclude(status__in=WAITING).latest("pk")
+        result = SubmitResult(
+            source=last.file_name,
+            status="refused" if last.reason else "entered",
+            reason=last.reason,
+        )
+        author.last = LastHandIn(last.created.isoformat(timespec="seconds"), "", result)
