@@ -14,6 +14,7 @@ NAMES = (
     "cluster",
     "soak",
     "certainty",
+    "marks",
     "ranking",
     "formats",
     "strength",

@@ -173,7 +173,7 @@ def _column(listing: ClassList, heading: str | None) -> int:
         )
     if any(
         found[0] in listing.columns.get(kind, ())
-        for kind in ("name", "first", "last", "participant")
+        for kind in ("name", "first", "last", "id", "participant")
     ):
         raise UsageError(f"'{cells[found[0]]}' says who is in each row. Name another --column.")
     return found[0]

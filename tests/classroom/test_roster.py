@@ -1,3 +1,6 @@
+from datetime import datetime
+
+import openpyxl
 import pytest
 
 from arena import UsageError
@@ -70,6 +73,28 @@ def test_only_a_guessed_encoding_gets_a_warning(tmp_path, caplog, encoding):
         ),
         ('Surname,First name,ID number\nOne,Student,="012"', "Student One", "012", {"12"}, None),
         ("Name;Vorname\nEins;Studentin", "Studentin Eins", "", set(), None),
+        ("name,id\nStudent One,7001.0", "Student One", "7001", {"7001"}, None),
+        (
+            "Imię;Nazwisko;Nr albumu\nŻaneta;Czapla;012345",
+            "Żaneta Czapla",
+            "012345",
+            {"12345"},
+            None,
+        ),
+        (
+            "Kurssi 1\n\nNro,Opiskelija,Posti\n1,Student One,s1@example.org\n,,",
+            "Student One",
+            "s1@example.org",
+            {"s1"},
+            None,
+        ),
+        (
+            "Azonosító,Teljes név\nRésztvevő 55,Student One",
+            "Student One",
+            "Résztvevő 55",
+            {"55"},
+            None,
+        ),
         ("name\rStudent One\r", "Student One", "", set(), None),
     ],
 )
@@ -88,9 +113,34 @@ def test_as_a_course_site_gives_it(tmp_path, text, name, own_id, ids, late):
         ("name,id\nA,1\n\nB,01", "lines 2 and 4: both have the id"),
         ("name\nA\na", "both have the name 'a' and no id"),
         ("name,alias\nA,x\nB,X", "both have the alias"),
+        ("Etu,Suku,Kaupunki\nAmber,Heron,Oulu\nBasil,Otter,Pori", "'Etu', 'Suku' and 'Kaupunki'"),
+        ("name,late\nA,perhaps", "line 2: Late cannot be 'perhaps'"),
+        ("name,extension\nA,2/3/2027", "line 2: '2/3/2027' may have"),
+        ("name,id,team\nA,1,x\nA,1,y", "has two teams"),
         (b"PK\x03\x04\0\0", "save it as CSV"),
     ],
 )
 def test_mistakes(tmp_path, data, says):
     with pytest.raises(UsageError, match=says):
         read(tmp_path, data)
+
+
+def test_the_downloads_names_settle_the_columns(tmp_path):
+    text = "Kaupunki,Suku,Etu\nOulu,Heron,Amber\nPori,Otter,Basil"
+    assert [row.name for row in read(tmp_path, text, ["Basil Otter"])] == [
+        "Heron Amber",
+        "Otter Basil",
+    ]
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["Autumn"],
+        ["Name", "ID", "Team", "Extension"],
+        ["Student One", 7001, 2, datetime(2027, 3, 1)],
+    ):
+        book.active.append(row)
+    book.save(path := tmp_path / "roster.xlsx")
+    (row,) = read_roster(path).rows
+    assert (row.id, row.team, f"{row.extension:%F %R}") == ("7001", "2", "2027-03-01 23:59")

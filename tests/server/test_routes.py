@@ -70,6 +70,15 @@ ROWS = [
         (IN, 403, 403, SENT),
     ),
     ("GET", "/organiser/participants/<>/link", "participant", None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/participants/<>/page", "participant", None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/participants/<>/output", "participant", None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/uploads/<>", "first", None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/uploads/<>/file", "first", None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/invitations", None, None, (IN, 403, 403, 200)),
+    ("GET", "/organiser/invitations.csv", None, None, (IN, 403, 403, 200)),
+    ("POST", "/organiser/announcement", None, {"text": ""}, (IN, 403, 403, SENT)),
+    ("POST", "/organiser/assistants", None, {}, (IN, 403, 403, SENT)),
+    ("POST", "/join/as-oneself", None, {"invite": ""}, (IN, 403, 403, 403)),
     ("POST", "/organiser/uploads/<>/drop", "first", {}, (IN, 403, 403, 409)),
     ("POST", "/organiser/jobs/<>/drop", "practice", {}, (IN, 403, 403, 409)),
     ("POST", "/organiser/files", None, {"kind": "grades"}, (IN, 403, 403, SENT)),
@@ -111,7 +120,7 @@ def test_who_may_do_what(site):
         ],
         "game": right.api("/games", bot=right.name)["games"][0]["id"],
         "token": re.search(r"tokens/(\d+)/revoke", right.get("/account").text)[1],
-        "participant": re.search(r"participants/(\d+)", organiser.get("/organiser").text)[1],
+        "participant": re.search(r"participants/(\d+)/page", organiser.get("/organiser").text)[1],
         "used link": urlsplit(site.organiser_link).path.split("/")[-1],
         "language": "java",
         "bundle": "run.js",
@@ -141,6 +150,37 @@ def test_who_may_do_what(site):
     organiser.token = ""
     right.get("/mine", 303)
     right.get(f"/api/v1/submissions/{first['id']}", 401)
+
+
+def test_an_assistant_reads_all_and_changes_nothing(site):
+    entrant = site.join()
+    upload = entrant.upload(new_code("print('<b>private words')"))
+    site.organiser.post("/organiser/assistants")
+    page = site.organiser.get("/organiser").text.partition('id="assistants"')[2]
+    invite = re.search(r"invite=([\w-]+)", page)[1]
+    assistant = Visitor(
+        site, "helper", site.try_to_join("helper", invite=invite, status=201)["token"]
+    )
+    site.try_to_join("helper two", invite=invite, status=403)
+    assistant.sign_in().send(status=403)
+    site.settle()
+    person = site.page_of(entrant.name)
+    for path in (f"/organiser/uploads/{upload['id']}", person.replace("/page", "/output")):
+        assert "&lt;b&gt;private words" in assistant.get(path).text
+    for path in ("/organiser", person):
+        page = assistant.get(path).text
+        assert set(re.findall(r'<form method="post" action="([^"]+)', page)) <= {"/organiser/files"}
+        assert "invite=" not in page
+    for method, route, _, sent, _ in ROWS:
+        if route.startswith("/organiser") and "/files" not in route:
+            path = route.replace("<>", person.split("/")[3])
+            if method == "POST":
+                assistant.post(path, 403, **sent)
+            elif "invitations" in route or "link" in route:
+                assistant.get(path, 403)
+    assistant.get(
+        f"{assistant.finished(assistant.post('/organiser/files', kind='grades'))}/download"
+    )
 
 
 def test_a_cookie_changes_nothing_through_the_api(site):

@@ -13,6 +13,23 @@ def nth_card(number, top=""):
     return bot_source(f"return view.legal[{number} % len(view.legal)]", top)
 
 
+GREEDY = bot_source("""
+    cards = sorted(view.legal, key=lambda card: (card.suit == view.trump, card.rank))
+    winning = [card for card in cards if view.led and beats(card, view.led, view.trump)]
+    return (winning or cards)[0] if view.led else cards[-1]
+""")
+
+
+def weak(number, top=""):
+    """A bot that is clearly worse than random, so that its marks take few games."""
+    play = """
+        losing = [card for card in view.legal if view.led and not beats(card, view.led, view.trump)]
+        by_rank = sorted(losing or view.legal, key=lambda card: card.rank)
+        return by_rank[-1 if view.led else 0]
+    """
+    return bot_source(play, f"{top}\nNUMBER = {number}")
+
+
 def zipped(files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -158,9 +158,14 @@ class Site:
         return self.stranger.ask("POST", "/api/v1/join", status, json=body).json()
 
     def change_participant(self, participant, action, status=303):
-        table = self.organiser.get("/organiser").text.partition('id="participants"')[2]
-        row = table.partition(f'/page"><bdi>{participant.name}</bdi>')[2]
-        return self.organiser.post(re.search('action="([^"]+)"', row)[1], status, action=action)
+        address = self.page_of(participant.name).removesuffix("/page")
+        return self.organiser.post(address, status, action=action)
+
+    def page_of(self, name):
+        """Return the address of the organiser's page for a participant."""
+        return re.search(
+            f'href="([^"]+/page)"><bdi>{name}<', self.organiser.get("/organiser").text
+        )[1]
 
     def reset_link(self, participant):
         page = self.organiser.get(self.change_participant(participant, "reset").headers["Location"])

@@ -1,0 +1,4 @@
+bots: [all-submissions]
+variants: [{name: short, target: 12}]
+contest:
+  marks: [{beat: random, points: 60}]
