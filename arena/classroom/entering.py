@@ -98,10 +98,8 @@ class ClassEntry:
         )
 
     def _was_late(self, author: Author, delivery: Delivery) -> bool | None:
-        """Return the teacher's word if it is the same for all members, or else the site's."""
+        """Return what the site says. The teacher's word is kept apart, so it can be taken back."""
         members, contest = self._register.members(author), self._submitter.examiner.contest
-        if len(stated := {one.late for one in members}) == 1 and None not in stated:
-            return stated.pop()
         if delivery.time and contest and contest.deadline:
             return delivery.time > contest.deadline
         if delivery.late is not None or not self._has_roster:
@@ -128,18 +126,15 @@ class ClassEntry:
 
     def _remember(self, author: Author, result: SubmitResult) -> None:
         last, digest, playing = author.last, self._hand_ins[author].digest, self._playing(author)
-        is_news = result.status == "unchanged" and result.late is not None
-        # Code that was once in time does not become late by being sent again.
-        if (
-            is_news
-            and playing
-            and playing.provenance.late is not False
-            and not self._submitter.dry_run
-        ):
-            self._store.amend(playing, late=result.late)
+        if result.status == "unchanged" and result.late is not None and playing:
+            stored = playing.provenance
+            # Code that was once in time does not become late by being sent again.
+            is_final = stored.late is False and stored.submitted != self._request(author).time
+            if not (is_final or self._submitter.dry_run):
+                self._store.amend(playing, late=result.late)
         if last and (last.digest, last.result.reason) == (digest, result.reason):
             return
-        author.last = LastHandIn(datetime.now(UTC).isoformat(timespec="seconds"), digest, result)
+        author.last = LastHandIn(_now(), digest, result)
         self._save()
 
     def _for_the_teacher(
@@ -165,7 +160,9 @@ class ClassEntry:
             notes += [f"Its code is the same as that of {first}."] * (first != author.bot)
         if self._register.roster and isinstance(author, Student) and author not in self._rows:
             notes.append("It matches nobody on the roster, or more than one.")
-        return replace(result, notes=tuple(notes))
+        members, time = self._register.members(author), self._request(author).time
+        lates = {self._register.lateness(one, result.late, time or _now()) for one in members}
+        return replace(result, notes=tuple(notes), late=lates.pop() if len(lates) == 1 else None)
 
     def _missing(self) -> Generator[SubmitResult, None, None]:
         for author in dict.fromkeys(map(self._register.author_for, self._rows)):
@@ -189,6 +186,10 @@ class ClassEntry:
     def _save(self) -> None:
         if not self._submitter.dry_run:
             write_register(self._store.home, self._register)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _notes_on_earlier(version: Code) -> list[str]:

@@ -34,9 +34,11 @@ class Participant(NamedTuple):
     code: Code | None
     """That version, or else their latest, if the store has it."""
     latest: Code | None
-    marks: BotMarks | None = None
-    extension: datetime | None = None
-    """The longest extension in their team."""
+    marks: BotMarks | None
+    time: str | None
+    """When it was handed in if the site says so, or else when it was entered."""
+    late: bool | None
+    extension: datetime | None
     strays: tuple[str, ...] = ()
     """For one who is missing, the hand-ins that match nobody and have no row."""
 
@@ -49,24 +51,6 @@ class Participant(NamedTuple):
         if self.code or (last and last.result.status != "refused"):
             return "withdrawn"
         return "refused" if last else "missing"
-
-    @property
-    def time(self) -> str | None:
-        """When it was handed in if the site says so, or else when it was entered."""
-        last = self.author.last
-        return self.code.provenance.submitted if self.code else last.time if last else None
-
-    @property
-    def late(self) -> bool | None:
-        if self.student.late is not None or self.time is None:
-            return self.student.late
-        last = self.author.last
-        late = self.code.provenance.late if self.code else last.result.late if last else None
-        if not (late and self.extension):
-            return late
-        if datetime.fromisoformat(self.time) <= self.extension:
-            return False
-        return None if self.author.site in ("moodle", "canvas", "github", "") else True
 
 
 def reference_rows(board: Leaderboard, catalog: Catalog) -> list[str]:
@@ -109,10 +93,15 @@ def participants(
         code = (
             _stored(label, row, board, catalog) if row else latest or next(reversed(versions), None)
         )
-        extensions = [one.extension for one in register.members(author) if one.extension]
-        own_marks = marked.get(marked_row.get(author, ""))
+        time, told = (author.last.time, author.last.result.late) if author.last else (None, None)
+        if code:
+            time, told = code.provenance.submitted, code.provenance.late
         return Participant(
-            student, author, row, label, code, latest, own_marks, max(extensions, default=None)
+            *(student, author, row, label, code, latest),
+            marks=marked.get(marked_row.get(author, "")),
+            time=time,
+            late=register.lateness(student, told, time),
+            extension=register.extension(student),
         )
 
     on_roster = take_roster(register, roster)

@@ -11,7 +11,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from arena.files import lock, write_private
 from arena.log.reading import stored_json
-from arena.submissions.course_sites import PARTICIPANT, Site, SiteName
+from arena.submissions.course_sites import PARTICIPANT, SITES_WITH_TIMES, Site, SiteName
 from arena.submissions.submitting import SubmitResult
 from arena.text import fold, letters
 
@@ -150,6 +150,21 @@ class Register(Struct, kw_only=True):
     def author_for(self, student: Student) -> Author:
         """Return whose bot the student is credited with."""
         return self.team(student.team) or student
+
+    def extension(self, student: Student) -> datetime | None:
+        """Return the longest extension of the student and of their team."""
+        members = self.members(self.author_for(student))
+        return max(filter(None, (one.extension for one in members)), default=None)
+
+    def lateness(self, student: Student, told: bool | None, time: str | None) -> bool | None:
+        """Correct what the site has `told` of a hand-in that was sent or entered at `time`."""
+        if student.late is not None:
+            return student.late
+        if not (told and time and (extension := self.extension(student))):
+            return told
+        if datetime.fromisoformat(time) <= extension:
+            return False
+        return True if self.author_for(student).site in SITES_WITH_TIMES else None
 
     def members(self, author: Author) -> list[Student]:
         """Return the students who are credited with the author's bot."""

@@ -5,6 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from arena.classroom.grades import Grade, grades_of
 from arena.classroom.participants import (
     Participant,
@@ -13,8 +16,7 @@ from arena.classroom.participants import (
     reference_rows,
 )
 from arena.classroom.register import Register, RosterRow, read_register
-from arena.classroom.roster import read_roster
-from arena.classroom.teams import rows_with_real_teams
+from arena.classroom.roster import Roster, read_roster
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.log.reading import read_run
@@ -76,7 +78,7 @@ def read_results(
     rows = None
     if roster:
         names = [one.name for one in (*register.authors, *(board.standings if board else ()))]
-        rows = rows_with_real_teams(read_roster(roster, names), register)
+        rows = _without_new_teams(read_roster(roster, names), register)
     everyone = participants(board, marks, context.catalog, register, rows or register.roster)
     if not everyone:
         raise UsageError(f"{run} has only reference bots, and no class has been submitted.")
@@ -97,6 +99,19 @@ def read_results(
         everyone=everyone,
         given_roster=rows,
         is_unfinished=board is not None and is_unfinished(run, context),
+    )
+
+
+def _without_new_teams(roster: Roster, register: Register) -> list[RosterRow]:
+    """Return the rows. They may move people between teams, but a new team would have no bot."""
+    teams = {row.team for row in roster.rows if row.team}
+    if not (new := sorted(team for team in teams if not register.team(team))):
+        return roster.rows
+    if roster.group_heading and len(new) == len(teams):
+        return [replace(row, team=UNSET) for row in roster.rows]
+    raise UsageError(
+        f"The roster has teams that have no bot yet: {listed(new, 3)}. Submit the download again "
+        "with this roster, and then update the run and the marks."
     )
 
 

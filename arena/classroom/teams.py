@@ -1,7 +1,7 @@
 """Puts students into teams, and decides whose bot each hand-in is."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from arena.classroom.downloads import Delivery
 from arena.classroom.names import agree, names_team, spellings
-from arena.classroom.owners import link_to_roster, on_roster, recognise
+from arena.classroom.owners import link_to_roster, on_roster, recognise, students_of_rows
 from arena.classroom.register import Author, Register, RosterRow, Student, Team, plain_id
 from arena.classroom.roster import Roster
 from arena.text import letters, listed
@@ -29,11 +29,13 @@ def rows_with_real_teams(
     is_named = any(names_team(name, team) for name in shown for team in sizes)
     if not roster.group_heading or is_named or any(map(register.team, sizes)):
         return roster.rows
-    rows, bots = on_roster([one.who for one in deliveries], roster.rows), defaultdict(set)
-    for one in deliveries:
-        if one.who in rows and rows[one.who].team:
-            bots[rows[one.who].team].add(one.digest)
-    has_own_bots = any(len(digests) > 1 for digests in bots.values())
+    # Whoever has a bot of their own already, or hands one in now.
+    owners = students_of_rows(register.students, roster.rows)
+    bots = {row: one.last.digest for row, one in owners.items() if one.last}
+    rows = on_roster([one.who for one in deliveries], roster.rows)
+    bots |= {rows[one.who]: one.digest for one in deliveries if one.who in rows}
+    teams = Counter(team for team, _ in {(row.team, bots[row]) for row in bots if row.team})
+    has_own_bots = max(teams.values(), default=0) > 1
     if sizes and not has_own_bots and max(sizes.values()) <= _LARGEST_GUESSED_TEAM:
         logger.warning(
             "The column '%s' is taken for teams, each with one bot. If they are sections, call it "

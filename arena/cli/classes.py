@@ -131,7 +131,7 @@ def grades(
     force: bool,
     **given: Any,
 ) -> None:
-    """Write a row for each student, or fill in the course site's sheet.
+    """Write a row for each student, or fill in a site's sheet.
 
     DIR is a run, or a folder of marks.
     """

@@ -20,6 +20,7 @@ from arena.text import letters, printable
 
 Site = Literal["moodle", "canvas", "brightspace", "blackboard", "gradescope", "github", ""]
 
+SITES_WITH_TIMES = ("brightspace", "blackboard", "gradescope")
 SENT_AGAIN = re.compile(r"(.*)-(?:\d\d?|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(\..*|)", re.S)
 """A file that was sent to Canvas again, as in `bot-1.py`. The two groups make its own name."""
 PARTICIPANT = re.compile(r"[^\W\d][^\d@]*?(\d+)")

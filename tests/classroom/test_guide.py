@@ -6,8 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
-from python_calamine import CalamineWorkbook
 
 from tests.support.classes import GREEDY, canvas, moodle, weak, zipped
 from tests.support.docs import blocks, file_of
@@ -54,9 +54,9 @@ def test_two_weeks_a_playoff_and_the_grades(arena, site):
         f"Student 0{n},10{n},{'Reds' * (n in (1, 8))},{name}" for n, name in enumerate(ALIASES, 1)
     ]
     arena.write("roster.csv", "\n".join(["Full name,ID,Team,Alias", *rows]))
-    heading, line = SHEETS[site]
+    heading, form = SHEETS[site]
     arena.write(
-        "sheet.csv", (heading + "".join(line.format(n, "") for n in range(8, 0, -1))).encode()
+        "sheet.csv", (heading + "".join(form.format(n, "") for n in range(8, 0, -1))).encode()
     )
 
     script = ""
@@ -80,7 +80,10 @@ def test_two_weeks_a_playoff_and_the_grades(arena, site):
     assert re.search(r"Wren@1,\s+plays\s+on", done.stdout)
     assert arena.logged("season") == 4 * (21 + 13)
 
-    headings, *cells = CalamineWorkbook.from_path("grades.xlsx").get_sheet_by_index(0).to_python()
+    headings, *cells = [
+        [("" if one is None else one) for one in row]
+        for row in openpyxl.load_workbook("grades.xlsx").active.values
+    ]
     grades = [dict(zip(headings, row, strict=True)) for row in cells]
     assert [(row["id"], row["status"], row["version"], row["games"]) for row in grades] == [
         ("101", "entered", "Heron@1", 24),
@@ -96,7 +99,7 @@ def test_two_weeks_a_playoff_and_the_grades(arena, site):
     marks = {n: f"{row['mark']:g}" if row["mark"] != "" else "" for n, row in enumerate(grades, 1)}
     assert (marks[2], marks[6], marks[7], grades[7]["team"]) == ("", "60", "", "Reds")
     assert marks[1] == marks[8] != ""
-    filled = heading + "".join(line.format(n, marks[n]) for n in range(8, 0, -1))
+    filled = heading + "".join(form.format(n, marks[n]) for n in range(8, 0, -1))
     assert (arena.folder / "filled.csv").read_bytes() == filled.encode()
 
     with zipfile.ZipFile(arena.folder / "feedback.zip") as archive:

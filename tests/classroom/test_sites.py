@@ -205,6 +205,13 @@ def test_people_change_teams(arena):
     )
 
 
+def test_grades_make_no_new_teams(arena):
+    submit(arena, moodle(Student__One_11="a"), PLAIN)
+    arena.write("roster.csv", TEAMS)
+    with pytest.raises(api.UsageError, match="no bot yet: Crew_2"):
+        grades(arena)
+
+
 def test_a_teams_bot_takes_an_alias(arena):
     roster = "name,team,alias\nStudent One,One and Two,\nStudent Two,One and Two,Heron"
     assert [one.label for one in submit(arena, moodle(Student__One_1="a"), roster)] == ["Heron@1"]

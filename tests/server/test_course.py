@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import yaml
 
-from tests.support.browser import assert_legible
+from tests.support.browser import SCREENS, assert_legible
 from tests.support.classes import GREEDY, weak
 from tests.support.docs import blocks, example
 from tests.support.server import Site, Visitor
@@ -55,7 +55,7 @@ def restart(site):
     site.start()
 
 
-def test_from_a_roster_to_a_filled_in_sheet(arena, visit):
+def test_from_a_roster_to_a_filled_in_sheet(arena, browser):
     site = course(
         arena, invite="common", **yaml.safe_load(example("server.md", "course.yaml"))["contest"]
     )
@@ -107,7 +107,7 @@ def test_from_a_roster_to_a_filled_in_sheet(arena, visit):
         page = archive.read("Student Two/feedback.html").decode()
     assert ("Your mark: 60 of 100" in page, "PRIVATE" in page) == (True, False)
 
-    page = visit(site.url + "/rules")
+    page = browser.new_page(viewport=SCREENS["phone"])
     for visitor, paths in (
         (two, ["/mine"]),
         (site.organiser, ["/organiser", "/organiser/invitations", site.page_of("Student One")]),
@@ -119,6 +119,7 @@ def test_from_a_roster_to_a_filled_in_sheet(arena, visit):
             page.goto(site.url + path)
             assert page.url == site.url + path
             assert_legible(page)
+    page.close()
     site.stop()
 
 

@@ -119,12 +119,11 @@ def test_only_its_author_sees_what_a_bot_says(site):
         f"/data/replays/{number}",
     ]
     for path in public:
-        assert "my <b>trick</b>" in author.get(path).text
+        for reader in (author, site.organiser):
+            assert "my <b>trick</b>" in reader.get(path).text
     assert "my &lt;b&gt;plan" in author.get("/output").text
     public += ["/", "/api/v1/leaderboard", "/data/board", "/queue"]
-    seen = [
-        visitor.get(path) for path in public for visitor in (site.stranger, rival, site.organiser)
-    ]
+    seen = [visitor.get(path) for path in public for visitor in (site.stranger, rival)]
     own = [
         practice,
         "/output",
@@ -283,7 +282,8 @@ def test_nobody_inherits_the_words_of_a_house_bot_that_has_gone(arena):
     # Release 1.1 let them join.
     heir = site.join("egret")
     run_sql(
-        site.home, "UPDATE server_account SET name = 'heron', key = 'heron' WHERE key = 'egret'"
+        site.home,
+        "UPDATE server_account SET name = 'heron', bot = 'heron', key = 'heron' WHERE id > 1",
     )
     paths = "/output", "/api/v1/games", "/api/v1/games/0", "/data/replays/0"
     assert "house" not in "".join(heir.get(path).text for path in paths)

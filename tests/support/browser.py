@@ -75,7 +75,9 @@ def visit(browser):
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda request: request.url.startswith(own) or problems.append(request))
         page.goto(path.as_uri() + address)
-        page.wait_for_selector("#shown:not(:empty), #replay-title:not(:empty), #differences")
+        page.wait_for_selector(
+            "#shown:not(:empty), #replay-title:not(:empty), #differences, #marks"
+        )
         return page
 
     open_page.problems = problems

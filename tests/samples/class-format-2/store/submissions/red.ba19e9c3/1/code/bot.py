@@ -1,4 +1,4 @@
-from arena import *
+from arena import Bot, beats
 
 
 class Mine(Bot):
