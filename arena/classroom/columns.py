@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -43,6 +44,11 @@ _KINDS = {
 }
 _NOT_A_STUDENT = re.compile(r"points possible|totals?\W*\d*|student, test|#( .*)?", re.I)
 _NUMBER, _ADDRESS = re.compile(r"#?\d+([.,]0+)?"), re.compile(r"\S+@\S+")
+_ID_FORMS = (
+    re.compile(r"\d{3,}"),
+    re.compile(r"[a-z\d._-]*[a-z][a-z\d._-]*|[A-Z]+\d{4,}"),  # a user name
+    _ADDRESS,
+)
 _NAME_KINDS = ("name", "first", "last")
 
 Columns = dict[str, list[int]]
@@ -82,6 +88,23 @@ def read_class_list(path: Path, expected: Collection[str]) -> ClassList:
     listing = ClassList(table, heading, people, columns)
     _add_by_content(listing, expected)
     return listing
+
+
+def as_typed(text: str) -> str:
+    """Undo what a spreadsheet or Brightspace does to an id.
+
+    >>> [as_typed(text) for text in ('="007"', "'007", "#007", "7001.0", "7,001", "7.001E+03")]
+    ['007', '007', '007', '7001', '7001', '7001']
+    """
+    plain = re.sub(r'^="(.*)"$|^\'(?=\d)|^#', r"\1", text)
+    number = unicodedata.normalize("NFKC", plain)
+    power = re.fullmatch(r"(\d[.,]\d+)[eE]\+?(\d\d?)", number)
+    if power and len(power[1]) == int(power[2]) + 2:  # so no digit has been lost
+        number = re.sub(r"\D", "", power[1])
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", number):
+        return re.sub(r"\D", "", number)
+    whole = re.fullmatch(r"(\d+)([.,]0+)?", number)
+    return whole[1] if whole else plain
 
 
 def _likelihood(table: Table) -> tuple[int, int]:
@@ -132,7 +155,7 @@ def _kind_of(heading: str) -> tuple[str, int] | None:
 def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
     columns, people = listing.columns, listing.people
     cells = {
-        at: [row.cell(at) for row in people if letters(row.cell(at))]
+        at: [as_typed(row.cell(at)) for row in people if letters(row.cell(at))]
         for at in range(max(len(row.cells) for row in people))
     }
     taken = set(itertools.chain(*columns.values()))
@@ -142,12 +165,16 @@ def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
         columns[kind] = [*columns.get(kind, ()), *found]
         free[:] = [at for at in free if at not in found]
 
+    named = [at for kind in _NAME_KINDS for at in columns.get(kind, ())[:1] if at in cells]
     if not columns.keys() & {"team", "group"}:
-        named = [at for at in free if _holds_teams(cells[at], len(people), expected)]
-        claim("team", named[:1])
+        # Namesakes are no team, so the names must be in another column.
+        varied = {at for at in free if _is_like_names(cells[at])} | set(named)
+        shared = [at for at in free if varied - {at} and _is_shared(cells[at])]
+        claim("team", [at for at in shared if _names_hand_ins(cells[at], expected)][:1])
+        claim("group", [at for at in shared if all(map(_is_called_a_team, cells[at]))][:1])
     full = [at for at in free if 10 * len(cells[at]) >= 9 * len(people)]
-    if not columns.keys() & set(_NAME_KINDS):
-        found = _name_columns(listing, {at: cells[at] for at in full if at in free}, expected)
+    if found := _name_columns(listing, {at: cells[at] for at in (*named, *full)}, named, expected):
+        columns.update({kind: [] for kind in _NAME_KINDS})
         claim("name" if len(found) == 1 else "first", found[:1])
         claim("last", found[1:])
     unique = [at for at in full if at in free and len(set(cells[at])) == len(cells[at])]
@@ -158,8 +185,8 @@ def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
     claim("participant", moodle[:1])
     # An assignment's points are numbers too, and Canvas heads them `Title (88123)`.
     unique = [at for at in unique if not re.search(r"[(\[<]", listing.heading.cell(at))]
-    for form in (r"#?\d{3,}([.,]0+)?", r"#?[a-z\d._-]*[a-z][a-z\d._-]*|[A-Z]+\d{4,}", _ADDRESS):
-        claim("id", [at for at in unique if all(re.fullmatch(form, cell) for cell in cells[at])])
+    for form in _ID_FORMS:
+        claim("id", [at for at in unique if at in free and all(map(form.fullmatch, cells[at]))])
     if not any(columns.get(kind) for kind in (*_NAME_KINDS, "id", "participant")):
         raise UsageError(
             f"{listing.table.path} has no column of names or ids. Put a row of headings above the "
@@ -167,65 +194,62 @@ def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
         )
 
 
-def _holds_teams(cells: Sequence[str], people: int, expected: Collection[str]) -> bool:
+def _is_shared(cells: Sequence[str]) -> bool:
+    return 5 * len(set(map(letters, cells))) <= 4 * len(cells)
+
+
+def _names_hand_ins(cells: Sequence[str], expected: Collection[str]) -> bool:
     teams = {cell for cell in cells if len(letters(cell)) >= SHORTEST_PART}
-    is_shared = len(teams) < len(cells) and people > 1
     named = [team for team in teams if any(names_team(name, team) for name in expected)]
-    return (
-        is_shared and any(cells.count(team) > 1 for team in named) and 4 * len(named) >= len(teams)
-    )
+    return bool(named) and 4 * len(named) >= len(teams)
+
+
+def _is_called_a_team(cell: str) -> bool:
+    kind = _kind_of(re.split(r"[\s_\d-]", cell)[0])
+    return kind is not None and kind[0] in ("team", "group")
 
 
 def _holds_participants(cells: Sequence[str]) -> bool:
-    """Tell whether all are the same word and a number. A user name has no space or slash in it."""
-    words = {
-        match and cell[: match.start(1)]
-        for cell in cells
-        for match in [PARTICIPANT.fullmatch(cell)]
-    }
-    word = words.pop() if len(words) == 1 else None
-    return bool(
-        word
-        and (re.search("[ /]", word) or not word.isascii() or (word.istitle() and len(word) > 6))
-    )
+    """Tell whether all are one word and a number, and that word is too long for a user name's."""
+    words = {cell.rstrip("0123456789") for cell in cells}
+    if len(words) != 1 or not all(map(PARTICIPANT.fullmatch, cells)):
+        return False
+    return bool(re.search(r"[ /]|[^\x00-\x7f]|^[A-Z][a-z]{6}", words.pop()))
+
+
+def _is_like_names(cells: Sequence[str]) -> bool:
+    is_varied, has_digits = 2 * len(set(cells)) > len(cells), re.search(r"[\d:/@]", "".join(cells))
+    return is_varied and not has_digits and not all(map(str.islower, cells))
 
 
 def _name_columns(
-    listing: ClassList, cells: dict[int, list[str]], expected: Collection[str]
+    listing: ClassList, cells: dict[int, list[str]], named: list[int], expected: Collection[str]
 ) -> Sequence[int]:
-    """Return the one or two columns that hold the names, or none. Raises if that is in doubt."""
-    shown = set().union(*map(spellings, expected))
-    texts = [
-        at
-        for at, own in cells.items()
-        if not any(_NUMBER.fullmatch(one) or "@" in one for one in own)
-    ]
-    choices = [*itertools.combinations(texts, 1), *itertools.combinations(texts[:20], 2)]
+    """Return the one or two columns that hold the names, unless those `named` so will do.
 
-    def names_found(choice: tuple[int, ...]) -> int:
+    Raises if that is in doubt.
+    """
+    shown = set().union(*map(spellings, expected))
+    likely = [at for at in cells if _is_like_names(cells[at])]
+    texts = [
+        at for at in cells if not any(_NUMBER.fullmatch(one) or "@" in one for one in cells[at])
+    ]
+
+    def names_found(choice: Sequence[int]) -> int:
         names = (" ".join(map(row.cell, choice)) for row in listing.people)
         return sum(not shown.isdisjoint(spellings(name)) for name in names)
 
-    def is_like_names(own: list[str]) -> bool:
-        is_varied = 2 * len(set(own)) > len(own)
-        return (
-            is_varied
-            and not any(re.search(r"[\d:/]", one) for one in own)
-            and not all(map(str.islower, own))
-        )
-
-    likely = [at for at in texts if is_like_names(cells[at])]
-    # Files may be named after user names, so a column that is like names goes first.
-    best = max(
-        choices,
-        key=lambda one: (bool(names_found(one)) and one[0] in likely, names_found(one)),
-        default=(),
-    )
-    if best and names_found(best) and (best[0] in likely or not likely):
+    choices = [*itertools.combinations(texts, 1), *itertools.combinations(texts[:20], 2)]
+    if named:  # a heading may be that of half of the name
+        choices = [one for one in choices if len(named) == 1 and named[0] in one]
+    elif likely:  # files may be named after user names
+        choices = [one for one in choices if set(one) & set(likely)]
+    if names_found(best := max(choices, key=names_found, default=())) > names_found(named):
         return best
-    words = [[one.count(" ") + 1 for one in cells[at]] for at in likely]
-    whole = [at for at, own in zip(likely, words, strict=True) if 2 * own.count(1) < len(own)]
-    if len(likely) < 2 or (likely == [likely[0], likely[0] + 1] and not whole):
+    if named or len(likely) < 2:
+        return [] if named else likely
+    is_one_word = [2 * sum(" " in one for one in cells[at]) <= len(cells[at]) for at in likely]
+    if likely == [likely[0], likely[0] + 1] and all(is_one_word):
         return likely
     doubtful = listed((f"'{printable(listing.heading.cell(at))}'" for at in likely), 8)
     raise UsageError(

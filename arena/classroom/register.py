@@ -28,6 +28,10 @@ def plain_id(text: str) -> str:
     return number[1] if number else letters(text)
 
 
+def team_key(name: str) -> str:
+    return fold(name).rstrip(".")
+
+
 class RosterRow(Struct, frozen=True):
     """One person on a roster. What is unset has no column there, and stays as it was."""
 
@@ -145,7 +149,9 @@ class Register(Struct, kw_only=True):
         return on_roster or any(author.alias for author in self.authors)
 
     def team(self, name: str) -> Team | None:
-        return next((team for team in self.teams if name and fold(team.name) == fold(name)), None)
+        return next(
+            (team for team in self.teams if name and team_key(team.name) == team_key(name)), None
+        )
 
     def author_for(self, student: Student) -> Author:
         """Return whose bot the student is credited with."""

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from arena.classroom.columns import ClassList, read_class_list
+from arena.classroom.columns import ClassList, as_typed, read_class_list
 from arena.classroom.names import spellings
-from arena.classroom.register import RosterRow
+from arena.classroom.register import RosterRow, team_key
 from arena.classroom.tables import Row
 from arena.config.moments import read_moment
 from arena.errors import UsageError
-from arena.text import fold, letters
+from arena.text import letters
 
 _YES, _NO = re.compile(r"yes|y|true|late|x|1"), re.compile(r"no|n|false|on time|0")
 
@@ -69,7 +69,7 @@ def _person(listing: ClassList, row: Row) -> RosterRow | None:
     if first and first not in name:  # a column called Name may hold only the family name
         name = f"{first} {last or name}".strip()
     own_id, *other_ids = [
-        *map(_as_typed, listing.values(row, "id")),
+        *map(as_typed, listing.values(row, "id")),
         *filter(None, [participant]),
     ] or [""]
     if not (name := name or last or own_id):
@@ -83,19 +83,10 @@ def _person(listing: ClassList, row: Row) -> RosterRow | None:
         _status(first_of("status")),
         "alias" in columns,
         participant,
-        team=_as_typed(first_of(teams)) if columns.get(teams) else UNSET,
+        team=as_typed(first_of(teams)) if columns.get(teams) else UNSET,
         stated_late=_stated(first_of("late")) if "late" in columns else UNSET,
         extension=_extension(first_of("extension")) if "extension" in columns else UNSET,
     )
-
-
-def _as_typed(text: str) -> str:
-    """Undo what a spreadsheet or Brightspace does to an id.
-
-    >>> [_as_typed(text) for text in ('="007"', "'007", "#007", "7001.0")]
-    ['007', '007', '007', '7001']
-    """
-    return re.sub(r'^="(.*)"$|^\'(?=\d)|^#', r"\1", re.sub(r"^(\d+)[.,]0+$", r"\1", text))
 
 
 def _status(text: str) -> bool | None:
@@ -122,7 +113,7 @@ def _require_distinct_aliases(path: Path, rows: Collection[tuple[int, RosterRow]
     firsts: dict[str, tuple[int, RosterRow]] = {}
     for line, row in rows:
         first_line, first = firsts.setdefault(letters(row.alias), (line, row))
-        are_a_team = row.team and fold(row.team) == fold(first.team or "")
+        are_a_team = row.team and team_key(row.team) == team_key(first.team or "")
         if row.alias and first_line != line and not are_a_team:
             raise UsageError(
                 f"{path}, lines {first_line} and {line}: both have the alias '{row.alias}'. "

@@ -144,3 +144,25 @@ def test_a_workbook(tmp_path):
     book.save(path := tmp_path / "roster.xlsx")
     (row,) = read_roster(path).rows
     assert (row.id, row.team, f"{row.extension:%F %R}") == ("7001", "2", "2027-03-01 23:59")
+
+
+def test_namesakes_are_no_team(tmp_path):
+    rows = read(
+        tmp_path, "Nimi,Numero\nAmber Heron,101\nAmber Heron,102\nBasil Otter,103", ["Amber Heron"]
+    )
+    assert [(row.name, row.id, bool(row.team)) for row in rows[:2]] == [
+        ("Amber Heron", "101", False),
+        ("Amber Heron", "102", False),
+    ]
+
+
+def test_teams_are_known_by_their_names(tmp_path):
+    rows = read(tmp_path, "Nimi,Joukkue\nAmber Heron,Team 1\nBasil Otter,Team 1")
+    assert [row.team for row in rows] == ["Team 1"] * 2
+
+
+def test_a_known_heading_may_be_half_of_the_name(tmp_path):
+    assert (
+        read(tmp_path, "Nombre,Primer apellido\nAmber,Heron", ["heronamber"])[0].name
+        == "Amber Heron"
+    )
