@@ -238,7 +238,7 @@ def fill_in(
         UsageError: for a run without marks, or a sheet whose people or column are not found.
         ArenaError: as `grades` does.
     """
-    from arena.classroom.sheets import filled_in
+    from arena.classroom.site_sheets import filled_in
     from arena.report.saving import OutputFile
 
     found, target = _results(folder, roster, marks, context), Path(out)

@@ -28,10 +28,11 @@ _HEADINGS = {
     "alias": "alias, public alias, public name, nickname, nick, pseudonym, bot name, pseudonyme, "
     "pseudonim, pseudónimo, pseudonimo, spitzname, apodo, surnom, псевдоним, 昵称",
     "team": "team, team name, teams, équipe, equipo, equipa, squadra, zespół, команда, "
-    "チーム, 团队",
+    "joukkue, csapat, tým, lag, チーム, 团队, 팀",
     "group": "group, group name, groups, gruppe, groupe, grupo, gruppo, groep, grupa, grupp, "
-    "skupina, группа, グループ, 小组, 그룹",
+    "skupina, csoport, ryhmä, grup, ομάδα, группа, グループ, 小组, 그룹",
     "status": "status",
+    "sent": "last modified (submission)",
     "late": "late",
     "extension": "extension, extension due date, extension until, extended deadline",
     "other": "section, role, grade, mark, points, score, notes, note, comment, comments, github id",
@@ -65,6 +66,20 @@ class ClassList(NamedTuple):
         """Return the row's cells of that kind, without the empty ones."""
         cells = (row.cell(at) for at in self.columns.get(kind, ()))
         return [printable(cell) for cell in cells if letters(cell)]
+
+    def summary(self) -> str:
+        """Say which columns are used, so that one which was not understood can be noticed."""
+        used = {at for kind, own in self.columns.items() if kind != "other" for at in own}
+        titles = [
+            (at in used, f"'{printable(cell)}'")
+            for at, cell in enumerate(self.heading.cells)
+            if cell
+        ]
+        text = f"Of {self.table.path}, these columns are read: "
+        text += listed((title for is_used, title in titles if is_used), 20)
+        return f"{text}." + " None holds teams." * (
+            not self.columns.get("team") and not self.columns.get("group")
+        )
 
 
 def read_class_list(path: Path, expected: Collection[str]) -> ClassList:
@@ -145,11 +160,12 @@ def _by_heading(cells: Sequence[str]) -> Columns:
 
 
 def _kind_of(heading: str) -> tuple[str, int] | None:
-    # A misspelt alias is taken too: to pass it over would publish students' names.
     key = letters(heading)
-    return _KINDS.get(key) or (
-        _KINDS["alias"] if re.fullmatch("(public)?al+i+as+(es)?", key) else None
-    )
+    if re.fullmatch("(public)?al+i+as+(es)?", key):  # to pass one over would publish names
+        key = "alias"
+    elif key not in _KINDS:
+        key = re.sub("^(?:project)?(team|group)(name|number|no|nr)?$", r"\1", key)
+    return _KINDS.get(key)
 
 
 def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:

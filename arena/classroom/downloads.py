@@ -208,7 +208,11 @@ def _gathered(
     has_attempts = len({one.attempt for one in entries.values()}) > 1
     times = [one.time for one in entries.values() if one.time]
     if is_dated := len(times) == len(entries):
-        entries = {path: one for path, one in entries.items() if one.time == max(times)}
+        # A report that is sent after the bot does not take its place.
+        code = [
+            one.time for path, one in entries.items() if one.time and not _is_only_documents(path)
+        ]
+        entries = {path: one for path, one in entries.items() if one.time == max(code or times)}
     path, first = next(iter(entries.items()))
     is_own_folder = len(entries) == 1 and first.who.site in ("", "github") and not first.file
     late = any(entry.late for entry in entries.values()) or first.late
@@ -236,6 +240,11 @@ def _gathered(
         return delivery._replace(digest=digest_of(target))
     except (ArenaError, OSError) as error:
         return delivery._replace(problem=_problem(error))
+
+
+def _is_only_documents(path: Path) -> bool:
+    files = [one for one in path.rglob("*") if one.is_file()] if path.is_dir() else [path]
+    return all(_DOCUMENTS.fullmatch(one.name) for one in files)
 
 
 def _restored_names(entries: dict[Path, EntryName], who: SiteName) -> list[str]:

@@ -10,11 +10,22 @@ from msgspec.structs import replace
 from arena.catalog.code import Code
 from arena.classroom.bot_names import carry_out_renames, name_bot, wanted_bot_name
 from arena.classroom.downloads import Delivery
-from arena.classroom.register import Author, LastHandIn, Student, read_register, write_register
+from arena.classroom.owners import on_roster
+from arena.classroom.register import (
+    Author,
+    LastHandIn,
+    RosterRow,
+    Student,
+    plain_id,
+    read_register,
+    write_register,
+)
 from arena.classroom.roster import Roster
 from arena.classroom.teams import credit, latest_of, rows_with_real_teams, take_roster
 from arena.errors import ArenaError
+from arena.submissions.course_sites import FEEDBACK_FILE, SiteName, moodle_reply
 from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
+from arena.text import listed
 
 logger = logging.getLogger(__name__)
 
@@ -31,17 +42,38 @@ class ClassEntry:
         self._store = self._catalog.store
         self._register = register = read_register(self._store.home)
         if roster:
+            logger.info("%s", roster.summary)
             register.roster = rows_with_real_teams(roster, register, deliveries)
         take_roster(register, register.roster)
+        senders = on_roster([one.who for one in deliveries], register.roster)
+        if roster:
+            deliveries = [_in_worksheets_order(one, senders.get(one.who)) for one in deliveries]
         hand_ins, self._doubts, self._duplicates = credit(deliveries, register)
-        self._hand_ins = {author: latest_of(own) for author, own in hand_ins.items()}
+        self._hand_ins = {author: latest_of(own, author) for author, own in hand_ins.items()}
         self._rows = take_roster(register, register.roster)
         register.unrecognised = [one.entry for one in self._doubts]
         for author in register.authors:
             author.is_absent = author not in hand_ins and (self._has_roster or author.is_absent)
+        for author in map(register.author_for, self._rows if roster else ()):
+            author.replies = []  # a site takes back only what its latest download names
         for author, own in hand_ins.items():
-            author.site = own[0].who.site
+            author.site, author.digests = own[0].who.site, [one.digest for one in own]
             author.replies = [one.reply for one in own if one.reply]
+        self._add_replies_from_worksheet(deliveries, senders)
+
+    def _add_replies_from_worksheet(
+        self, deliveries: Sequence[Delivery], senders: dict[SiteName, RosterRow]
+    ) -> None:
+        """Let Moodle take a page for those whose bot someone else sent, or an earlier download."""
+        own = [one for one in deliveries if one.who in senders and one.who.site == "moodle"]
+        if not own or any(senders[one.who].moodle_id != one.who.id for one in own):
+            return
+        ending = own[0].reply.rpartition("_file")[2].removesuffix(FEEDBACK_FILE)
+        for student, row in self._rows.items():
+            author = self._register.author_for(student)
+            has_one = any(f"_{row.moodle_id}_" in reply for reply in author.replies)
+            if row.moodle_id and not has_one and (author.bot or author in self._hand_ins):
+                author.replies.append(moodle_reply(row.name, row.moodle_id, ending))
 
     def results(self, workers: int) -> Generator[SubmitResult, None, None]:
         """Yield a result for each author in the download, and then for each who is missing."""
@@ -160,7 +192,15 @@ class ClassEntry:
             notes += [f"Its code is the same as that of {first}."] * (first != author.bot)
         if self._register.roster and isinstance(author, Student) and author not in self._rows:
             notes.append("It matches nobody on the roster, or more than one.")
+            notes += [
+                f"It has the id of {row.name}. If it is theirs, write '{author.name}' in their "
+                "row, under a heading Identifier."
+                for row in self._register.roster
+                if plain_id(author.id) in row.ids and author.site != "moodle"
+            ][:1]
         members, time = self._register.members(author), self._request(author).time
+        if not isinstance(author, Student):
+            notes.append(f"It counts for {listed((one.name for one in members), 8)}.")
         lates = {self._register.lateness(one, result.late, time or _now()) for one in members}
         return replace(result, notes=tuple(notes), late=lates.pop() if len(lates) == 1 else None)
 
@@ -186,6 +226,12 @@ class ClassEntry:
     def _save(self) -> None:
         if not self._submitter.dry_run:
             write_register(self._store.home, self._register)
+
+
+def _in_worksheets_order(delivery: Delivery, row: RosterRow | None) -> Delivery:
+    if row and row.sent and row.moodle_id == delivery.who.id:
+        return delivery._replace(serial=int(row.sent.timestamp()))
+    return delivery
 
 
 def _now() -> str:

@@ -20,6 +20,7 @@ from arena.text import fold, listed, printable
 
 logger = logging.getLogger(__name__)
 
+_NO_MARK = "No bot of yours has been marked, so you have no mark."
 _PROVISIONAL = "The tournament is not finished, so these figures may change."
 
 
@@ -34,6 +35,7 @@ class FeedbackPages:
         is_provisional: bool,
     ) -> None:
         self.everyone, self._contest, self._is_provisional = everyone, contest, is_provisional
+        self._has_marks = any(one.marks for one in everyone)
         self._pages = OwnPages(board, [one.row for one in everyone if one.row]) if board else None
 
     def page(self, one: Participant, title: str) -> str:
@@ -41,7 +43,11 @@ class FeedbackPages:
         context = {
             "title": title,
             "contest": self._contest,
-            "summary": [*_summary(one), *[_PROVISIONAL] * self._is_provisional],
+            "summary": [
+                *_summary(one),
+                *[_NO_MARK] * (self._has_marks and not one.marks),
+                *[_PROVISIONAL] * self._is_provisional,
+            ],
             "result": last and last.result,
             "marks": one.marks,
             "marks_explanation": EXPLANATION,

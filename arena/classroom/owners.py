@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from arena.classroom.names import SHORTEST_PART, agree, look_alike, spellings, words_of
 from arena.classroom.register import Register, RosterRow, Student, plain_id
 from arena.submissions.course_sites import SiteName
-from arena.text import count, letters
+from arena.text import letters, listed
 
 logger = logging.getLogger(__name__)
 
@@ -120,7 +120,7 @@ def students_of_rows(
 
     def has_new_name(row: RosterRow, one: Student) -> bool:
         # An address and the part before its @ are one piece of evidence.
-        shared = row_ids[row] & ids[one]
+        shared = {text for text in row_ids[row] & ids[one] if "@" not in text}
         apart = [a for a in shared if not any(b != a and b.startswith(a) for b in shared)]
         return len(apart) > 1 or (bool(shared) and look_alike(row.name, one.name))
 
@@ -129,7 +129,9 @@ def students_of_rows(
     has_same_ids = any(row_ids[row] & ids[one] for row, one in found.items())
 
     def is_someone_else(row: RosterRow, one: Student) -> bool:
-        return has_same_ids and bool(row_ids[row] and ids[one]) and not row_ids[row] & ids[one]
+        both = row_ids[row], ids[one]
+        are_comparable = has_same_ids or all("@" in "".join(own) for own in both)
+        return are_comparable and all(both) and not row_ids[row] & ids[one]
 
     for age in range(max((len(one.seen_as) for one in students), default=0)):
         taken = set(found.values())
@@ -219,6 +221,10 @@ def recognise(digests: Mapping[SiteName, str], register: Register) -> Recognitio
         fits = not called[who] or bool(called[who] & known_as[one])
         return fits and not has_another_row and not has_another_id(who, one)
 
+    def has_only_name(who: SiteName, one: Student) -> bool:
+        # A namesake whom an earlier roster knew by other ids has been ruled out for this row.
+        return may_be(who, one) and not (who in rows and one.ids)
+
     found: dict[SiteName, Student] = {}
     _pair(found, names, known, has_id_and_name)
     assignments = {"moodle": _moodle_assignment(found, known)}
@@ -234,15 +240,14 @@ def recognise(digests: Mapping[SiteName, str], register: Register) -> Recognitio
     _pair(found, names, known, has_row)
     sure = len(found)
     _pair(found, names, known, lambda who, one: may_be(who, one) and has_files(who, one))
-    _pair(found, names, known, lambda who, one: may_be(who, one) and called[who])
-    if unsure := len(found) - sure:
-        students = count(unsure, "student")
-        logger.info("Recognised by name or files alone, since the id is new: %s.", students)
+    _pair(found, names, known, lambda who, one: has_only_name(who, one) and called[who])
+    if unsure := list(found)[sure:]:
+        logger.info("Recognised by name or files alone, since the id is new: %s.", listed(unsure))
     # Their name has changed, and their files have not.
     _pair(found, names, known, lambda who, one: _with_id(who, one) and has_files(who, one))
     absent = set(known) - set(found.values())
     for who in names:
-        if who not in found and any(may_be(who, one) for one in absent if one.seen_as):
+        if who not in found and any(has_only_name(who, one) for one in absent if one.seen_as):
             doubts[who] = _WHICH_STUDENT
         elif who not in found:
             known.append(found.setdefault(who, Student(name=str(who), id=who.id)))

@@ -46,6 +46,8 @@ class RosterRow(Struct, frozen=True):
     has_alias_column: bool = False
     participant: str = ""
     """Moodle's id for this assignment, such as `Participant 9001`."""
+    sent: datetime | None = None
+    """When Moodle last got something from them."""
     team: str | UnsetType = UNSET
     stated_late: bool | UnsetType | None = UNSET
     """What the teacher says of the hand-in."""
@@ -64,7 +66,9 @@ class RosterRow(Struct, frozen=True):
     def lasting_ids(self) -> set[str]:
         """The ids that are the same in next week's roster."""
         texts = [text for text in (self.id, *self.other_ids) if text != self.participant]
-        return set(map(plain_id, [*texts, *(text.partition("@")[0] for text in texts)])) - {""}
+        addresses = {text.lower() for text in texts if "@" in text}
+        users = (text.partition("@")[0] for text in addresses)
+        return set(map(plain_id, [*texts, *users])) - {""} | addresses
 
     @property
     def moodle_id(self) -> str:
@@ -104,6 +108,8 @@ class Author(Struct, eq=False, kw_only=True):
     site: Site = ""
     replies: list[str] = []
     """The paths under which the site of their last hand-in takes feedback back."""
+    digests: list[str] = []
+    """The hash of each hand-in of theirs in that download."""
     retired: str = ""
     """The version that was withdrawn because nobody is credited with this bot any more."""
 

@@ -12,17 +12,22 @@ from arena.classroom.columns import ClassList, as_typed, read_class_list
 from arena.classroom.names import spellings
 from arena.classroom.register import RosterRow, team_key
 from arena.classroom.tables import Row
-from arena.config.moments import read_moment
+from arena.config.moments import moment_or_none, read_moment
 from arena.errors import UsageError
 from arena.text import letters
 
 _YES, _NO = re.compile(r"yes|y|true|late|x|1"), re.compile(r"no|n|false|on time|0")
+_NO_TEAM = re.compile(
+    r"0|no|none|na|nan|null|ref|value|tb[acd]|solo|alone|individual|self|unassigned|no(team|group)s?"
+    r"|notamemberofanygroup|keine?|aucune?|ningun[oa]|brak|нет|无|なし"
+)
 
 
 class Roster(NamedTuple):
     rows: list[RosterRow]
     group_heading: str = ""
     """The heading of its teams, if that is a word such as Group, which may mean sections too."""
+    summary: str = ""
 
 
 def read_roster(path: Path, expected: Collection[str] = ()) -> Roster:
@@ -44,7 +49,9 @@ def read_roster(path: Path, expected: Collection[str] = ()) -> Roster:
     _require_distinct_aliases(path, found.values())
     groups = [] if listing.columns.get("team") else listing.columns.get("group", [])
     return Roster(
-        [row for _, row in found.values()], "".join(map(listing.heading.cell, groups[:1]))
+        [row for _, row in found.values()],
+        "".join(map(listing.heading.cell, groups[:1])),
+        listing.summary(),
     )
 
 
@@ -83,10 +90,15 @@ def _person(listing: ClassList, row: Row) -> RosterRow | None:
         _status(first_of("status")),
         "alias" in columns,
         participant,
-        team=as_typed(first_of(teams)) if columns.get(teams) else UNSET,
+        moment_or_none(first_of("sent")),
+        team=_team(first_of(teams)) if columns.get(teams) else UNSET,
         stated_late=_stated(first_of("late")) if "late" in columns else UNSET,
         extension=_extension(first_of("extension")) if "extension" in columns else UNSET,
     )
+
+
+def _team(text: str) -> str:
+    return "" if _NO_TEAM.fullmatch(letters(text)) else as_typed(text)
 
 
 def _status(text: str) -> bool | None:

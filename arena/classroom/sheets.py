@@ -1,32 +1,18 @@
-"""Writes grades as CSV or as a workbook, or into the sheet that a course site gave."""
+"""Writes grades as CSV or as a workbook."""
 
 import io
 import logging
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from arena.classroom.columns import ClassList, read_class_list
 from arena.classroom.grades import Grade
-from arena.classroom.owners import students_of_rows
-from arena.classroom.participants import Participant
-from arena.classroom.roster import people_in
-from arena.classroom.tables import with_numbers
-from arena.errors import UsageError
 from arena.report.grids import as_csv
-from arena.text import count, letters, listed, printable, suggest
+from arena.text import printable
 
 logger = logging.getLogger(__name__)
 
 _CHANGED_BY_EXCEL = re.compile(r"0\d+|\d{12,}")
-_GRADE_HEADING = re.compile(
-    r"grade|mark|bewertung|note|calificación|nota|valutazione|cijfer|ocena|оценка|評点|成绩"
-    r"|.* \(\d+\)"  # Canvas
-    r"|.* Points Grade( <.*>)?"  # Brightspace
-    r"|(?!(Weighted )?Total ).* \[Total Pts: .*\].*",  # Blackboard
-    re.I,
-)
 
 
 class _Figure(NamedTuple):
@@ -115,65 +101,3 @@ def _rows(grades: Sequence[Grade], point: str) -> list[list[object]]:
     rows = list(map(cells, grades))
     headings = max(rows, key=len, default={})
     return [list(headings), *(list(map(row.get, headings)) for row in rows)]
-
-
-def filled_in(sheet: Path, heading: str | None, everyone: Sequence[Participant]) -> bytes:
-    """Return the sheet with each person's mark in their row. It says who is left out."""
-    listing = read_class_list(sheet, [one.student.name for one in everyone])
-    column, people = _column(listing, heading), people_in(listing)
-    marks = {one.student: one.marks.mark for one in everyone if one.marks}
-    students = students_of_rows(
-        [one.student for one in everyone], list(dict.fromkeys(people.values()))
-    )
-    numbers = {
-        line: marks[students[row]] for line, row in people.items() if students.get(row) in marks
-    }
-    if not numbers:
-        raise UsageError(f"Nobody in {sheet} has a mark. Check that it is this class's sheet.")
-    logger.info("'%s' has %s.", listing.heading.cell(column), count(len(numbers), "mark"))
-    old = [row for row in listing.people if row.line in numbers and letters(row.cell(column))]
-    if old:
-        logger.warning("It had something already in %s, which is replaced.", count(len(old), "row"))
-    known = set(students.values())
-    for text, names in {
-        "These have no marked bot, and their cells are left as they were": [
-            row.name for line, row in people.items() if row in students and line not in numbers
-        ],
-        "These rows fit nobody in the class, or several, and are left as they were": [
-            row.name for row in people.values() if row not in students
-        ],
-        "These have a mark, and no row": [one.name for one in marks if one not in known],
-        "These were late, and have their full mark": [
-            one.student.name for one in everyone if one.late and one.marks
-        ],
-    }.items():
-        if names:
-            logger.warning("%s: %s.", text, listed(names, 20))
-    return with_numbers(listing.table, column, numbers)
-
-
-def _column(listing: ClassList, heading: str | None) -> int:
-    cells, path = listing.heading.cells, listing.table.path
-    if heading is None:
-        found = [at for at, cell in enumerate(cells) if _GRADE_HEADING.fullmatch(cell)]
-    else:
-        wanted = letters(heading)
-        found = [at for at, cell in enumerate(cells) if letters(cell) == wanted]
-        # Sites put a number or the points after an assignment's title.
-        titles = [letters(re.split(r" \(\d+\)$| Points Grade| \[", cell)[0]) for cell in cells]
-        found = found or [at for at, title in enumerate(titles) if title == wanted]
-        if not found or not wanted:
-            raise UsageError(
-                f"{path} has no column '{heading}'. {suggest(heading, filter(None, cells))}"
-            )
-    if len(found) != 1:
-        choices = listed((f"'{cells[at]}'" for at in found or range(len(cells)) if cells[at]), 20)
-        raise UsageError(
-            f"Say with --column which column of {path} is for the marks. It has {choices}."
-        )
-    if any(
-        found[0] in listing.columns.get(kind, ())
-        for kind in ("name", "first", "last", "id", "participant")
-    ):
-        raise UsageError(f"'{cells[found[0]]}' says who is in each row. Name another --column.")
-    return found[0]

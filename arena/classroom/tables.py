@@ -107,7 +107,11 @@ def _workbook_with_numbers(table: Table, column: int, numbers: Mapping[int, floa
     except (zipfile.BadZipFile, KeyError, OSError, ValueError):
         raise UsageError(f"{table.path} can be read, but not filled in. {_SAVE_IT}") from None
     for line, number in numbers.items():
-        book[table.sheet].cell(line, column + 1, number)
+        if isinstance(cell := book[table.sheet].cell(line, column + 1), openpyxl.cell.MergedCell):
+            raise UsageError(
+                f"{cell.coordinate} of {table.path} is merged with another cell. Split it."
+            )
+        cell.value = number
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -117,18 +121,21 @@ def _sheets(path: Path, data: bytes) -> list[Table]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in book.sheet_names
-        }
+        is_ods = data[30:38] == b"mimetype"  # whose merged cells cannot be had
+        sheets = [
+            book.get_sheet_by_name(one, load_merged_cells=not is_ods) for one in book.sheet_names
+        ]
     except CalamineError:
         raise UsageError(f"{path} is no workbook that can be read. {_SAVE_IT}") from None
-    return [
-        Table(path, [Row(at, list(map(_text, row))) for at, row in enumerate(rows, 1)], name)
-        for name, rows in sheets.items()
-    ]
+    tables = []
+    for sheet in sheets:
+        rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        # A team's cell is often merged down over its members.
+        for (top, left), (bottom, _) in () if is_ods else sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+        tables.append(Table(path, [Row(at, row) for at, row in enumerate(rows, 1)], sheet.name))
+    return tables
 
 
 def _text(value: object) -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena.classroom.downloads import Delivery
 from arena.classroom.names import agree, names_team, spellings
 from arena.classroom.owners import link_to_roster, on_roster, recognise, students_of_rows
-from arena.classroom.register import Author, Register, RosterRow, Student, Team, plain_id
+from arena.classroom.register import Author, Register, RosterRow, Student, Team, plain_id, team_key
 from arena.classroom.roster import Roster
 from arena.text import letters, listed
 
@@ -56,12 +56,29 @@ def take_roster(register: Register, roster: Sequence[RosterRow]) -> dict[Student
     """Put the roster's people into their teams, and return them with their rows, in order."""
     rows = dict(zip(link_to_roster(register.students, roster), roster, strict=False))
     known = set(register.students)
+    _follow_renamed_teams(register, rows)
     for student, row in rows.items():
         if row.team is not UNSET and (row.team or _is_in_rosters_team(student, register)):
             student.team = _team_called(row.team, register).name if row.team else ""
         if student.team and student not in known:
             register.students.append(student)
     return rows
+
+
+def _follow_renamed_teams(register: Register, rows: dict[Student, RosterRow]) -> None:
+    """Let a team keep its bot if just its members have a new name on the roster."""
+    members: dict[str, set[Student]] = {}
+    for student, row in rows.items():
+        members.setdefault(team_key(row.team or ""), set()).add(student)
+    for own in members.values():
+        one = next(iter(own))
+        name, team = rows[one].team, register.team(one.team)
+        if not name or not team or register.team(name) or team_key(team.name) in members:
+            continue
+        if set(register.members(team)) == own:
+            team.name, team.is_on_roster = name, True
+            for member in own:
+                member.team = name
 
 
 def _is_in_rosters_team(student: Student, register: Register) -> bool:
@@ -185,16 +202,21 @@ def _join_up(
     return ""
 
 
-def latest_of(deliveries: Sequence[Delivery]) -> Delivery:
+def latest_of(deliveries: Sequence[Delivery], author: Author) -> Delivery:
     """Return the hand-in that counts among a team's. If that is not known, it has a `problem`."""
-    first = deliveries[0]
     if len({one.digest or one.entry for one in deliveries}) == 1:
         # Copies of one hand-in. It was there as soon as the first was.
         return min(deliveries, key=lambda one: (bool(one.late), str(one.time)))
     if all(one.time for one in deliveries) or all(one.serial for one in deliveries):
         return max(deliveries, key=lambda one: one.time.timestamp() if one.time else one.serial)
-    return first._replace(
+    # What the last download did not have came later. If it had them all, its choice stands.
+    new = [one for one in deliveries if one.digest not in author.digests]
+    chosen = [one for one in deliveries if author.last and one.digest == author.last.digest != ""]
+    if len({one.digest or one.entry for one in new or chosen}) == 1:
+        return (new or chosen)[0]
+    return deliveries[0]._replace(
         digest="",
         problem="Its members handed in different files, and the site does not say which came last: "
-        f"{listed(one.entry for one in deliveries)}. Only one is to be handed in.",
+        f"{listed(one.entry for one in deliveries)}. The teacher can unpack the download, and "
+        "remove all of these but one.",
     )

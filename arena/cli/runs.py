@@ -144,6 +144,8 @@ def mark(config: Path, bots: tuple[str, ...], style: str, **given: Any) -> None:
     """
     from arena import api
 
+    if config.is_dir() or config.suffix.lower() == ".py":
+        raise UsageError(f"Name the contest's config first: arena mark CONFIG {shell_word(config)}")
     _show(api.mark(config, *bots, progress=True, **given), style)
 
 
@@ -213,7 +215,10 @@ def _show(result: "Leaderboard | Comparison | Marks | Tuning", style: str = "tab
             raise ArenaError(f"Some marks are not decided. To try again: arena resume {folder}")
         click.echo(f"\nThe games are in {folder}", err=True)
         if any(one.forfeits for bot in result.bots for one in bot.results):
-            click.echo(_FORFEITS, err=True)
+            names = [bot.name for bot in result.bots]
+            click.echo(
+                _FORFEITS if names[1:] else first_faults_text(result.folder, names), err=True
+            )
         return
     if isinstance(result, Tuning):
         click.echo(format_tuning(result, style))

@@ -1,6 +1,7 @@
 """Dates and times as people type them, in a config or a roster."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, time, tzinfo
 
 from arena.errors import UsageError
@@ -38,6 +39,13 @@ def read_moment(text: str) -> datetime:
         return first.astimezone()
     except (ValueError, OverflowError):
         raise UsageError(f"{shown} is no date that can be read. {_EXAMPLES}") from None
+
+
+def moment_or_none(text: str) -> datetime | None:
+    """Read a time that a site wrote, unless it is in a form or a language that is not known."""
+    with suppress(UsageError):
+        return read_moment(text)
+    return None
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | int | None:

@@ -44,15 +44,16 @@ class MarkResult(Struct, frozen=True, kw_only=True):
             return "It played no games." if self.passed is False else "It has not played yet."
         drew = f" and drew {self.draws:,}" * bool(self.draws)
         text = f"It won {self.wins:,}{drew} of {count(self.games, 'game')}, or {self.score:.1%}."
-        if self.forfeits:
-            text += f" It lost {self.forfeits:,} by a crash, an illegal move or a broken limit."
         if self.passed is None:
-            return f"{text} That is too few games to decide."
-        if self.passed:
-            return f"{text} That is too many to be luck."
-        if self.games >= 2 * MOST_PAIRS:
-            return f"{text} Even so many games do not show that it wins more than half."
-        return f"{text} That shows that it wins less than 55%."
+            text += " That is too few games to decide."
+        elif self.passed:
+            text += " So many wins are not luck."
+        elif self.games >= 2 * MOST_PAIRS:
+            text += " Even so many games do not show that it wins more than half."
+        else:
+            text += " That is too few wins for a bot that is clearly the better one."
+        cause = "a crash, an illegal move or a broken limit"
+        return text + f" It lost {count(self.forfeits, 'game')} by {cause}." * bool(self.forfeits)
 
 
 class BotMarks(Struct, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Ties the accounts to the roster's people and teams, which the store's register holds."""
 
+import logging
 from contextlib import suppress
 
 from django.db import transaction
@@ -21,6 +22,8 @@ from arena.server.models import WAITING, Account, ContestStatus, Upload
 from arena.server.setup import current
 from arena.submissions.submitting import SubmitResult
 
+logger = logging.getLogger(__name__)
+
 
 def take_in_roster() -> None:
     """Read the config's roster. Each new person gets an invitation, and each team one bot."""
@@ -28,6 +31,7 @@ def take_in_roster() -> None:
     if not setup.contest.roster:
         return
     roster, home = read_roster(setup.contest.roster), setup.home.path
+    logger.info("%s", roster.summary)
     with sole_writer(home), transaction.atomic():
         register = read_register(home)
         known = {student: _account_of(student) for student in register.students}

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import ChainMap
 from collections.abc import Callable, Container, Sequence
-from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +13,7 @@ import yaml
 from msgspec import Struct
 
 from arena.catalog.scripts import read_text
-from arena.config.moments import read_moment
+from arena.config.moments import moment_or_none
 from arena.errors import UsageError
 from arena.text import letters, printable
 
@@ -101,16 +100,19 @@ def read_entries(paths: Sequence[Path], known: Container[str] = ()) -> dict[Path
     return entries or _github({path: names[path] for path in paths if path.is_dir()}, known)
 
 
+def moodle_reply(name: str, number: str, ending: str) -> str:
+    """Return a page's path in a zip for Moodle, whose import splits the path at each `_`."""
+    return f"{re.sub('[_/]', ' ', name)}_{number}_assignsubmission_file{ending}{FEEDBACK_FILE}"
+
+
 def _moodle(name: str) -> EntryName | None:
     """`Full Name_12345_assignsubmission_file/`. For a team, the name and id are the group's."""
     match = re.fullmatch(r"(.*?)_(\d+)_assignsubmission_[a-z]+(_(.*))?", name, re.S)
     if not match:
         return None
-    # Its import splits the path at each `_`, and wants the ending that its download has.
-    reply = f"{match[1].replace('_', ' ')}_{match[2]}_assignsubmission_file"
-    reply += "_" if match[4] else "_/" if match[3] else "/"
+    ending = "_" if match[4] else "_/" if match[3] else "/"  # each release wants its own
     who = SiteName("moodle", match[2], tidy(match[1]))
-    return EntryName(who, match[4] or "", reply=reply + FEEDBACK_FILE)
+    return EntryName(who, match[4] or "", reply=moodle_reply(match[1], match[2], ending))
 
 
 def _canvas(name: str, known: Container[str]) -> EntryName | None:
@@ -152,7 +154,7 @@ def _brightspace(name: str) -> EntryName | None:
         file,
         reply=f"{folder}{' - ' if file else '/'}{FEEDBACK_FILE}",
         attempt=attempt,
-        time=_moment(re.sub(r" (\d\d?)[:_]?(\d\d)( ?[AP]M|)$", r" \1:\2\3", attempt)),
+        time=moment_or_none(re.sub(r" (\d\d?)[:_]?(\d\d)( ?[AP]M|)$", r" \1:\2\3", attempt)),
         group=tidy(group),
     )
 
@@ -168,7 +170,7 @@ def _blackboard(name: str, path: Path) -> EntryName | None:
     if named := re.match(r"\W*[^:\n]*: *(.*?)(?: \((\S+)\))? *\r?$", text, re.M):
         who = SiteName("blackboard", named[2] or who.id, tidy(named[1]))
     own_name = re.search(rf": *([^/\\\r\n]+)\r?\n[^:\n]*: *{re.escape(name)}\r?$", text, re.M)
-    time = _moment("{}-{}-{} {}:{}:{}".format(*match[3].split("-")))
+    time = moment_or_none("{}-{}-{} {}:{}:{}".format(*match[3].split("-")))
     return EntryName(who, own_name[1] if own_name else match[4], attempt=match[3], time=time)
 
 
@@ -188,7 +190,7 @@ def _gradescope(name: str, path: Path, known: Container[str]) -> EntryName | Non
         who, *partners = sorted(
             map(person, facts[":submitters"]), key=lambda one: (one.name, one.id)
         )
-        time = _moment(facts.get(":created_at", ""))
+        time = moment_or_none(facts.get(":created_at", ""))
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
         raise UsageError(f"{file.name} does not say whose {name} is. Export it again.") from None
     return EntryName(who, "", attempt=name, time=time, partners=tuple(partners))
@@ -220,12 +222,6 @@ def _github(folders: dict[Path, str], known: Container[str]) -> dict[Path, Entry
 def _metadata(file: Path, modified: int) -> Any:
     # This loader makes only text, whatever Ruby's tags ask for.
     return yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-
-
-def _moment(text: str) -> datetime | None:
-    with suppress(UsageError):
-        return read_moment(text)
-    return None
 
 
 def tidy(name: str) -> str:

@@ -141,8 +141,11 @@ def test_a_workbook(tmp_path):
         ["Student One", 7001, 2, datetime(2027, 3, 1)],
     ):
         book.active.append(row)
+    book.active.append(["Student Two", 7002])
+    book.active.merge_cells("C3:C4")
     book.save(path := tmp_path / "roster.xlsx")
-    (row,) = read_roster(path).rows
+    row, second = read_roster(path).rows
+    assert second.team == "2"
     assert (row.id, row.team, f"{row.extension:%F %R}") == ("7001", "2", "2027-03-01 23:59")
 
 

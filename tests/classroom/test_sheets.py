@@ -81,6 +81,8 @@ def test_a_workbook_is_filled_in(course):
         ("Student,ID,One (1)\nStudent Two,2,", "Uno", "has no column 'Uno'"),
         ("Student,ID,One (1)\nStudent Two,2,", "student", "says who is in each row"),
         ("Student,ID,One (1)\nStudent Two,2,", "ID", "says who is in each row"),
+        ("Student,ID,Essay (1)\nStudent Two,2,8.00", None, "has other grades already"),
+        ("Student,ID,Bot (1)\nPoints Possible,,5\nÉlève Un,1,", None, "too small for the marks"),
         ("Name,ID,Grade\nSomeone Else,2,", None, "Nobody in"),
     ],
 )

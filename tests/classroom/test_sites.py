@@ -1,5 +1,6 @@
 """Who is credited with which hand-in, from each site's download."""
 
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,18 @@ CASES = {
         ["a", "a", None, None],
     ),
     "a member sends it": (moodle(Student__Two_12="a"), TEAMS, ["a", "a", None]),
+    "the worksheet says who was last": (
+        moodle(Student__One_11="a", Student__Two_12="b"),
+        "Identifier,Name,Team,Last modified (submission)\n"
+        'Participant 11,Student One,Reds,"Friday, 18 December 2026, 9:05 AM"\n'
+        'Participant 12,Student Two,Reds,"Friday, 11 December 2026, 11:30 PM"',
+        ["a", "a"],
+    ),
+    "a word for no team": (
+        moodle(Student__One_11="a"),
+        TEAMS.replace("Crew_2", "#N/A"),
+        ["a", None, None],
+    ),
     "members disagree": (moodle(Student__One_11="a", Student__Two_12="b"), TEAMS, [None] * 3),
     "groups that are sections": (
         moodle(Student__One_11="a", Student__Two_12="b"),
@@ -115,6 +128,7 @@ CASES = {
             "5-9 - Student One - Nov 2, 2026 1150 AM/bot.py": bot("old"),
             "5-9 - Student One - Oct 30, 2026 900 PM/extra.py": "1 / 0",
             "8-9 - Crew_2 - Student Two - Nov 1, 2026 900 PM/bot.py": bot("b"),
+            "5-9 - Student One - Nov 3, 2026 900 AM/report.pdf": "",
             "index.html": "",
         },
         "OrgDefinedId,Name,Team\n#01,Student One,\n#02,Student Two,Crew_2\n"
@@ -203,6 +217,38 @@ def test_people_change_teams(arena):
         ["crew", "crew", "own"],
         {"Crew_2@1", "Student Three@1"},
     )
+
+
+def test_a_newcomer_inherits_nothing_from_a_namesake_who_has_left(arena):
+    submit(arena, moodle(Same__Name_1="a"), "name,email\nSame Name,first@example.org")
+    files = {"Same Name_2_assignsubmission_file/bot.py": "1 / 0"}
+    submit(arena, files, "name,email\nSame Name,second@example.org")
+    assert credited(arena) == [None]
+
+
+def test_what_a_member_adds_later_counts_from_then_on(arena):
+    submit(arena, moodle(Student__Two_12="a"), TEAMS)
+    for _ in range(2):
+        submit(arena, moodle(Student__One_11="b", Student__Two_12="a"), TEAMS)
+        assert credited(arena) == ["b", "b", None]
+
+
+def test_a_renamed_team_keeps_its_bot(arena):
+    submit(arena, moodle(Crew_2_7="a"), TEAMS)
+    submit(arena, moodle(Student__Three_13="b"), TEAMS.replace("Crew_2", "Crimson"))
+    assert credited(arena) == ["a", "a", "b"]
+
+
+def test_moodle_gets_a_page_for_every_member_under_this_weeks_number(arena):
+    roster = WORKSHEET.replace("Group", "Team")
+    submit(arena, moodle(Student__Three_93="a"), roster.replace("nt 1", "nt 9"))
+    submit(arena, moodle(Student__One_11="b"), roster)
+    grades(arena)
+    with zipfile.ZipFile(api.feedback("run-0", "all.zip", force=True)[0]) as archive:
+        assert set(archive.namelist()) == {
+            f"Student {name}_assignsubmission_file/feedback.html"
+            for name in ("One_11", "Two_12", "Three_13")
+        }
 
 
 def test_grades_make_no_new_teams(arena):

@@ -118,7 +118,7 @@ def test_the_cards_are_new_and_stay_secret(arena):
         assert "same cards" in arena(*words, status=2).stderr
     assert "arena mark" in arena("update", "marks", status=2).stderr
     (page,) = (path.read_text() for path in api.feedback("marks", "feedback"))
-    assert ("Not passed" in page, "SECRET" in page, "<script" in page) == (True, False, False)
+    assert ("not passed" in page, "SECRET" in page, "<script" in page) == (True, False, False)
 
 
 def test_a_bot_may_be_marked_against_itself_under_several_variants(arena):
