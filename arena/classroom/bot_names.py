@@ -28,8 +28,7 @@ def name_bot(
     if aliases and author.alias not in aliases:
         author.alias = aliases[0]
     elif register.hides_names and not author.alias:
-        # At random, so that it does not even give away their place on the roster.
-        author.alias = f"player {100_000 + secrets.randbelow(900_000)}"
+        author.alias = made_up_name()
         logger.info("%s has no alias, and is given one: %s.", author.name, author.alias)
     elif is_issued:
         return
@@ -43,6 +42,11 @@ def name_bot(
     if is_issued and author.bot != old:
         author.former_bots.append(old)
         logger.info("%s is called %s from now on.", old, author.bot)
+
+
+def made_up_name() -> str:
+    # At random, so that it does not even give away a place on the roster.
+    return f"player {100_000 + secrets.randbelow(900_000)}"
 
 
 def carry_out_renames(author: Author, store: Store) -> None:

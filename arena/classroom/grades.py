@@ -108,6 +108,8 @@ def _notes_on_games(
 
 def _notes(one: Participant, is_marked: bool) -> list[str]:
     notes, last = [], one.author.last
+    if one.has_left:
+        notes.append("They are not on the latest roster.")
     if one.strays:
         notes.append(f"Check that none of these is theirs: {listed(one.strays, 5)}.")
     if last and last.result.status == "refused":

@@ -39,6 +39,8 @@ class Participant(NamedTuple):
     """When it was handed in if the site says so, or else when it was entered."""
     late: bool | None
     extension: datetime | None
+    has_left: bool
+    """Whether an earlier roster had them, and this one has not."""
     strays: tuple[str, ...] = ()
     """For one who is missing, the hand-ins that match nobody and have no row."""
 
@@ -102,6 +104,7 @@ def participants(
             time=time,
             late=register.lateness(student, told, time),
             extension=register.extension(student),
+            has_left=bool(student.roster_key) and student not in on_roster,
         )
 
     on_roster = take_roster(register, roster)
@@ -122,6 +125,8 @@ def _rows_by_author(
         author = next((one for one in register.authors if bot in one.bot_names), None)
         if author is None and (team := register.team(name)) and not team.bot:
             author, team.bot = team, bot
+        if author is None and bot and not code and register.roster:
+            continue  # they have been erased
         if author is None:
             seen = [SiteName("", "", name)]
             known = (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from arena.catalog.store import SERVER_DATABASE
 from arena.classroom.grades import Grade, grades_of
 from arena.classroom.participants import (
     Participant,
@@ -88,7 +89,8 @@ def read_results(
         if marks and one.latest and one.latest.label != (one.marks and one.marks.version)
     }:
         logger.warning(
-            "The marks are from before %s came. To take that in, mark again.", listed(sorted(newer))
+            "The marks lack %s. Mark again, or on a server play the final again.",
+            listed(sorted(newer)),
         )
     record = read_run(run)
     return ClassResults(
@@ -123,6 +125,8 @@ def _decided_marks(folder: Path, context: Context) -> Marks:
     if not (marks := marks_in(folder, context.plugins)).is_decided:
         raise ArenaError(
             f"The marks in {folder} are not all decided.",
-            command_advice=f"Finish them with `arena resume {shell_word(folder)}`.",
+            command_advice="Wait for the server to finish the final."
+            if (context.store.home / SERVER_DATABASE).exists()
+            else f"Finish them with `arena resume {shell_word(folder)}`.",
         )
     return marks

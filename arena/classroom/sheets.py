@@ -77,6 +77,14 @@ def _rows(grades: Sequence[Grade], point: str) -> list[list[object]]:
             **{key: getattr(grade, key) for key in ("id", "name", "status", "version")},
             "time": grade.time and grade.time[:19].replace("T", " "),
             "late": yes_or_no(grade.late),
+            "team": grade.team,
+            "mark": figure(grade.mark),
+        }
+        for one in grade.marks:
+            row[f"beat_{one.beat}"] = yes_or_no(one.passed)
+            row[f"beat_{one.beat}_score"] = figure(one.score if one.games else None, 3)
+            row[f"beat_{one.beat}_games"] = one.games
+        row |= {
             **({"place": grade.place} if has_places else {}),
             "rank": grade.rank,
             "rating": figure(grade.rating, 2),
@@ -89,12 +97,7 @@ def _rows(grades: Sequence[Grade], point: str) -> list[list[object]]:
         for column, score in scores.items():
             for ending, part in (("", "value"), ("_low", "low"), ("_high", "high")):
                 row[column + ending] = figure(getattr(score, part, None), 3)
-        row |= {"note": grade.note, "team": grade.team, "mark": figure(grade.mark)}
-        for one in grade.marks:
-            row[f"beat_{one.beat}"] = yes_or_no(one.passed)
-            row[f"beat_{one.beat}_score"] = figure(one.score if one.games else None, 3)
-            row[f"beat_{one.beat}_games"] = one.games
-        return row
+        return row | {"note": grade.note}
 
     has_places = any(grade.place for grade in grades)
     has_field_scores = any(grade.field_score for grade in grades)

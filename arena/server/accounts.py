@@ -64,11 +64,11 @@ def organiser() -> Account:
 def join(name: str, password: str, invite: str, address: str) -> Account:
     name = names.tidy(name)
     account = _admitted(invite, address)
-    _require_free(name)
+    _require_free(name, account)
     _require_strong(password)
     hashed = make_password(password)
     with transaction.atomic():
-        _require_free(name)
+        _require_free(name, account)
         if account.pk and not (account := holder_of(invite) or Account()).pk:
             raise Refusal(403, "That invitation has just been used.")
         account.name, account.key, account.password, account.invite = name, fold(name), hashed, ""
@@ -81,14 +81,14 @@ def join(name: str, password: str, invite: str, address: str) -> Account:
     return account
 
 
-def take_up_invitation(account: Account, invite: str) -> None:
+def take_up_invitation(account: Account, invite: str, has_team: bool) -> None:
     """Make a participant who joined before there was a roster the person who is invited."""
     with transaction.atomic():
         place = holder_of(invite)
         if not (place and place.person) or account.person or account.is_staff:
             raise Refusal(403, "That invitation is not one that this account can take up.")
         account.person, account.extension = place.person, place.extension
-        if place.bot:
+        if place.bot and (has_team or not account.uploads.exists()):
             account.bot, account.bot_is_enabled = place.bot, place.bot_is_enabled
         place.delete()
         account.save(update_fields=["person", "extension", "bot", "bot_is_enabled"])
@@ -215,12 +215,12 @@ def change_invite(wanted: str = "") -> None:
     ContestStatus.change(invite=wanted.strip() or secrets.token_urlsafe(12))
 
 
-def _require_free(name: str) -> None:
+def _require_free(name: str, joining: Account) -> None:
     setup = current()
     if not names.is_usable(name):
         raise Refusal(400, names.RULE)
     taken = [*_RESERVED, *Account.objects.exclude(name="").values_list("name", flat=True)]
-    taken += Account.objects.exclude(bot="").values_list("bot", flat=True)
+    taken += Account.objects.exclude(bot="").exclude(pk=joining.pk).values_list("bot", flat=True)
     taken += [bot.name for bot in setup.config.ladder.bots]
     taken += RatingPoint.objects.values_list("bot", flat=True).distinct()  # former house bots too
     taken += [code.name for code in setup.context.catalog.installed]

@@ -5,22 +5,25 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from arena.classroom.bot_names import name_bot
+from arena.classroom.bot_names import made_up_name, name_bot
 from arena.classroom.register import (
     Author,
     LastHandIn,
     Register,
+    RosterRow,
     Student,
+    Team,
     read_register,
     sole_writer,
     write_register,
 )
 from arena.classroom.roster import read_roster
 from arena.classroom.teams import rows_with_real_teams, take_roster
-from arena.server import accounts
+from arena.server import accounts, field
 from arena.server.models import WAITING, Account, ContestStatus, Upload
 from arena.server.setup import current
 from arena.submissions.submitting import SubmitResult
+from arena.text import listed
 
 logger = logging.getLogger(__name__)
 
@@ -33,23 +36,25 @@ def take_in_roster() -> None:
     roster, home = read_roster(setup.contest.roster), setup.home.path
     logger.info("%s", roster.summary)
     with sole_writer(home), transaction.atomic():
-        register = read_register(home)
+        register, playing = register_now(with_others=False), set(field.entered_names())
         known = {student: _account_of(student) for student in register.students}
         register.roster = rows_with_real_teams(roster, register)
         rows = take_roster(register, register.roster)
         register.students = list(dict.fromkeys([*rows, *register.students]))
-        taken = [bot.name for bot in setup.config.ladder.bots]
-        taken += Account.objects.values_list("name", flat=True)
-        for team in register.teams:
-            if not team.bot:  # on a server, a bot keeps its name
-                name_bot(team, register, rows, setup.context.catalog, taken)
         for student, account in known.items():
             if student not in rows and account and not account.name:
                 _forget_invited(account, student, register)
+        for author in dict.fromkeys(map(register.author_for, rows)):
+            own = [known.get(one) for one in register.members(author)]
+            _name_bot(author, [one for one in own if one], register, rows)
         for student in rows:
             _update(known.get(student) or accounts.invited(), student, register)
         ContestStatus.change()
         write_register(home, register)
+    if gone := sorted(playing - set(field.entered_names())):
+        logger.warning(
+            "Teams have changed, so these bots are nobody's and leave: %s.", listed(gone, 20)
+        )
 
 
 def _account_of(student: Student) -> Account | None:
@@ -57,11 +62,33 @@ def _account_of(student: Student) -> Account | None:
     everyone = accounts.participants()
     linked = everyone.filter(person=student.roster_key).first() if student.roster_key else None
     if (linked is None or not linked.name) and student.bot and not student.seen_as:
-        recovered = everyone.filter(name=student.bot, person="").first()
+        recovered = everyone.filter(bot=student.bot, person="").first()
         if recovered and linked:
             linked.delete()
         return recovered or linked
     return linked
+
+
+def _name_bot(
+    author: Author, own: list[Account], register: Register, rows: dict[Student, RosterRow]
+) -> None:
+    """Name a bot, unless it has had an upload, or its one author is to choose the name."""
+    setup = current()
+    if Upload.objects.filter(bot=author.bot).exists():
+        alias = rows[author].alias if isinstance(author, Student) else ""
+        if alias not in ("", author.alias):
+            logger.warning(
+                "%s has been uploaded, so it cannot take the alias %s.", author.bot, alias
+            )
+    elif isinstance(author, Team) or register.hides_names:
+        others = Account.objects.exclude(pk__in=[one.pk for one in own])
+        taken = [
+            *others.values_list("name", flat=True),
+            *(bot.name for bot in setup.config.ladder.bots),
+        ]
+        name_bot(author, register, rows, setup.context.catalog, taken)
+    elif not author.bot and any(one.name for one in own):
+        author.bot = made_up_name()  # they joined in a team, under a name that was not to be shown
 
 
 def _forget_invited(account: Account, student: Student, register: Register) -> None:
@@ -71,7 +98,7 @@ def _forget_invited(account: Account, student: Student, register: Register) -> N
 
 
 def _update(account: Account, student: Student, register: Register) -> None:
-    bot = register.author_for(student).bot if student.team else account.name
+    bot = register.author_for(student).bot
     if bot != account.bot:
         account.bot = bot
         account.bot_is_enabled = not account.team.filter(bot=bot, bot_is_enabled=False).exists()
@@ -92,9 +119,9 @@ def register_now(with_others: bool) -> Register:
     by_key = {one.roster_key: one for one in register.students if one.roster_key}
     for account in accounts.participants():
         if student := by_key.get(account.person):
-            student.bot = account.name or student.bot
+            student.bot = student.bot if student.team else account.bot or student.bot
         elif with_others and account.name:
-            register.students.append(student := Student(name=account.name, bot=account.name))
+            register.students.append(student := Student(name=account.name, bot=account.bot))
         if student:
             _note_last_upload(register.author_for(student))
     return register

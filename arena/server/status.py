@@ -12,6 +12,7 @@ from arena.server.setup import MB, current
 class Progress(NamedTuple):
     played: int = 0
     planned: int = 0
+    is_marking: bool = False
 
 
 class Activity(Struct, frozen=True):
@@ -23,6 +24,7 @@ class Activity(Struct, frozen=True):
     due: tuple[str, ...] = ()
     """The ladder's bots that have games to come."""
     games: int = 0
+    trials_due: tuple[str, ...] = ()
     final_progress: Progress = Progress()
     final_is_held_up: bool = False
     held_up_uploads: tuple[int, ...] = ()
@@ -55,6 +57,7 @@ def public_status() -> dict[str, Any]:
         "paused": status.paused or setup.disk_is_low(),
         "uploads_waiting": uploads,
         "practice_waiting": practice,
+        "trials_waiting": len(activity.trials_due),
         "bots_due": len(activity.due),
         "games": activity.games,
         "upload_bytes": setup.contest.upload_mb * MB,

@@ -147,8 +147,30 @@ def test_a_roster_that_comes_later_and_then_changes(arena):
     site.try_to_join("dee", invite=invites["004"], status=403)
     assert set(site.settle()) == {"Reds", "greedy", "random"}
     assert [row["version"] for row in grades(site)] == ["", "Reds@1", "Reds@1", ""]
+    assert one.upload()["label"].startswith("player ")
     for visitor, number, status in ((one, teams, 404), (early, teams, 200), (early, upload, 404)):
         visitor.get(f"/uploads/{number['id']}/file", status)
+    site.stop()
+
+
+def test_aliases_name_the_bots_and_no_sign_in_name_is_shown(arena):
+    roster = "name,id,team,alias\nOne,1,Reds,\nTwo,2,Reds,\nThree,3,,Heron\nFour,4,,"
+    arena.write("roster.csv", roster)
+    site = Site(arena, contest={"roster": "roster.csv"}, variants=ONE_DEAL)
+    invites = invitations(site)
+    site.try_to_join("heron", invite=invites["4"], status=409)
+    people = {key: join(site, f"real {key}", invite) for key, invite in invites.items()}
+    team, alias, made_up = (people[key].upload()["label"] for key in "134")
+    assert (team[:7], alias, made_up[:7]) == ("player ", "Heron@1", "player ")
+    arena.write("roster.csv", roster.replace("Reds", "Blues"))
+    restart(site)
+    assert people["2"].upload()["label"] == team.replace("@1", "@2")
+    arena.write("roster.csv", "name,id,team\nOne,1,\nTwo,2,\nThree,3,\nFour,4,")
+    restart(site)
+    assert f"are nobody's and leave: {team[:-2]}." in site.log
+    people["1"].upload()
+    assert len(site.settle()) == 5
+    assert "real" not in site.stranger.get("/api/v1/leaderboard").text
     site.stop()
 
 

@@ -1,8 +1,10 @@
 """Closing the contest at its deadline, and playing the final."""
 
+import dataclasses
 import itertools
 import json
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from django.db import transaction
@@ -87,13 +89,14 @@ class Final:
             return
         has_begun(folder)  # which clears away a start that was killed
         wanted = marking_config(config.ladder, entered, config.targets)
+        options = dataclasses.replace(options, watch=partial(self._watch, is_marking=True))
         decided = mark(wanted, folder, options, self._setup.context)
         if not decided.is_decided:
             raise ArenaError("The machine's failures have left some marks undecided.")
         write_private(marks.final_file(), msgspec.json.encode(decided))
 
-    def _watch(self, played: int, planned: int) -> None:
-        self.progress = Progress(played, planned)
+    def _watch(self, played: int, planned: int, is_marking: bool = False) -> None:
+        self.progress = Progress(played, planned, is_marking)
         if not self._shared.may_play or self._shared.status.final in _AFTER_DISCARDING:
             raise Stopped
 

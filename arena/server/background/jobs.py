@@ -147,10 +147,11 @@ def _grades(run: Path) -> list[Grade]:
         one for one in results.everyone if one.student in known or (one.played and one.code)
     ]
     disabled = {one.bot: "bot" for one in accounts.participants().filter(bot_is_enabled=False)}
-    closed = set(accounts.participants().filter(is_active=False).values_list("name", flat=True))
+    closed = {one.person or one.name for one in accounts.participants().filter(is_active=False)}
 
     def noted(grade: Grade, one: Participant) -> Grade:
-        what = "account" if one.student.bot in closed - {""} else disabled.get(one.author.bot)
+        is_closed = (one.student.roster_key or one.student.name) in closed
+        what = "account" if is_closed else disabled.get(one.author.bot)
         note = f"The {what} is disabled. {grade.note}".strip() if what else grade.note
         return msgspec.structs.replace(grade, note=note)
 

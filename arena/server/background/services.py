@@ -62,6 +62,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
             playing=play.playing,
             due=play.due,
             games=play.games,
+            trials_due=trials.due,
             final_progress=final.progress,
             final_is_held_up=_FINAL in shared.troubles,
             held_up_uploads=tuple(checking.waits),

@@ -24,6 +24,7 @@ class TrialMarks:
         self._shared, self._setup = shared, shared.setup
         self._last_turns: dict[str, float] = {}
         self._rested_at = -1
+        self.due: tuple[str, ...] = ()
 
     @property
     def is_settled(self) -> bool:
@@ -31,12 +32,12 @@ class TrialMarks:
 
     def step(self) -> bool:
         status = self._shared.status
-        if not self._setup.config.targets or not self._shared.may_play or status.final:
-            self._rested_at = status.revision
-            return False
         lacking = Upload.objects.filter(status="entered").exclude(marks_for=marks.question())
-        labels = set(lacking.values_list("label", flat=True))
-        if not (due := [bot for bot in field.entered_bots() if bot.bot in labels]):
+        is_wanted = self._setup.config.targets and not status.final
+        labels = set(lacking.values_list("label", flat=True) if is_wanted else ())
+        due = [bot for bot in (field.entered_bots() if labels else ()) if bot.bot in labels]
+        self.due = tuple(bot.name for bot in due)
+        if not due or not self._shared.may_play:
             self._rested_at = status.revision
             return False
         bot = min(due, key=lambda one: self._last_turns.get(one.name, 0))

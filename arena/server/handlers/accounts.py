@@ -21,8 +21,7 @@ _PASSWORDLESS_SESSION = 365 * 86400
 
 def join_page(request: HttpRequest, _: Account | None) -> HttpResponse:
     form = _join_form(request.GET.get("invite", ""))
-    name = form["person"].alias if form["person"] and not form["person"].team else ""
-    return responses.page(request, "join.html", problem="", name=name, **form)
+    return responses.page(request, "join.html", problem="", name="", **form)
 
 
 def join(request: HttpRequest, _: Account | None) -> HttpResponse:
@@ -35,7 +34,8 @@ def join(request: HttpRequest, _: Account | None) -> HttpResponse:
 
 
 def take_up_invitation(request: HttpRequest, account: Account) -> HttpResponse:
-    accounts.take_up_invitation(account, request.POST.get("invite", ""))
+    person = _join_form(invite := request.POST.get("invite", ""))["person"]
+    accounts.take_up_invitation(account, invite, has_team=bool(person and person.team))
     return responses.go_to(request, "/mine", "Your account now has your place on the roster.")
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from arena.catalog.snapshots import size_of
 from arena.server import accounts, course, final, jobs, responses, uploads
 from arena.server.errors import Refusal
-from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload
+from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload, extended
 from arena.server.setup import current
 from arena.similarity.pairs import SimilarPair
 from arena.text import fold, printable_lines
@@ -48,6 +48,10 @@ def own_page(request: HttpRequest, _: Account) -> HttpResponse:
         is_stuck=uploads.is_stuck,
         waiting_jobs=Job.objects.filter(status__in=UNFINISHED).select_related("account"),
         now=timezone.now(),
+        final_start=max(
+            filter(None, [setup.contest.deadline, *(one.extension for one in extended())]),
+            default=None,
+        ),
         final_identity=final.identity(),
         final_changes=final.changes_since_it_began(),
         deadline_notice=final.deadline_notice(),

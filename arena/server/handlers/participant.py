@@ -19,7 +19,7 @@ def own_page(request: HttpRequest, account: Account) -> HttpResponse:
         "mine.html",
         trial_marks=marks.so_far(playing),
         final_marks=marks.of_the_final().get(account.bot) if is_published else None,
-        team=account.team.exclude(pk=account.pk).exclude(name=""),
+        team=account.team.count() > 1,
         playing=playing,
         uploads=recent,
         versions=jobs.versions_of(account),
