@@ -11,7 +11,7 @@ import yaml
 from tests.support.browser import SCREENS, assert_legible
 from tests.support.classes import GREEDY, weak
 from tests.support.docs import blocks, example
-from tests.support.server import Site, Visitor
+from tests.support.server import Site, Visitor, restore
 
 pytestmark = pytest.mark.slow
 
@@ -220,6 +220,20 @@ def test_erasing_a_person(arena):
     assert [(row["id"], row["version"]) for row in grades(site)] == [("002", "Reds@1"), ("004", "")]
     join(site, "bob", invites["002"]).get(f"/uploads/{kept['id']}/file")
     restart(site)
+    site.stop()
+
+
+def test_a_stored_course_opens_whole(arena):
+    sample = restore(arena, "server-format-3")
+    site = course(arena, marks=[{"beat": "random", "points": 60}], final={"games": 2})
+    assert site.stranger.api("/status")["announcement"] == "Well played."
+    assert "The final's mark: 60 of 60" in Visitor(site, "bob").sign_in().read("/mine")
+    assert invitations(site)["003"] == (sample / "invitation.txt").read_text()
+    assert [(row["id"], row["version"], row["mark"]) for row in grades(site, "final")[:3]] == [
+        ("001", "Reds@1", "60"),
+        ("002", "Reds@1", "60"),
+        ("003", "", ""),
+    ]
     site.stop()
 
 

@@ -1,12 +1,11 @@
 """Kills, backups and what an earlier release has stored."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.server import Site, Visitor, run_sql
+from tests.support.server import Site, Visitor, restore, run_sql
 from tests.support.workspace import ROOT, Workspace, wait_for
 
 pytestmark = pytest.mark.slow
@@ -41,9 +40,8 @@ def test_a_kill_loses_nothing(arena):
     site.stop()
 
 
-def restored_sample(arena, sample=SAMPLE):
-    home = shutil.copytree(sample, arena.base / "home")
-    run_sql(home, (home / "server/database.sql").read_text())
+def restored_sample(arena):
+    restore(arena, SAMPLE.name)
     return Site(arena)
 
 
@@ -80,7 +78,7 @@ def test_a_stored_home_opens_whole_and_deals_no_cards_again(arena):
 
 
 def test_a_stored_home_with_a_published_final_opens_whole(arena):
-    site = restored_sample(arena, sample := SAMPLE.with_name("server-format-2"))
+    sample, site = restore(arena, "server-format-2"), Site(arena)
     wait_for(lambda: site.stranger.get("/api/v1/leaderboard", None, run="final").ok, every=0.2)
     assert site.stranger.api("/leaderboard", run="final") == arena.json(
         "leaderboard", sample / "final"

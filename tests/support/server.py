@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import re
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing, suppress
@@ -14,7 +15,7 @@ import psutil
 import requests
 import yaml
 
-from tests.support.workspace import SHORT, alive, bot_source, wait_for
+from tests.support.workspace import ROOT, SHORT, alive, bot_source, wait_for
 
 PASSWORD = "a long enough password"
 QUICK = {"bots": ["greedy", "random"], "variants": SHORT, "workers": 1}
@@ -214,3 +215,11 @@ class Site:
 def after_the_check(play):
     """Return a bot that runs `play` on the ladder, and not while it is checked."""
     return new_code(f"if 'staging' not in __file__:\n    {play}")
+
+
+def restore(workspace, name):
+    """Make a stored sample the workspace's home, and return where the sample is."""
+    sample = ROOT / "tests/samples" / name
+    home = shutil.copytree(sample, workspace.base / "home")
+    run_sql(home, (home / "server/database.sql").read_text())
+    return sample
