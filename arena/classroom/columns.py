@@ -51,6 +51,7 @@ _ID_FORMS = (
     _ADDRESS,
 )
 _NAME_KINDS = ("name", "first", "last")
+PERSON_KINDS = (*_NAME_KINDS, "id", "participant")
 
 Columns = dict[str, list[int]]
 
@@ -203,7 +204,7 @@ def _add_by_content(listing: ClassList, expected: Collection[str]) -> None:
     unique = [at for at in unique if not re.search(r"[(\[<]", listing.heading.cell(at))]
     for form in _ID_FORMS:
         claim("id", [at for at in unique if at in free and all(map(form.fullmatch, cells[at]))])
-    if not any(columns.get(kind) for kind in (*_NAME_KINDS, "id", "participant")):
+    if not any(columns.get(kind) for kind in PERSON_KINDS):
         raise UsageError(
             f"{listing.table.path} has no column of names or ids. Put a row of headings above the "
             "students, such as: name,id"

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -51,6 +51,11 @@ class Delivery(NamedTuple):
     serial: int = 0
     group: str = ""
     partners: tuple[SiteName, ...] = ()
+
+    @property
+    def utc_time(self) -> str:
+        """Its time as the store writes one, or nothing if the site gives none."""
+        return self.time.astimezone(UTC).isoformat(timespec="seconds") if self.time else ""
 
 
 class Download:

@@ -123,8 +123,7 @@ class ClassEntry:
 
     def _request(self, author: Author) -> SubmitRequest:
         delivery = self._hand_ins[author]
-        time = delivery.time.astimezone(UTC).isoformat(timespec="seconds") if delivery.time else ""
-        late = self._was_late(author, delivery)
+        late, time = self._was_late(author, delivery), delivery.utc_time
         return SubmitRequest(
             str(delivery.folder), author.bot, author.name, author.id, late, delivery.entry, time
         )
@@ -161,7 +160,7 @@ class ClassEntry:
         if result.status == "unchanged" and result.late is not None and playing:
             stored = playing.provenance
             # Code that was once in time does not become late by being sent again.
-            is_final = stored.late is False and stored.submitted != self._request(author).time
+            is_final = stored.late is False and stored.submitted != self._hand_ins[author].utc_time
             if not (is_final or self._submitter.dry_run):
                 self._store.amend(playing, late=result.late)
         if last and (last.digest, last.result.reason) == (digest, result.reason):
@@ -198,7 +197,7 @@ class ClassEntry:
                 for row in self._register.roster
                 if plain_id(author.id) in row.ids and author.site != "moodle"
             ][:1]
-        members, time = self._register.members(author), self._request(author).time
+        members, time = self._register.members(author), self._hand_ins[author].utc_time
         if not isinstance(author, Student):
             notes.append(f"It counts for {listed((one.name for one in members), 8)}.")
         lates = {self._register.lateness(one, result.late, time or _now()) for one in members}

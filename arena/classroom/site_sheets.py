@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.classroom.columns import ClassList, read_class_list
+from arena.classroom.columns import PERSON_KINDS, ClassList, read_class_list
 from arena.classroom.owners import students_of_rows
 from arena.classroom.participants import Participant
 from arena.classroom.roster import people_in
@@ -116,9 +116,6 @@ def _column(listing: ClassList, heading: str | None) -> int:
         raise UsageError(
             f"Say with --column which column of {path} is for the marks. It has {choices}."
         )
-    if any(
-        found[0] in listing.columns.get(kind, ())
-        for kind in ("name", "first", "last", "id", "participant")
-    ):
+    if any(found[0] in listing.columns.get(kind, ()) for kind in PERSON_KINDS):
         raise UsageError(f"'{cells[found[0]]}' says who is in each row. Name another --column.")
     return found[0]

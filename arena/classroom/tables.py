@@ -66,9 +66,9 @@ def read_tables(path: Path, expected: Collection[str]) -> list[Table]:
 
 def with_numbers(table: Table, column: int, numbers: Mapping[int, float]) -> bytes:
     """Return the table's file with those numbers in one column, by line, and otherwise as it is."""
-    data = table.path.read_bytes()
     if table.sheet:
         return _workbook_with_numbers(table, column, numbers)
+    data = table.path.read_bytes()
     # The plain codec keeps a byte-order mark as it is, and the handler any byte that is wrong.
     encoding = table.encoding.removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):

@@ -18,17 +18,12 @@ from arena.log.config import BotSpec, Config
 from arena.sandbox.failures import SandboxFailure
 from arena.server import accounts, course, field
 from arena.server.background.publishing import publish_whole
-from arena.server.background.shared import Shared, Stopped
+from arena.server.background.shared import OutOfTime, Shared, Stopped
 from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches
 from arena.server.models import UNFINISHED, ContestStatus, Job
 from arena.server.setup import current
 from arena.temporary import remove_tree
 from arena.tournament import runs
-from arena.tournament.playing import RunOptions
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class Jobs:
@@ -83,17 +78,11 @@ class Jobs:
 
     def _play(self, job: Job) -> str:
         """Play a practice match on cards of its own, unrated, and return a note for its page."""
-        setup, deadline, note = self._setup, monotonic() + PRACTICE_SECONDS, ""
+        setup, options, note = self._setup, self._shared.side_run(PRACTICE_SECONDS), ""
         known = {bot.name: bot for bot in (*field.house_bots(), *field.entered_bots())}
         own = {name: BotSpec(name, name) for name in job.subjects if job.account.owns(name)}
         if not (bots := known | own).keys() >= set(job.subjects):
             raise UsageError("The opponent has left the ladder.")
-
-        def watch(played: int, planned: int) -> None:
-            if not self._shared.may_play:
-                raise Stopped
-            if monotonic() > deadline:
-                raise _OutOfTime
 
         kept = ("variants", "limits", "sandbox", "file", "evidence", "rating")
         config = Config(
@@ -102,10 +91,9 @@ class Jobs:
             games=PRACTICE_GAMES,
             **{key: getattr(setup.config.ladder, key) for key in kept},
         )
-        options = RunOptions(workers=1, scheduler=setup.scheduler, watch=watch, is_on_a_server=True)
         try:
             runs.start(config, job.folder, options, setup.context)
-        except _OutOfTime:
+        except OutOfTime:
             note = f"It was cut short after {PRACTICE_SECONDS} seconds, since a bot is slow."
         except SandboxFailure:
             raise

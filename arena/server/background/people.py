@@ -4,6 +4,7 @@ from django.db import connection, transaction
 from django.db.models import Q
 
 from arena.classroom.register import read_register, sole_writer, write_register
+from arena.classroom.results import OWN_MARKS
 from arena.errors import ArenaError
 from arena.log.output import delete_output
 from arena.marking import ledger
@@ -77,9 +78,10 @@ class People:
                     status="removed", note="Someone in it has been erased."
                 )
                 remove_tree(job.folder)
+        finals = list(home.path.glob("final*"))
         for bot in bots:
             ledger.forget(bot, self._setup.context.store)
-            for run in (home.ladder, *home.path.glob("final*"), *home.path.glob("final*/marks")):
+            for run in (home.ladder, *finals, *(final / OWN_MARKS for final in finals)):
                 delete_output(run, bot)
         if account.person:
             with sole_writer(home.path):

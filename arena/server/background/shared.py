@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from time import monotonic
 
 from django.db import connection
 
@@ -11,6 +12,7 @@ from arena.server.errors import MACHINE_ERRORS
 from arena.server.models import ContestStatus
 from arena.server.setup import Setup
 from arena.text import gist
+from arena.tournament.playing import RunOptions
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +21,10 @@ _RETRY_SECONDS = 30
 
 class Stopped(Exception):
     """Ends a piece of work, which is taken up again later."""
+
+
+class OutOfTime(Exception):
+    """Ends a run that has had all its time."""
 
 
 class Shared:
@@ -35,6 +41,19 @@ class Shared:
     @property
     def trouble_texts(self) -> tuple[str, ...]:
         return tuple(f"{work} is held up: {cause}" for work, cause in list(self.troubles.items()))
+
+    def side_run(self, seconds: float, yields_to_final: bool = False) -> RunOptions:
+        """Return the options for a run on one worker, which raises `OutOfTime` after so long."""
+        deadline = monotonic() + seconds
+
+        def watch(played: int, planned: int) -> None:
+            if not self.may_play or (yields_to_final and self.status.final):
+                raise Stopped
+            if monotonic() > deadline:
+                raise OutOfTime
+
+        scheduler = self.setup.scheduler
+        return RunOptions(workers=1, scheduler=scheduler, watch=watch, is_on_a_server=True)
 
     def refresh(self) -> None:
         before = self.status.revision, self.disk_is_low
