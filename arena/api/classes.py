@@ -236,7 +236,7 @@ def fill_in(
 
     Raises:
         UsageError: for a run without marks, or a sheet whose people or column are not found.
-        ArenaError: as `grades` does.
+        ArenaError: as `feedback` does, or if a marked version has been replaced or withdrawn.
     """
     from arena.classroom.site_sheets import filled_in
     from arena.report.saving import OutputFile

@@ -10,7 +10,7 @@ from arena.classroom.owners import students_of_rows
 from arena.classroom.participants import Participant
 from arena.classroom.roster import people_in
 from arena.classroom.tables import with_numbers
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.text import count, letters, listed, suggest
 
 logger = logging.getLogger(__name__)
@@ -26,6 +26,7 @@ _GRADE_HEADING = re.compile(
 
 def filled_in(sheet: Path, heading: str | None, everyone: Sequence[Participant]) -> bytes:
     """Return the sheet with each person's mark in their row. It says which rows want a look."""
+    _require_current_marks(everyone)
     listing = read_class_list(sheet, [one.student.name for one in everyone])
     column, people = _column(listing, heading), people_in(listing)
     marked = {one.student: one.marks for one in everyone if one.marks}
@@ -45,12 +46,10 @@ def filled_in(sheet: Path, heading: str | None, everyone: Sequence[Participant])
         if row.line in numbers and _number(row.cell(column)) != numbers[row.line]
         if re.search(r"\d|^EX$", row.cell(column))
     ]
-    most, doubt = _maximum(listing, column), ""
+    most, doubt = _maximum(listing, column), "has other grades already" * bool(replaced)
     if most is not None and most != out_of:
         logger.warning("'%s' is out of %g, and the marks are out of %g.", title, most, out_of)
-        doubt = "is too small for the marks" * (max(numbers.values()) > most)
-    if replaced and re.search(r"[(<\[]", title):  # a gradebook has other assignments too
-        doubt = "has other grades already"
+        doubt = f"is too {'small' if most < out_of else 'large'} for the marks"
     if doubt and heading is None:
         raise UsageError(f"'{title}' {doubt}. To fill it in even so, name it with --column.")
     logger.info("'%s' has %s.", title, count(len(numbers), "mark"))
@@ -77,6 +76,20 @@ def filled_in(sheet: Path, heading: str | None, everyone: Sequence[Participant])
         if names:
             logger.warning("%s: %s.", text, "; ".join(names))
     return with_numbers(listing.table, column, numbers)
+
+
+def _require_current_marks(everyone: Sequence[Participant]) -> None:
+    """Raise if a mark is not that of the present version. A site's sheet has no room to say so."""
+    if outdated := {
+        one.marks.version or one.marks.name
+        for one in everyone
+        if one.marks and one.marks.version != (one.latest and one.latest.label)
+    }:
+        raise ArenaError(
+            f"These marked versions are replaced or withdrawn: {listed(sorted(outdated))}. "
+            "Mark again, or on a server play the final again. To keep an earlier version's mark, "
+            "withdraw the later one."
+        )
 
 
 def _number(text: str) -> float | None:

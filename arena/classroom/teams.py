@@ -13,17 +13,18 @@ from arena.classroom.names import agree, names_team, spellings
 from arena.classroom.owners import link_to_roster, on_roster, recognise, students_of_rows
 from arena.classroom.register import Author, Register, RosterRow, Student, Team, plain_id, team_key
 from arena.classroom.roster import Roster
+from arena.errors import UsageError
 from arena.text import letters, listed
 
 logger = logging.getLogger(__name__)
 
-_LARGEST_GUESSED_TEAM = 6
+_LARGEST_LIKELY_TEAM = 6
 
 
 def rows_with_real_teams(
     roster: Roster, register: Register, deliveries: Sequence[Delivery] = ()
 ) -> list[RosterRow]:
-    """Return the roster's rows, without their groups if those seem to be sections of the class."""
+    """Return the roster's rows, without their groups if they are sections. Raises if in doubt."""
     sizes = Counter(row.team for row in roster.rows if row.team)
     shown = [name for one in deliveries for name in (_shown(one), one.group)]
     is_named = any(names_team(name, team) for name in shown for team in sizes)
@@ -36,13 +37,11 @@ def rows_with_real_teams(
     bots |= {rows[one.who]: one.digest for one in deliveries if one.who in rows}
     teams = Counter(team for team, _ in {(row.team, bots[row]) for row in bots if row.team})
     has_own_bots = max(teams.values(), default=0) > 1
-    if sizes and not has_own_bots and max(sizes.values()) <= _LARGEST_GUESSED_TEAM:
-        logger.warning(
-            "The column '%s' is taken for teams, each with one bot. If they are sections, call it "
-            "Section, and add an empty column called Team.",
-            roster.group_heading,
+    if sizes and not has_own_bots and max(sizes.values()) <= _LARGEST_LIKELY_TEAM:
+        raise UsageError(
+            f"Nothing shows whether the roster's column '{roster.group_heading}' holds teams that "
+            "share a bot, or sections of the class. Call it Team or Section."
         )
-        return roster.rows
     if sizes:
         logger.warning(
             "The column '%s' is not taken for teams, since %s. If they are teams, call it Team.",

@@ -19,13 +19,13 @@ Student Three,003,,
 """
 SHEETS = {
     "moodle": '\ufeffID,"Vollständiger Name",E-Mail-Adresse,Bewertung,Bestwertung,Kommentar\r\n'
-    'Teilnehmer/in7,"Student Two",two@example.org,<0>,"10,00","a ""b""\nc"\r\n'
-    'Teilnehmer/in8,"Student Three",,"3,00","10,00",\r\n'
-    'Teilnehmer/in9,"Élève Un",un@example.org,<"7,5">,"10,00",=A1',
+    'Teilnehmer/in7,"Student Two",two@example.org,<0>,"7,50","a ""b""\nc"\r\n'
+    'Teilnehmer/in8,"Student Three",,"3,00","7,50",\r\n'
+    'Teilnehmer/in9,"Élève Un",un@example.org,<"7,5">,"7,50",=A1',
     "canvas": "Student,ID,SIS User ID,Section,Padan (12),Current Score\n"
-    "    Points Possible,,,,10.00,(read only)\n"
+    "    Points Possible,,,,7.50,(read only)\n"
     '"Un, Élève",51,001,A,<7.5>,1\n"Two, Student",52,002,A,<0>,\n"Two, Student",53,999,B,,\n',
-    "brightspace": "OrgDefinedId,Padan Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n"
+    "brightspace": "OrgDefinedId,Padan Points Grade <Numeric MaxPoints:7.5>,End-of-Line Indicator\n"
     "#001,<7.5>,#\n#002,<0>,#\n#003,,#\n",
     "short rows": "name;id;x;grade\nÉlève Un;1<;;7.5>\n",
 }
@@ -83,6 +83,8 @@ def test_a_workbook_is_filled_in(course):
         ("Student,ID,One (1)\nStudent Two,2,", "ID", "says who is in each row"),
         ("Student,ID,Essay (1)\nStudent Two,2,8.00", None, "has other grades already"),
         ("Student,ID,Bot (1)\nPoints Possible,,5\nÉlève Un,1,", None, "too small for the marks"),
+        ("Student,ID,Bot (1)\nPoints Possible,,100\nÉlève Un,1,", None, "too large for the marks"),
+        ("Name,ID,Grade\nStudent Two,2,8.00", None, "has other grades already"),
         ("Name,ID,Grade\nSomeone Else,2,", None, "Nobody in"),
     ],
 )
@@ -90,6 +92,33 @@ def test_a_sheet_in_doubt(course, sheet, column, says):
     with pytest.raises(api.UsageError) as raised:
         fill_in(course, course.write("sheet.csv", sheet), column=column)
     assert says in str(raised.value)
+
+
+def test_a_named_column_is_filled_in_even_so(course):
+    sheet = course.write("sheet.csv", "Student,ID,Bot (1)\nPoints Possible,,100\nÉlève Un,1,3")
+    assert fill_in(course, sheet, column="Bot").read_text().endswith("Élève Un,1,7.5")
+
+
+def test_an_outdated_mark_goes_into_no_sheet(arena):
+    def filled():
+        return api.fill_in("marks", "sheet.csv", "filled.csv", force=True).read_text()
+
+    def submit(code):
+        files = zipped(canvas({("Student Two", 2): {"bot.py": code}}))
+        api.submit_class(arena.write("all.zip", files), roster="roster.csv", **QUICK)
+
+    arena.write_all({"roster.csv": ROSTER, "sheet.csv": "Name,ID,Grade\nStudent Two,2,"})
+    submit(GREEDY)
+    marks = {"marks": [{"beat": "random", "points": 5}]}
+    api.mark({"bots": ["all-submissions"], "contest": marks}, out="marks")
+    submit(weak(1))
+    with pytest.raises(api.ArenaError, match="replaced or withdrawn: Student Two@1"):
+        filled()
+    arena("withdraw", "Student Two@2")
+    assert filled().endswith("Student Two,2,5")
+    arena("withdraw", "Student Two")
+    with pytest.raises(api.ArenaError, match="replaced or withdrawn: Student Two@1"):
+        filled()
 
 
 def test_a_workbook_of_grades_keeps_text_as_text(course):

@@ -170,7 +170,7 @@ def test_who_is_credited(arena, files, roster, wanted):
     [
         (
             moodle(Student__One_14="a"),
-            WORKSHEET,
+            WORKSHEET.replace("Group", "Section"),
             "the name of Student One and the id of Student Four",
         ),
         (moodle(Student__Three_7="a"), TEAMS.replace("Crew_2", "Student Three"), "Its name fits"),
@@ -249,6 +249,12 @@ def test_moodle_gets_a_page_for_every_member_under_this_weeks_number(arena):
             f"Student {name}_assignsubmission_file/feedback.html"
             for name in ("One_11", "Two_12", "Three_13")
         }
+
+
+def test_groups_that_may_be_teams_or_sections_credit_nobody(arena):
+    with pytest.raises(api.UsageError, match=r"column 'Group' .* Call it Team or Section"):
+        submit(arena, moodle(Student__One_11="a"), WORKSHEET)
+    assert not api.Context().catalog.latest()
 
 
 def test_grades_make_no_new_teams(arena):
