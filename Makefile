@@ -4,7 +4,7 @@ BIN := .venv/bin
 TEST_WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 2 )))
 INSTALL := $(BIN)/python -m tests.support.install
 
-.PHONY: run serve quick test test-newest lint bench
+.PHONY: run serve quick test test-newest test-windows lint bench
 
 run: .venv/installed
 	@$(BIN)/arena run
@@ -27,10 +27,16 @@ test-newest: .venv/installed-newest
 	@.venv/newest/bin/python -m compileall -q arena
 	.venv/newest/bin/pytest tests/submissions/test_archives.py tests/building/test_packages.py
 
+# `make test` runs these as on macOS. Here they run on Windows Python, installed from a kit.
+test-windows: export PADAN_WINDOWS_PYTHON := $(CURDIR)/.venv/wine/windows/python.exe
+test-windows: .venv/installed-dev .venv/wine/windows/python.exe
+	$(BIN)/pytest tests/laptops $(ARGS)
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --exclude 'sandbox/linux/|server/' --follow-imports silent arena
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
@@ -57,3 +63,7 @@ $(BIN)/python:
 	$(INSTALL) --python .venv/newest/bin/python --no-compile-bytecode \
 		--editable . hypothesis pexpect psutil pytest
 	@touch $@
+
+# Two folders down, or it would take itself for a part of .venv.
+.venv/wine/windows/python.exe: | $(BIN)/python
+	micromamba create --quiet --yes --prefix ./.venv/wine/windows --platform win-64 -c conda-forge python=3.11

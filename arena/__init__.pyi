@@ -4,6 +4,7 @@ from .analysis.differences import Difference as Difference
 from .analysis.differences import Differences as Differences
 from .analysis.differences import Example as Example
 from .api import ask as ask
+from .api import ask_again as ask_again
 from .api import bots as bots
 from .api import check as check
 from .api import compare as compare
@@ -13,6 +14,7 @@ from .api import feedback as feedback
 from .api import fill_in as fill_in
 from .api import games as games
 from .api import grades as grades
+from .api import kit as kit
 from .api import leaderboard as leaderboard
 from .api import load_config as load_config
 from .api import mark as mark
@@ -22,6 +24,7 @@ from .api import similar as similar
 from .api import submit as submit
 from .api import submit_all as submit_all
 from .api import submit_class as submit_class
+from .api import trust as trust
 from .api import tune as tune
 from .api import update as update
 from .api import withdraw as withdraw

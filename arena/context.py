@@ -7,6 +7,8 @@ from pathlib import Path
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.store import Store, default_home
+from arena.catalog.trust import Trust
+from arena.catalog.vetting import Vetting
 from arena.log.files import RESULTS
 from arena.plugins.manager import Plugins
 
@@ -29,6 +31,7 @@ class Context:
     ) -> None:
         self.store = Store(Path(home).expanduser().absolute() if home else default_home())
         self.results = Path(results)
+        self.trust = Trust(self.store.home)  # it stays the user's, whatever store a run brings
 
     def with_store(self, home: Path) -> "Context":
         other = copy.copy(self)
@@ -39,6 +42,10 @@ class Context:
     @cached_property
     def catalog(self) -> Catalog:
         return Catalog(self.store)
+
+    @property
+    def vetting(self) -> Vetting:
+        return Vetting(self.catalog, self.trust)
 
     @cached_property
     def plugins(self) -> Plugins:

@@ -4,12 +4,13 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from arena.errors import ArenaError
+from arena.sandbox import system
 
 
 @contextmanager
@@ -48,19 +49,26 @@ def copy_tree(
         raise
 
 
+def zip_of(files: Mapping[str, bytes]) -> bytes:
+    """Pack files, by their paths in the zip."""
+    import io
+    import zipfile
+
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, data in files.items():
+            archive.writestr(path, data)
+    return content.getvalue()
+
+
 def lock(path: Path, if_busy: str | None = None) -> ExitStack:
     """Lock a file or folder that exists, until the result is closed or this process ends.
 
     It waits for another holder, or else raises an `ArenaError` that says `if_busy`.
     """
-    from filelock import lock_descriptor
-
-    with ExitStack() as held:
-        fd = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)  # NFS wants it writable
-        held.callback(os.close, fd)
-        if not lock_descriptor(fd, blocking=if_busy is None, poll_interval=0.01):
-            raise ArenaError(str(if_busy))
-        return held.pop_all()
+    if (held := system.take_lock(path, wait=if_busy is None)) is None:
+        raise ArenaError(str(if_busy))
+    return held
 
 
 def private_folder(folder: Path) -> Path:

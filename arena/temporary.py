@@ -1,6 +1,5 @@
 """Work folders that a later command can remove if their owner is killed."""
 
-import os
 import shutil
 import stat
 import subprocess
@@ -12,6 +11,7 @@ from typing import Self
 
 from arena.errors import ArenaError
 from arena.files import lock
+from arena.sandbox import system
 
 _SUFFIX = ".padan-tmp"
 
@@ -50,7 +50,7 @@ def remove_abandoned(parent: Path | None = None) -> None:
         for path in temporary_folders(parent or Path(tempfile.gettempdir())):
             with suppress(OSError, ArenaError):
                 found = path.lstat()
-                if stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid():
+                if stat.S_ISDIR(found.st_mode) and system.is_own(found):
                     with lock(path, if_busy="It is in use."):
                         remove_tree(path)
 

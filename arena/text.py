@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+
+from arena.sandbox import system
 
 # Controls, line separators, lone surrogates, and the marks that reorder what follows them.
 _UNSAFE = re.compile(
@@ -117,9 +119,17 @@ def without_password(text: str) -> str:
 
 def shell_word(value: object) -> str:
     """Quote a value for a command that the user is told to run."""
-    import shlex
+    return system.quote(str(value))
 
-    return shlex.quote(str(value))
+
+def options_text(options: Mapping[str, object]) -> str:
+    """Write a bot's options as --set takes them.
+
+    >>> options_text({"depth": 2, "style": "bold"})
+    'depth=2 style="bold"'
+    """
+    pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in options.items())
+    return printable(" ".join(pairs))
 
 
 def count(number: int, noun: str) -> str:

@@ -24,7 +24,7 @@ def arena(tmp_path, monkeypatch):
     """An empty working folder and store, for commands and for calls in this process."""
     workspace = Workspace(tmp_path)
     monkeypatch.chdir(workspace.folder)
-    for name in ("ARENA_HOME", "XDG_CACHE_HOME"):
+    for name in ("ARENA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setitem(os.environ, name, workspace.env[name])
     yield workspace
     workspace.end_processes()

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import arena
 from arena.api.runs import PathLike
-from arena.api.submissions import ProcessLevel, lone_bot
+from arena.api.submissions import ProcessLevel, lone_bot, process_level
 from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.game import View, parse_position
@@ -145,7 +145,7 @@ def ask(
         UsageError: for an unknown bot, or a position that cannot arise.
         ArenaError: if the bot cannot start.
     """
-    from arena.players.asking import ask_once
+    from arena.players.asking import Showing, show
     from arena.players.factory import lone_player
     from arena.players.referee import start_failure
 
@@ -163,7 +163,55 @@ def ask(
     ):
         if failure := start_failure(player):
             raise ArenaError(f"{player.name} cannot start.", failure)
-        return ask_once(player, view, int(seed))
+        return show(player, Showing(int(seed), [view]))[0]
+
+
+def ask_again(
+    folder: PathLike,
+    game: int,
+    at: tuple[int, int] | None = None,
+    *,
+    bot: PathLike | Mapping[str, Any] | None = None,
+    sandbox: ProcessLevel = "strict",
+    limits: Limits | Mapping[str, Any] | None = None,
+    context: Context | None = None,
+) -> "arena.Answer":
+    """Put a logged game's question to its bot again, with the same seed and earlier moves.
+
+    Args:
+        folder, game: the run, and the game's id.
+        at: the deal, from 1, and how many moves it has had; by default where it was forfeited.
+        bot: as for `ask`; by default the run's own, whose files may have been edited since.
+        sandbox, limits, context: as for `check`. Limits that are not given are the run's.
+
+    Returns:
+        Its move or its fault, what it printed for that move, and whether it `is_as_logged`.
+
+    Raises:
+        UsageError: for a game or a move that the run does not have, or a bot that is gone.
+        ArenaError: if the run is damaged, or has lost its seed.
+    """
+    from arena.building.preparing import Preparer
+    from arena.config.document import document_of
+    from arena.config.reading import one_bot, read_limits
+    from arena.tournament.asking_again import LoggedQuestion
+    from arena.tournament.own_store import with_own_store
+
+    context, run = context or Context(), find_run(Path(folder))
+    question = LoggedQuestion(run, game, at)
+    checked = read_limits(document_of(limits or {}), question.limits)
+    if bot is not None:
+        spec, stored_in = one_bot(bot, context), None
+    elif question.spec and os.path.exists(question.spec.path or run):
+        spec, stored_in, context = question.spec, run, with_own_store(run, context)
+    else:
+        raise UsageError("The bot's files are not where the run had them. Name them with --bot.")
+    wanted = process_level(sandbox)
+    level = context.vetting.level_for(
+        wanted, [spec], None, stored_in if wanted == "strict" else None
+    )
+    with Preparer(context.catalog, [run, context.results], level) as preparer:
+        return question.put_to(preparer.entrant(spec), level, checked)
 
 
 def _run(folder: PathLike | None, context: Context | None) -> Path:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 import arena
 from arena.api.runs import PathLike, leaderboard
 from arena.api.submissions import ProcessLevel, Variants, checks_at_once, collected, examiner_for
+from arena.catalog.vetting import require_strict
 from arena.config.contest import Contest
 from arena.context import Context
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.log.files import find_run
 from arena.progress import Status
-from arena.sandbox.levels import level_in_force
 from arena.submissions.submitting import SubmitResult, Submitter
 from arena.temporary import TemporaryFolder
 from arena.text import letters
@@ -71,7 +71,7 @@ def submit_class(
         )
         # A class is a contest, with a config or without one.
         examiner = dataclasses.replace(examiner, contest=examiner.contest or Contest())
-        level_in_force(examiner.level, strangers=["a submission"])
+        require_strict(examiner.level, "A class's code")
         home = examiner.context.store.home
         secrets = [path.resolve() for path in (home, examiner.context.results)]
         status.show("Reading the download")
@@ -89,6 +89,43 @@ def submit_class(
             return collected(
                 ClassEntry(submitter, deliveries, listed).results(at_once), status, on_result
             )
+
+
+def kit(
+    config: PathLike | Mapping[str, Any],
+    out: PathLike,
+    *,
+    language: str = "python",
+    force: bool = False,
+    context: Context | None = None,
+) -> Path:
+    """Write one zip for a class: the arena, a starter, the contest's rules and how to begin.
+
+    Args:
+        config: the contest's. Only its variants, limits, marks and rules of entry are taken.
+        out: a path that ends in .zip.
+        language: that of the starter, as for `arena new`.
+        force: replace a file that this did not write, or that has been edited.
+        context: as for `check`.
+
+    Returns:
+        The zip.
+
+    Raises:
+        UsageError: for a mistake in the config, or an `out` with another name or other content.
+    """
+    from arena.kits.packing import kit_zip
+    from arena.report.saving import OutputFile
+    from arena.submissions import LANGUAGES
+
+    if language not in LANGUAGES:
+        raise UsageError(f"There are starters for {', '.join(LANGUAGES)}.")
+    if (output := OutputFile(Path(out), "kit", force)).path.suffix.lower() != ".zip":
+        raise UsageError(f"A kit is a zip. Give {out} a name that ends in .zip.")
+    content = kit_zip(config, language, context or Context())
+    with output.open() as file:
+        file.write(content)
+    return output.path
 
 
 def similar(
@@ -139,7 +176,7 @@ def similar(
                 f"The store at {catalog.store.home} has no submissions. Submit some, or set "
                 "ARENA_HOME to the contest's store."
             )
-        level_in_force(examiner.level, strangers=["a submission"])
+        require_strict(examiner.level, "A class's code")
         codes += [code for code in catalog.installed if code.is_reference]
         shapes = {code.name: shape_of(code) for code in codes}
         pool = ThreadPoolExecutor(checks_at_once(workers, len(codes)))

@@ -33,6 +33,7 @@ DEMONSTRATION = {
     "games": 40,
     "seed": 1,
 }
+_USUAL_MAX_GAMES = 20_000
 _QUESTION_KEYS = Question.__struct_fields__[2:]
 
 
@@ -93,6 +94,7 @@ def run(
 def resume(
     folder: PathLike,
     *,
+    max_games: int | None = None,
     keep_going: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -103,6 +105,7 @@ def resume(
 
     Args:
         folder: the run's folder.
+        max_games: let a comparison go on to this many games in all, with its error rates kept.
         keep_going: let a bot that no longer starts forfeit its games.
         workers, scheduler, progress, context: as for `run`.
 
@@ -122,13 +125,15 @@ def resume(
 
     context, options = context or Context(), run_options(workers, scheduler, progress, keep_going)
     if Path(folder, SETUP_FILE).is_file():
+        if max_games is not None:
+            raise UsageError(f"--max-games is for a comparison, and {folder} holds a tuning.")
         require_optuna()
         from arena.tuning import rounds
 
         return rounds.resume(Path(folder), options, context)
-    if results.holds_marks(found := find_run(Path(folder))):
+    if results.holds_marks(found := find_run(Path(folder))) and max_games is None:
         return marking.resume(found, options, context)
-    runs.resume(found, options, context)
+    runs.resume(found, options, context, max_games)
     return _comparison(found) or leaderboard(found, context=context)
 
 
@@ -225,7 +230,8 @@ def compare(
     bot: PathLike | Mapping[str, Any],
     opponent: PathLike | Mapping[str, Any],
     *,
-    max_games: int = 20_000,
+    max_games: int | None = None,
+    games: int | None = None,
     settings: Mapping[str, Any] | None = None,
     out: PathLike | None = None,
     workers: int | None = None,
@@ -238,7 +244,8 @@ def compare(
 
     Args:
         bot, opponent: each a name, a path or a mapping, as under `bots` in a config.
-        max_games: after this many, the verdict is `undecided`.
+        max_games: after this many, by default 20,000, the verdict is `undecided`.
+        games: in place of `max_games`, play just this many, and only then give the verdict.
         settings: other keys of a config, such as `seed`, `variants` or `limits`.
         out, workers, scheduler, progress, context: as for `run`.
         question: `metric`, `margin`, `bounds`, `elo_model` and `error_rate`; see `Question`.
@@ -255,7 +262,11 @@ def compare(
     for unknown in question.keys() - set(_QUESTION_KEYS):
         raise UsageError(f"compare has no argument '{unknown}'. {_argument_mend(unknown)}")
     context = context or Context()
-    config = comparison_config(bot, opponent, {**(settings or {}), "games": max_games}, context)
+    if None not in (games, max_games):
+        raise UsageError("Give either --games, for a fixed length, or --max-games.")
+    most = next(one for one in (games, max_games, _USUAL_MAX_GAMES) if one is not None)
+    config = comparison_config(bot, opponent, {**(settings or {}), "games": most}, context)
+    question["games"] = 0 if games is None else config.games
     try:
         asked = Question(config.bots[0].name, config.bots[1].name, **_plain_numbers(question))
     except (TypeError, ValueError):
@@ -306,7 +317,7 @@ def mark(
 def _argument_mend(unknown: str) -> str:
     if unknown == "variant":
         return "Give it as settings={'variants': [...]}."
-    if unknown in Config.__struct_fields__ and unknown != "games":
+    if unknown in Config.__struct_fields__:
         return f"Give it as settings={{'{unknown}': ...}}."
     return suggest(unknown, [*_QUESTION_KEYS, *inspect.signature(compare).parameters])
 

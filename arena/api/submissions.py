@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from arena.api.runs import PathLike, checked_workers
 from arena.building.preparing import Preparer
 from arena.catalog.code import Code
-from arena.catalog.entrants import Entrant, strangers
+from arena.catalog.entrants import Entrant
 from arena.catalog.folders import split_command
 from arena.config.contest import Contest
 from arena.config.document import document_of
@@ -24,10 +25,10 @@ from arena.limits import Level, Limits
 from arena.log.config import BotSpec
 from arena.progress import Status
 from arena.sandbox import machine
-from arena.sandbox.levels import level_in_force
 from arena.submissions.check.checking import CheckResult, CheckStep
 from arena.submissions.check.examining import Examiner
 from arena.submissions.check.games import CheckGames
+from arena.submissions.particulars import checked_note, checked_options
 from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 from arena.text import printable
 
@@ -79,7 +80,8 @@ def check(
         examiner = examiner_for(
             sandbox, limits, variants, config, context, status, allow_reference_code
         )
-        return examiner.examine(one_bot(bot, examiner.context, hand_in=True), report)
+        spec = one_bot(bot, examiner.context, hand_in=True)
+        return examiner.vetted([spec]).examine(spec, report)
 
 
 def submit(
@@ -87,6 +89,8 @@ def submit(
     *,
     name: str = "",
     author: str = "",
+    options: Mapping[str, Any] | None = None,
+    note: str = "",
     by_file: bool = False,
     command: str | Sequence[str] = (),
     allow_unrepeatable: bool = False,
@@ -105,6 +109,8 @@ def submit(
         source: a folder, a wheel, an sdist, a zip, a git URL or one .py file.
         name: the name to enter it under, in place of its own.
         author: whose it is. A name that another author has entered is then refused.
+        options: what this version plays with, as under `options` in a config.
+        note: a line on what has changed, which is shown wherever versions are listed.
         by_file: name it after its file or folder.
         command: how to start a bot in another language.
         allow_unrepeatable: enter it even if its games do not repeat under one seed.
@@ -123,8 +129,9 @@ def submit(
         examiner = examiner_for(
             sandbox, limits, variants, config, context, status, allow_reference_code
         )
-        submitter = _submitter(examiner, command, by_file, allow_unrepeatable, dry_run)
-        return submitter.submit(SubmitRequest(os.fspath(source), name, printable(author.strip())))
+        request = _request(source, name, author, options, note)
+        settings = command, by_file, allow_unrepeatable, dry_run
+        return _submitter(examiner, [request.source], *settings).submit(request)
 
 
 def submit_all(
@@ -158,9 +165,9 @@ def submit_all(
     given = known | options
     with closing(Status(given.pop("progress"))) as status:
         settings = {key: given.pop(key) for key in _EXAMINER_KEYS}
-        name, author = given.pop("name"), printable(given.pop("author").strip())
-        submitter = _submitter(examiner_for(**settings, status=status), **given)
-        requests = [SubmitRequest(path, name, author) for path in paths]
+        told = [given.pop(key) for key in ("name", "author", "options", "note")]
+        requests = [_request(path, *told) for path in paths]
+        submitter = _submitter(examiner_for(**settings, status=status), paths, **given)
         batch = submitter.submit_all(requests, checks_at_once(workers, len(paths)))
         return collected(batch, status, on_result)
 
@@ -184,6 +191,24 @@ def collected(
                 if on_result:
                     on_result(result)
     return results
+
+
+def trust(path: PathLike, *, forget: bool = False, context: Context | None = None) -> None:
+    """Let code of your own run on a machine that has no `strict` sandbox.
+
+    Args:
+        path: a file, or a folder with all that it will hold, except for archives.
+        forget: take the trust back.
+        context: as for `check`.
+
+    Returns:
+        Nothing.
+
+    Raises:
+        UsageError: for a path that does not exist, or a folder such as your home or Downloads.
+    """
+    trusted = (context or Context()).trust
+    (trusted.forget if forget else trusted.add)(Path(path).expanduser())
 
 
 def withdraw(name: str, *, purge: bool = False, context: Context | None = None) -> list[str]:
@@ -248,11 +273,10 @@ class LoneBot(NamedTuple):
 
 @contextmanager
 def lone_bot(bot: object, sandbox: str, limits: object, context: Context) -> Iterator[LoneBot]:
-    spec, wanted = one_bot(bot, context), _level(sandbox)
-    checked = read_limits(document_of(limits or {}))
-    with Preparer(context.catalog, [context.results], wanted) as preparer:
-        entrant = preparer.entrant(spec)
-        yield LoneBot(spec, entrant, level_in_force(wanted, strangers([entrant])), checked)
+    spec, checked = one_bot(bot, context), read_limits(document_of(limits or {}))
+    level = context.vetting.level_for(process_level(sandbox), [spec])
+    with Preparer(context.catalog, [context.results], level) as preparer:
+        yield LoneBot(spec, preparer.entrant(spec), level, checked)
 
 
 def examiner_for(
@@ -274,11 +298,19 @@ def examiner_for(
     given = [read_variant(document_of(one), context.plugins) for one in listed]
     plan = CheckGames([variant.rules for variant in given or chosen])
     checked = read_limits(document_of({} if limits is None else limits), others)
-    return Examiner(context, _level(sandbox), checked, plan, status.show, contest)
+    return Examiner(context, process_level(sandbox), checked, plan, status.show, contest)
+
+
+def _request(
+    source: PathLike, name: str, author: str, options: Mapping[str, Any] | None, note: str
+) -> SubmitRequest:
+    request = SubmitRequest(os.fspath(source), name, printable(author.strip()))
+    return request._replace(options=checked_options(options or {}), note=checked_note(note))
 
 
 def _submitter(
     examiner: Examiner,
+    sources: Iterable[str],
     command: str | Sequence[str],
     by_file: bool,
     allow_unrepeatable: bool,
@@ -287,9 +319,8 @@ def _submitter(
     from arena.classroom.lone_students import require_students_own_name
     from arena.classroom.register import read_register
 
-    level_in_force(examiner.level, strangers=["a submission"])
     return Submitter(
-        examiner=examiner,
+        examiner=examiner.vetted([BotSpec("", path=source) for source in sources]),
         vet_name=partial(require_students_own_name, read_register(examiner.context.store.home)),
         command=split_command(command) if isinstance(command, str) else tuple(command),
         by_file=by_file,
@@ -298,7 +329,7 @@ def _submitter(
     )
 
 
-def _level(sandbox: str) -> Level:
+def process_level(sandbox: str) -> Level:
     if sandbox not in ("strict", "process"):
         raise UsageError(f"The sandbox here is strict or process, not '{sandbox}'.")
     return "strict" if sandbox == "strict" else "process"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -44,12 +44,14 @@ def editable_libraries(imported: Iterable[str], with_bots: bool) -> list[Path]:
 
 
 def _projects(with_bots: bool) -> Iterator[tuple[metadata.Distribution, Path]]:
+    from urllib.request import url2pathname  # slow to load
+
     for package in metadata.distributions():
         with suppress(msgspec.DecodeError):
             origin = msgspec.json.decode(package.read_text("direct_url.json") or "", type=_Origin)
             wanted = origin.dir_info.get("editable") and fold(package.name) != DISTRIBUTION
             if wanted and (with_bots or not package.entry_points.select(group=BOTS_GROUP)):
-                yield package, Path(os.path.realpath(unquote(urlsplit(origin.url).path)))
+                yield package, Path(os.path.realpath(url2pathname(urlsplit(origin.url).path)))
 
 
 def _provides(package: metadata.Distribution, project: Path, name: str, place: Path) -> bool:

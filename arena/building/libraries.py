@@ -102,6 +102,11 @@ def _complaint(command: Sequence[str], environment: Mapping[str, str], area: Wor
     try:
         area.run_trusted(command, environment, _INSTALL_SECONDS)
     except subprocess.CalledProcessError as error:
+        if not error.stderr.strip():
+            raise IndexFailure(
+                f"uv, which installs libraries, ends with status {error.returncode} on this "
+                "machine. That is no fault of the bot's. Install the arena again."
+            ) from None
         return without_password(error.stderr)
     return ""
 

@@ -5,10 +5,12 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import platformdirs
 
+from arena.sandbox.system import PIP_CONFIG
 from arena.text import decode
 
 _BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
@@ -88,11 +90,14 @@ def _config_files() -> list[str]:
     """List pip's config files. Later ones win."""
     if (chosen := os.environ.get("PIP_CONFIG_FILE", "")) == os.devnull:
         return []
-    folders = [*platformdirs.site_config_dir("pip", multipath=True).split(os.pathsep), "/etc"]
+    folders = [
+        *platformdirs.site_config_dir("pip", False, multipath=True).split(os.pathsep),
+        "/etc",
+    ]
     if not os.path.exists(chosen):
         folders += map(os.path.expanduser, ("~/.pip", "~/.config/pip"))
-        folders.append(platformdirs.user_config_dir("pip"))
-    return [*(f"{folder}/pip.conf" for folder in (*folders, sys.prefix)), chosen]
+        folders.append(platformdirs.user_config_dir("pip", False, roaming=True))
+    return [*(f"{folder}/{PIP_CONFIG}" for folder in (*folders, sys.prefix)), chosen]
 
 
 def _from_environment() -> dict[str, str]:
@@ -106,5 +111,5 @@ def _option(key: str) -> str:
 def _may_exist(location: str) -> bool:
     # pip passes over a folder that is missing, where uv would stop.
     if location.startswith("file:"):
-        return os.path.exists(unquote(urlsplit(location).path))
+        return os.path.exists(url2pathname(urlsplit(location).path))
     return "://" in location or os.path.exists(location)

@@ -25,15 +25,14 @@ from arena.errors import ArenaError
 from arena.files import copy_tree
 from arena.limits import Level
 from arena.log.config import BotSpec
-from arena.sandbox.levels import level_in_force
 from arena.temporary import TemporaryFolder
 
 
 class Preparer(ExitStack):
     """Makes a private copy of each bot's code. Its entrants can be started until it is closed.
 
-    `secrets` are left out of every copy. Below the `level` strict, bots could write to their
-    own files, so those in the store are copied too.
+    `secrets` are left out of every copy. `level` is the one in force. Below strict, bots could
+    write to their own files, so those in the store are copied too.
     """
 
     def __init__(self, catalog: Catalog, secrets: Iterable[Path], level: Level) -> None:
@@ -44,7 +43,8 @@ class Preparer(ExitStack):
         self._at_paths: dict[Code, Code] = {}
 
     def entrant(self, bot: BotSpec) -> Entrant:
-        return Entrant(bot.name, self._code(bot), bot.options)
+        code = self._code(bot)
+        return Entrant(bot.name, code, code.options | bot.options)
 
     def read_only(self, code: Code) -> Code:
         """Return `code` where the bot's writes cannot reach it. Its folder must hold only it."""
@@ -89,7 +89,7 @@ class Preparer(ExitStack):
         return self._kept(code)
 
     def _compiled(self, code: Code, name: str) -> Code:
-        strict = level_in_force(self._level, [name]) == "strict"
+        strict = self._level == "strict"
         try:
             return compile_in_place(code, WorkArea(self._folder, strict), self._catalog.store.home)
         except ArenaError as error:

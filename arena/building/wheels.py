@@ -7,13 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import flit_core
 import msgspec
 import pyproject_hooks
+from packaging.requirements import Requirement
 
 from arena.building import cross_folder_moves, libraries
-from arena.building.requirements import declared
+from arena.building.requirements import Dependency, declared
 from arena.building.work_area import WorkArea
 from arena.catalog.folders import read_toml
+from arena.catalog.snapshots import copy_code
 from arena.errors import ArenaError
 
 # -S leaves it only its own tools, and also skips `sitecustomize`.
@@ -37,7 +40,13 @@ def build_wheel(project: Path, area: WorkArea) -> Path:
     tools, out = area.new_folder(), area.new_folder()
 
     def install_tools(requirements: list[str]) -> None:
-        libraries.install(declared(requirements, _PLACE), tools, area)
+        wanted = declared(requirements, _PLACE)
+        if wanted and all(
+            map(_is_our_flit, wanted)
+        ):  # as a starter's is, which so needs no network
+            copy_code(Path(flit_core.__file__).parent, tools / "flit_core")
+        else:
+            libraries.install(wanted, tools, area)
         shutil.copyfile(cross_folder_moves.__file__, tools / "sitecustomize.py")
 
     install_tools(system.requires)
@@ -73,6 +82,11 @@ def build_wheel(project: Path, area: WorkArea) -> Path:
     if len(wheels) != 1:
         raise ArenaError(f"The build made no wheel. Check {_PLACE}.")
     return wheels[0]
+
+
+def _is_our_flit(tool: Dependency) -> bool:
+    is_flit = tool.name == "flit-core" and not tool.location
+    return is_flit and flit_core.__version__ in Requirement(tool.text).specifier
 
 
 @contextmanager

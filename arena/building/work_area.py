@@ -1,5 +1,6 @@
 """The folder in which one bot is unpacked and built, and the programs that run there."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -95,11 +96,14 @@ class WorkArea:
         The programs in `bin` of the `readable` folders are on its PATH.
         """
         home, stand_ins, path = self.new_folder(), self.new_folder(), build_path()
-        write_stand_ins(stand_ins, path)
+        if self.strict:
+            write_stand_ins(stand_ins, path)
         settings = {
             "HOME": str(home),
             "TMPDIR": str(home),
-            "PATH": ":".join(map(str, [stand_ins, *(folder / "bin" for folder in readable), path])),
+            "PATH": os.pathsep.join(
+                map(str, [stand_ins, *(folder / "bin" for folder in readable), path])
+            ),
             "CARGO_NET_OFFLINE": "true",
             "JAVA_TOOL_OPTIONS": " ".join(_BUILD_JAVA_OPTIONS),
             **environment,
@@ -119,14 +123,14 @@ class WorkArea:
                     f"The disk of {self.folder.parent} has no room for a build. Free some space."
                 ) from None
             output = re.sub("Picked up JAVA_TOOL_OPTIONS.*\n", "", failure.output)
-            output = without_work_paths(output.replace(f"{project}/", ""), self.folder)
+            output = without_work_paths(output.replace(f"{project}{os.sep}", ""), self.folder)
             raise ArenaError(_explain(failure, output), output) from None
 
 
 def without_work_paths(text: str, work: Path) -> str:
     """Cut the work folder off the paths in `text`, since it means nothing to a bot's author."""
-    inside = r"(/code\b|/tmp\w{8}\b|/[0-9a-f]{32,64}\b)?"
-    return re.sub(rf"{re.escape(str(work))}{inside}(/?)", lambda at: "" if at[2] else ".", text)
+    inside = r"([/\\](?:code|tmp\w{8}|[0-9a-f]{32,64})\b)?([/\\]?)"
+    return re.sub(rf"{re.escape(str(work))}{inside}", lambda at: "" if at[2] else ".", text)
 
 
 def _explain(failure: BuildStepFailed, output: str) -> str:

@@ -1,5 +1,7 @@
 """A bot's files, and how to start them."""
 
+from typing import Any
+
 from msgspec import Struct
 
 REFERENCE, SUBMITTED = "reference", "submitted"
@@ -20,6 +22,8 @@ class Provenance(Struct, frozen=True, kw_only=True):
     commit: str = ""
     fingerprint: str = ""
     """A hash of what its author wrote, before any build and without its libraries."""
+    note: str = ""
+    """What its author says has changed."""
 
 
 class Code(Struct, frozen=True):
@@ -55,6 +59,11 @@ class Code(Struct, frozen=True):
     """Whether `strict` keeps it from reading them, as in a contest that forbids their use."""
     provenance: Provenance = Provenance()
     """Where a submission came from: its `author`, whether it was `late`, and so on."""
+    options: dict[str, Any] = {}
+    """The options that a submission was entered with. A config's own win over these."""
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.root, self.digest))
 
     @property
     def entry_is_file(self) -> bool:

@@ -2,13 +2,17 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from arena.catalog.code import Code
 from arena.log.run_record import BotRecord
+
+Traps = Literal["", "strict", "comparisons"]
+"""What a check has a Python bot's host catch: what `strict` would refuse, or a card compared with
+text."""
 
 
 class Entrant(Struct, frozen=True):
@@ -17,6 +21,7 @@ class Entrant(Struct, frozen=True):
     name: str
     code: Code
     options: dict[str, Any]
+    traps: Traps = ""
 
     @property
     def identity(self) -> str:

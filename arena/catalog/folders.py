@@ -20,6 +20,7 @@ from arena.text import decode, listed, suggest
 BOTS_GROUP = "padan_arena.bots"
 MANIFEST = "padan-bot.toml"
 BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+ARCHIVE_SUFFIXES = (".zip", ".whl", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 _GIT_URL = re.compile(r"git\+|[a-z]+://|[\w.-]+@[\w.-]+:")
 _EXAMPLE = 'It needs a line such as: command = ["node", "bot.js"]'
 _NO_COMMAND = f"{MANIFEST} has no usable command. {_EXAMPLE}"

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.sandbox import system
 from arena.text import decode, lower_ascii
 
 MAX_FILES = 50_000
@@ -67,7 +68,7 @@ def digest_of(root: Path) -> str:
         for name in sorted(names):
             path = Path(folder, name)
             with path.open("rb") as file:
-                digest.update(os.fsencode(path.relative_to(root)) + b"\0")
+                digest.update(os.fsencode(path.relative_to(root).as_posix()) + b"\0")
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
@@ -78,7 +79,7 @@ def size_of(root: str | Path) -> int:
     for folder, subfolders, names in os.walk(root):
         for name in (*subfolders, *names):
             with suppress(OSError):
-                size += 512 * os.lstat(os.path.join(folder, name)).st_blocks
+                size += system.disk_bytes(os.lstat(os.path.join(folder, name)))
     return size
 
 

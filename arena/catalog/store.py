@@ -27,7 +27,10 @@ SERVER_DATABASE = "server/database.sqlite"
 """Where a server keeps its database, under the store's home."""
 _RECORD, _WITHDRAWN, _LAST_NUMBER, _IN_USE = "submission.json", "withdrawn", "last-number", "in-use"
 _RENAMED, _SECRET = "renamed-to", "secret"
-_LAYOUT = ("entry", "import_dir", "command", "version", "description", "hides_reference_bots")
+_LAYOUT = (
+    *("entry", "import_dir", "command", "options"),
+    *("version", "description", "hides_reference_bots"),
+)
 
 
 class _Record(msgspec.Struct, kw_only=True):
@@ -46,6 +49,7 @@ class _Record(msgspec.Struct, kw_only=True):
     late: bool | None = None
     commit: str = ""
     fingerprint: str = ""
+    note: str = ""
 
 
 def default_home() -> Path:

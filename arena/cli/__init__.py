@@ -20,8 +20,8 @@ for command in (
     *(runs.run, runs.resume, runs.update, runs.compare, runs.mark, runs.tune),
     *(reading.leaderboard, reading.report, reading.replay, reading.verify),
     *(analysis.differences, analysis.ask, analysis.export),
-    *(authors.new, authors.check, submitting.submit),
-    *(classes.similar, classes.feedback, classes.grades),
+    *(authors.new, authors.trust, authors.check, submitting.submit),
+    *(authors.kit, classes.similar, classes.feedback, classes.grades),
     *(bots.withdraw, bots.bots, bots.play),
     *(server.serve, server.login, server.logout),
 ):

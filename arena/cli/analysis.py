@@ -1,16 +1,21 @@
 """Commands that look into a bot's decisions."""
 
 import json
+import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from arena.cli import options
 from arena.cli.group import indented, with_detail
 from arena.errors import UsageError
 from arena.text import count, printable
+
+if TYPE_CHECKING:
+    from arena import Answer
 
 _run = click.argument("folder", metavar="[DIR]", required=False, type=options.PATH)
 
@@ -74,49 +79,84 @@ def export(folder: Path | None, out: Path | None, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("bot")
-@click.argument("words", metavar="POSITION", nargs=-1, required=True)
+@click.argument("first", metavar="BOT|DIR")
+@click.argument("words", metavar="POSITION|GAME", nargs=-1, required=True)
 @options.variant
 @click.option("--seed", type=int, default=0, show_default=True, help="For its random choices.")
+@click.option("--at", metavar="DEAL:STEP", help="Which move of GAME. [default: its forfeit]")
+@click.option("--bot", help="Whom to ask about GAME. [default: the bot that played it]")
 @options.command_line
 @options.bot_options("--set", "the bot")
 @options.style
 @options.sandbox()
 @options.limits
-def ask(bot: str, words: tuple[str, ...], variant: str, style: str, **given: Any) -> None:
-    """Show what a bot would do in a position.
+def ask(first: str, words: tuple[str, ...], style: str, **given: Any) -> None:
+    """Show what a bot does in a position, or in a logged game.
 
-    POSITION is a line from a replay or a fault, or only what matters of one:
+    POSITION is a line from a replay or a fault, or only what matters of one. In a GAME, the bot has
+    the seed and the earlier moves that it had there.
 
     \b
         arena ask counter trump=H hand=AS,KH,9H,3C,4D,7D led=TH
+        arena ask results/my-run 17 --at 2:5
     """
     import msgspec
 
-    from arena import Context, api, parse_position
-    from arena.config.document import document_of
-    from arena.config.variants import read_variant
-    from arena.report.terminal import move_text, view_text
+    from arena.report.terminal import move_words, view_text
 
-    context = Context()
-    rules = read_variant(document_of(options.yaml_value(variant)), context.plugins).rules
-    try:
-        view = parse_position(" ".join(words), rules)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
-    described = options.described_bot(bot, given.pop("command"), given.pop("set"))
-    answer = api.ask(described, view, limits=options.pop_limits(given), context=context, **given)
+    given["limits"] = options.pop_limits(given)
+    if len(words) == 1 and re.fullmatch("[0-9]{1,18}", words[0]):
+        answer = _ask_again(Path(first), int(words[0]), **given)
+    else:
+        answer = _ask_once(first, " ".join(words), **given)
     if style == "json":
         fields = msgspec.structs.asdict(answer)
         del fields["view"]
         click.echo(json.dumps(msgspec.to_builtins(fields), indent=2))
     else:
-        click.echo(f"{view_text(view)}\n")
+        click.echo(f"{view_text(answer.view)}\n")
         if answer.output:
             click.echo(f"It printed:\n{indented(answer.output)}\n")
         if fault := answer.fault:
             click.echo(with_detail(f"{answer.bot} would forfeit ({fault.kind}):", fault.detail))
-        elif answer.move is not None:
-            click.echo(move_text(printable(answer.bot), answer.move))
+        else:
+            done = "ends the game" if answer.move is None else move_words(answer.move)
+            click.echo(printable(f"{answer.bot} {done}."))
+        for line in ["It did the same in the game."] * bool(answer.is_as_logged) + [*answer.notes]:
+            click.echo(printable(line))
     if answer.fault:
         raise click.exceptions.Exit(1)
+
+
+def _ask_once(name: str, position: str, **given: Any) -> "Answer":
+    from arena import Context, api, parse_position
+    from arena.config.document import document_of
+    from arena.config.variants import read_variant
+
+    _refuse(given, ("at", "bot"), "is for a logged game, as in `arena ask DIR GAME`")
+    context, variant = Context(), options.yaml_value(given.pop("variant"))
+    try:
+        view = parse_position(position, read_variant(document_of(variant), context.plugins).rules)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    described = options.described_bot(name, given.pop("command"), given.pop("set"))
+    return api.ask(described, view, context=context, **given)
+
+
+def _ask_again(folder: Path, game: int, bot: str | None, at: str | None, **given: Any) -> "Answer":
+    from arena import api
+
+    _refuse(given, ("variant", "seed"), "does not go with a logged game, which has its own")
+    if bot is None:
+        _refuse(given, ("command", "set"), "needs --bot")
+    else:
+        given["bot"] = options.described_bot(bot, given.pop("command"), given.pop("set"))
+    return api.ask_again(folder, game, options.deal_and_step(at), **given)
+
+
+def _refuse(given: dict[str, Any], names: tuple[str, ...], why: str) -> None:
+    """Take options out of `given`, and raise if the user has typed one."""
+    for name in names:
+        del given[name]
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise UsageError(f"--{name} {why}.")

@@ -25,12 +25,39 @@ def new(folder: Path, language: str) -> None:
     from arena import Context
     from arena.submissions.scaffold import write_starter
 
-    file = write_starter(folder, language, Context().catalog)
+    file = write_starter(folder, language, Context())
     path = printable(shell_word(folder if folder.is_absolute() else f"./{folder}"))
     click.echo(
         f"Edit {printable(str(file))}, then:\n"
         f"  arena check {path}\n  arena compare {path} greedy\n  arena submit {path}"
     )
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
+@click.option("--forget", is_flag=True, help="Take the trust back.")
+def trust(paths: tuple[Path, ...], forget: bool) -> None:
+    """Let your own code run where there is no strict sandbox.
+
+    That is so on Windows and macOS. Trusted code can reach your files and your network.
+    """
+    from arena import api
+
+    for path in paths:
+        api.trust(path, forget=forget)
+        click.echo(printable(f"{path} is {'no longer ' if forget else ''}trusted."))
+
+
+@click.command()
+@click.argument("config", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="FILE.zip", required=True)
+@click.option("--language", type=options.choice(*LANGUAGES), default="python", show_default=True)
+@options.force
+def kit(config: Path, out: Path, **given: Any) -> None:
+    """Write one zip with all that a student needs to start."""
+    from arena import api
+
+    click.echo(printable(str(api.kit(config, out, **given))))
 
 
 @click.command()
@@ -43,7 +70,7 @@ def new(folder: Path, language: str) -> None:
 @options.sandbox()
 @options.limits
 def check(bot: str, style: str, debug: str | None, **given: Any) -> None:
-    """Test a bot step by step, in the real sandbox.
+    """Test a bot step by step, as a contest would.
 
     BOT is a name, or anything that `submit` takes. It passes here if it would be entered there.
     """
@@ -112,7 +139,7 @@ def _debug(bot: dict[str, Any], where: str, **settings: Any) -> None:
     if not numbers or int(numbers[1]) >= examiner.plan.games:
         raise UsageError("--debug takes GAME:MOVE, as a failed check prints it, such as 0:1.")
     spec = one_bot(bot, examiner.context, hand_in=True)
-    with examiner.ready(spec) as (checker, _):
+    with examiner.vetted([spec]).ready(spec) as (checker, _):
         game = debugging.reach(checker, Decision(int(numbers[1]), int(numbers[2])))
         if checker.entrant.code.command:
             click.echo(b"\n".join(debugging.requests(checker, game)))

@@ -8,7 +8,7 @@ import click
 
 from arena.cli import options
 from arena.errors import ArenaError
-from arena.text import printable
+from arena.text import options_text, printable
 
 if TYPE_CHECKING:
     from arena import Code
@@ -33,17 +33,20 @@ def _as_table(codes: list["Code"]) -> str:
     """Lay out the bots as a table. Names are never shortened, since a reader types them next."""
     from arena.report.grids import fitted
 
-    rows = [["name", "author", "version", "origin", "description", "hand-in"]]
+    rows = [["name", "author", "version", "origin", "description", "hand-in", "options", "note"]]
     for code in codes:
         told = code.provenance
         author = f"{told.author} ({told.author_id})" if told.author_id else told.author
         version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
         origin = "withdrawn" if code.withdrawn else code.origin
         hand_in = f"{'late' if told.late else ''} {told.commit[:7]}".strip()
-        rows.append([code.name, author, version, origin, code.description[:200], hand_in])
+        cells = [code.name, author, version, origin, code.description[:200], hand_in]
+        rows.append([*cells, options_text(code.options), told.note])
     columns = [one for one in zip(*rows, strict=True) if any(one[1:])]
     elastic = [
-        at for at, one in enumerate(columns) if one[0] in ("version", "origin", "description")
+        at
+        for at, one in enumerate(columns)
+        if one[0] in ("version", "origin", "description", "options", "note")
     ]
     return fitted(list(zip(*columns, strict=True)), range(len(columns)), elastic)
 
@@ -51,7 +54,7 @@ def _as_table(codes: list["Code"]) -> str:
 def _as_json(codes: list["Code"]) -> str:
     from msgspec.structs import asdict
 
-    keys = ("name", "label", "version", "origin", "description", "withdrawn")
+    keys = ("name", "label", "version", "origin", "description", "withdrawn", "options")
     rows = [{key: getattr(code, key) for key in keys} | asdict(code.provenance) for code in codes]
     return json.dumps({"bots": rows}, indent=2)
 

@@ -1,8 +1,6 @@
 """What every command shares: how errors and interrupts reach the user."""
 
 import errno
-import os
-import sys
 import textwrap
 from typing import Any
 
@@ -12,11 +10,6 @@ from arena.cli.process_setup import INTERRUPTED, set_up_process
 from arena.errors import ArenaError
 from arena.sandbox.failures import shortage_behind
 from arena.text import printable, printable_lines, shorten
-
-_ON_WINDOWS = (
-    "Padan Arena does not run on Windows itself. Use WSL: run `wsl --install`, and install the "
-    "arena there, in your Linux home folder."
-)
 
 
 def indented(detail: str) -> str:
@@ -35,8 +28,6 @@ class ArenaGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            if sys.platform == "win32" or os.name == "nt":
-                raise ArenaError(_ON_WINDOWS)
             set_up_process()
             return super().invoke(ctx)
         except KeyboardInterrupt:

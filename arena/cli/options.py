@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -104,6 +105,14 @@ def parse_options(settings: Iterable[str]) -> dict[str, Any]:
             raise UsageError(f"The option '{setting}' has no value. Write it as {setting}=VALUE.")
         options[key] = yaml_value(value)
     return options
+
+
+def deal_and_step(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (place := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", text)):
+        raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
+    return int(place[1]), int(place[2])
 
 
 def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:

@@ -8,6 +8,7 @@ import sys
 import warnings
 from types import FrameType
 
+from arena.sandbox import system
 from arena.text import printable
 
 INTERRUPTED = 130
@@ -27,9 +28,7 @@ def set_up_process() -> None:
     _set_up_streams()
     _set_up_warnings()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, _stop)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
-        signal.signal(signal.SIGHUP, _stop)
+    system.set_up_command(_stop)
     _remove_abandoned_folders()
 
 
@@ -61,9 +60,7 @@ def _set_up_warnings() -> None:
 
 def _stop(number: int, frame: FrameType | None) -> None:
     """Interrupt the command, and end it outright if cleaning up hangs. Its workers end with it."""
-    if not signal.getitimer(signal.ITIMER_REAL)[0]:
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(INTERRUPTED))
-        signal.setitimer(signal.ITIMER_REAL, _CLEAN_UP_SECONDS)
+    system.call_every(_CLEAN_UP_SECONDS, lambda *_: os._exit(INTERRUPTED))
     raise KeyboardInterrupt
 
 

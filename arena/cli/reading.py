@@ -1,13 +1,11 @@
 """Commands that read a run."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli import options
-from arena.errors import UsageError
 from arena.text import count, printable
 
 _PRIVATE = "Show, or leave out, what bots wrote or said."
@@ -74,9 +72,7 @@ def replay(
     from arena.log.verifying import sound
     from arena.report import faults
 
-    place = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", at or "")
-    if at is not None and not place:
-        raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
+    place = options.deal_and_step(at)
     if private is None:
         private = not out
     log = GameLog(run := find_run(folder))
@@ -90,12 +86,12 @@ def replay(
         if not private:
             require_fit_to_publish(filter(None, record.versions or ()), [run], Context())
         OutputFile(out, "replay", force, private).write(game_page(record, log, audience))
-        address = place and f"{out.absolute().as_uri()}#deal={place[1]}&step={place[2]}"
+        address = place and f"{out.absolute().as_uri()}#deal={place[0]}&step={place[1]}"
         click.echo(address or printable(str(out)))
     elif place:
         from arena.report.terminal import decision_text
 
-        click.echo(decision_text(record, int(place[1]), int(place[2])))
+        click.echo(decision_text(record, *place))
     else:
         from arena.report.terminal import game_text
 

@@ -36,13 +36,15 @@ def run(config: Path | None, out: Path | None, **pool: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--max-games", type=int, metavar="N", help="Let a comparison go on to this many.")
 @_keep_going
+@options.style
 @options.pool
-def resume(folder: Path, **given: Any) -> None:
+def resume(folder: Path, style: str, **given: Any) -> None:
     """Finish an interrupted run, comparison, marking or tuning."""
     from arena import api
 
-    _show(api.resume(folder, progress=True, **given))
+    _show(api.resume(folder, progress=True, **given), style)
 
 
 @click.command()
@@ -90,7 +92,8 @@ def _show_changes(changes: "Changes") -> None:
 )
 @click.option("--elo-model", type=options.choice("logistic", "normalized"), default="logistic")
 @click.option("--error-rate", default=0.05, show_default=True, help="Chance of a wrong verdict.")
-@click.option("--max-games", default=20_000, show_default=True, help="Then it is undecided.")
+@click.option("--max-games", type=int, metavar="N", help="Then it is undecided. [default: 20000]")
+@click.option("--games", type=int, metavar="N", help="Play just this many, and judge at the end.")
 @click.option(
     "--require",
     type=options.choice("stronger", "not-weaker"),
@@ -229,8 +232,11 @@ def _show(result: "Leaderboard | Comparison | Marks | Tuning", style: str = "tab
         click.echo(format_comparison(result, style))
         if style == "table":
             faults = f"{first_faults_text(result.folder)}\n" if any(result.faults) else ""
-            command = printable(f"arena differences {shell_word(result.folder)}")
-            click.echo(f"\n{faults}To see where they differ:\n  {command}", err=True)
+            folder, more = printable(shell_word(result.folder)), ""
+            if result.verdict == "undecided":
+                more = f"To play on:\n  arena resume {folder} --max-games {4 * result.games}\n"
+            differ = f"To see where they differ:\n  arena differences {folder}"
+            click.echo(f"\n{faults}{more}{differ}", err=True)
         return
     click.echo(format_leaderboard(result, style))
     click.echo(f"\nThe games are in {printable(str(result.folders[0]))}", err=True)

@@ -9,6 +9,7 @@ import click
 
 from arena.cli import options
 from arena.errors import UsageError
+from arena.sandbox import system
 from arena.text import printable
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def serve(config: Path | None, link: bool, recover: bool, **given: Any) -> None:
 
     Without a CONFIG, the reference bots are its house field. All is kept under $ARENA_HOME.
     """
+    if not system.CAN_SERVE:
+        raise UsageError("A server needs Linux. On Windows, run it in WSL.")
     if not all(map(find_spec, _SERVER_MODULES)):
         raise UsageError(
             "A server needs more libraries. Install padan-arena with its `server` extra, as in "

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from arena import CheckStep, SubmitResult
 
 _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
-_NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
+_NOT_FOR_A_CLASS = ("name", "author", "by_file", "command", "set", "note")
 
 
 @click.command()
@@ -31,6 +31,8 @@ _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command")
 @options.roster
 @click.option("--author", default="", metavar="NAME", help="Whose it is.")
 @click.option("--name", default="", help="Enter it under this name, not its own.")
+@options.bot_options("--set", "this version")
+@click.option("--note", default="", metavar="TEXT", help="What has changed in this version.")
 @click.option("--by-file", is_flag=True, help="Name each bot after its file or folder.")
 @options.command_line
 @click.option("--allow-unrepeatable", is_flag=True, help="Enter bots whose games do not repeat.")
@@ -55,7 +57,7 @@ def submit(
     is a course site's download, or a folder with an entry for each student.
     """
     if to is not None:
-        _upload(sources, to, insecure, style)
+        _upload(sources, to, insecure, style, options.parse_options(given["set"]), given["note"])
         return
     if insecure:
         raise UsageError("--insecure needs --to.")
@@ -68,6 +70,7 @@ def submit(
         del given["allow_unrepeatable"]  # it goes unsaid there
     else:
         given["command"] = given["command"] or ""
+        given["options"] = options.parse_options(given.pop("set"))
     if len(sources) == 1 and style == "table" and not is_class:
         from arena import api
 
@@ -81,16 +84,24 @@ def submit(
         raise click.exceptions.Exit(1)
 
 
-def _upload(sources: tuple[str, ...], url: str, insecure: bool, style: str) -> None:
+def _upload(
+    sources: tuple[str, ...],
+    url: str,
+    insecure: bool,
+    style: str,
+    bot_options: dict[str, Any],
+    note: str,
+) -> None:
     from arena import Context
     from arena.client.connection import Server
     from arena.client.uploading import upload
     from arena.progress import Status
+    from arena.submissions.submitting import SubmitRequest
 
     command = click.get_current_context()
     for option in command.command.params:
         is_given = command.get_parameter_source(option.name or "") != ParameterSource.DEFAULT
-        if is_given and option.name not in ("sources", "to", "insecure", "style"):
+        if is_given and option.name not in ("sources", "to", "insecure", "style", "set", "note"):
             raise UsageError(
                 f"{option.opts[0]} does not go with --to: the server has its own rules."
             )
@@ -104,7 +115,8 @@ def _upload(sources: tuple[str, ...], url: str, insecure: bool, style: str) -> N
 
         context = Context()
         secrets = [context.store.home.resolve(), context.results.resolve()]
-        result = upload(sources[0], Server(url, insecure), secrets, show, status.show)
+        request = SubmitRequest(sources[0], options=bot_options, note=note)
+        result = upload(request, Server(url, insecure), secrets, show, status.show)
     if style == "json":
         click.echo(_as_json([result]))
         command.exit(int(result.status == "refused"))

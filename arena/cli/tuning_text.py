@@ -2,8 +2,8 @@
 
 import json
 import math
-import os
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -11,7 +11,7 @@ from arena.cli.options import LIMITS
 from arena.limits import Limits
 from arena.plugins.variants import padan_variants
 from arena.report.tables import json_text, margin_text, percent
-from arena.text import count, printable, shell_word
+from arena.text import count, options_text, printable, shell_word
 from arena.tuning.folder import read_setup
 from arena.tuning.result import Tuning
 
@@ -20,8 +20,8 @@ def format_tuning(tuning: Tuning, style: str) -> str:
     if style == "json":
         return json_text(tuning)
     entry = dict(tuning.entry)
-    if "path" in entry and not (near := os.path.relpath(entry["path"])).startswith(".."):
-        entry["path"] = f"./{near}"
+    if "path" in entry and Path(entry["path"]).is_relative_to(Path.cwd()):
+        entry["path"] = f"./{Path(entry['path']).relative_to(Path.cwd()).as_posix()}"
     line = yaml.safe_dump(
         entry, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
     )
@@ -47,6 +47,7 @@ def format_tuning(tuning: Tuning, style: str) -> str:
     if "command" not in entry and not tuning.keeps_defaults:
         words = _compare_command(entry.get("path") or entry["bot"], tuning)
         lines += [
+            *_entering(entry, tuning),
             "",
             "To play them against its own defaults:",
             f"  {' '.join(map(shell_word, words))}",
@@ -54,12 +55,21 @@ def format_tuning(tuning: Tuning, style: str) -> str:
     return "\n".join(map(printable, lines))
 
 
+def _entering(entry: dict[str, Any], tuning: Tuning) -> list[str]:
+    if "path" not in entry:
+        return []
+    words = ["arena", "submit", entry["path"], *_set_flags("--set", tuning.options)]
+    return ["", "To enter it with them:", f"  {' '.join(map(shell_word, words))}"]
+
+
+def _set_flags(flag: str, options: dict[str, Any]) -> list[str]:
+    return [word for key, value in options.items() for word in (flag, options_text({key: value}))]
+
+
 def _compare_command(bot: str, tuning: Tuning) -> list[str]:
     """Return an `arena compare` with the tuning's rules, limits and fixed options."""
     config, words = read_setup(Path(tuning.folder)).config, ["arena", "compare", bot, bot]
-    for flag, options in (("--set-a", tuning.options), ("--set-b", config.bots[0].options)):
-        for key, value in options.items():
-            words += [flag, f"{key}={json.dumps(value, ensure_ascii=False)}"]
+    words += _set_flags("--set-a", tuning.options) + _set_flags("--set-b", config.bots[0].options)
     (variant,) = config.variants
     if variant.rules.changes:
         is_named = padan_variants().get(variant.name) == variant.rules

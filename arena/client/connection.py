@@ -68,10 +68,12 @@ class Server:
     def post(self, route: str, fields: dict[str, str], kind: type[Answer]) -> Answer:
         return self._call("POST", route, kind, json=fields)
 
-    def post_file(self, route: str, name: str, content: bytes, kind: type[Answer]) -> Answer:
+    def post_file(
+        self, route: str, name: str, content: bytes, kind: type[Answer], **fields: str
+    ) -> Answer:
         # A stream is sent in blocks, each with its own timeout. Bytes would have one for them all.
         file = name.encode(errors="replace").decode(), io.BytesIO(content)
-        return self._call("POST", route, kind, files={"file": file})
+        return self._call("POST", route, kind, files={"file": file}, data=fields)
 
     def _call(self, method: str, route: str, kind: type[Answer], **body: Any) -> Answer:
         headers = {"Accept-Encoding": "identity"}  # a packed answer could unpack to any size

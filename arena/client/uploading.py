@@ -1,9 +1,10 @@
 """Sends a bot to a server and follows its check there, for `arena submit --to`."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,7 +14,8 @@ from arena.client.tokens import token_for, token_in_environment
 from arena.errors import ArenaError
 from arena.submissions.check.checking import CheckStep
 from arena.submissions.check.examining import shown
-from arena.submissions.submitting import SubmitResult
+from arena.submissions.particulars import checked_note, checked_options
+from arena.submissions.submitting import SubmitRequest, SubmitResult
 from arena.text import megabytes
 
 _POLL_SECONDS, _PATIENCE_SECONDS = 0.4, 60
@@ -34,16 +36,19 @@ class _Submission(Struct):
     notes: tuple[str, ...]
     place: int | None
     stuck: bool = False
+    options: dict[str, Any] = {}
 
 
 def upload(
-    source: str,
+    request: SubmitRequest,
     server: Server,
     secrets: list[Path],
     on_step: Callable[[CheckStep], object],
     show: Callable[[str], None],
 ) -> SubmitResult:
     """Send a bot without the `secrets` in its folder, and return the result of its check."""
+    source, options = request.source, checked_options(request.options)
+    fields = {"options": json.dumps(options), "note": checked_note(request.note)}
     server.token = token_for(server)
     try:
         most = server.get("/status", _Status).upload_bytes
@@ -58,7 +63,12 @@ def upload(
             f"{megabytes(most)}. Leave out what the bot does not need, such as training data."
         )
     show(f"{shown(source)}: sending")
-    sent, steps_seen = server.post_file("/submissions", name, content, _Submission), 0
+    sent, steps_seen = server.post_file("/submissions", name, content, _Submission, **fields), 0
+    if sent.options != options:
+        raise ArenaError(
+            "The server's release takes no options, so the bot was sent without them. Make them "
+            "the defaults in its code, and send it again."
+        )
     while True:
         for step in sent.steps[steps_seen:]:
             on_step(step)

@@ -19,7 +19,7 @@ from arena.execution.tasks import Task
 from arena.execution.worker import Worker
 from arena.limits import Level
 from arena.sandbox import machine
-from arena.sandbox.policy import strict_obstacle
+from arena.sandbox.backend import strict_obstacle
 
 _IDLE_SECONDS = 3
 """How long a worker is kept for its pool's next task. A pool that was killed says no goodbye."""

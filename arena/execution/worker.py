@@ -2,18 +2,15 @@
 
 import json
 import os
-import select
-import socket
-import struct
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from multiprocessing.connection import Connection
 
 from arena.execution.events import Event, TaskBlocked, TaskEnded, TaskFinished, TaskLost
 from arena.execution.tasks import Task
 from arena.limits import Level
+from arena.sandbox import system
 from arena.sandbox.failures import shortage_behind
 
 SILENT_SECONDS = 20
@@ -22,9 +19,9 @@ SILENT_SECONDS = 20
 _BOOT = """
 import gc, json, sys
 gc.disable()  # imports leave no garbage; `serve` turns it on again
-sys.path[:], settings = json.loads(sys.argv.pop())
+connection, (sys.path[:], settings) = int(sys.argv.pop()), json.loads(sys.argv.pop())
 from arena.execution.worker_process import serve
-serve(*settings)
+serve(connection, *settings)
 """
 _CLOSING_SECONDS = 5
 _POLL_MS = 100
@@ -70,13 +67,11 @@ class Worker:
             self.close()
             self._start()
         self._connection.send(task)
-        poller = select.poll()
-        poller.register(self._connection, select.POLLIN)
         # A bot that shares the worker's interpreter can keep it silent for as long as it may think.
         thinking_ms = task.limits.move_ms + task.limits.start_ms if self._level == "none" else 0
         silent_ms = 0
         while wanted():
-            if not poller.poll(_POLL_MS):
+            if not self._connection.poll(_POLL_MS / 1000):
                 # Counted in polls, so that a machine that was frozen does not count as silent.
                 if (silent_ms := silent_ms + _POLL_MS) > 1000 * SILENT_SECONDS + 4 * thinking_ms:
                     raise TimeoutError
@@ -88,19 +83,8 @@ class Worker:
                     return
 
     def _start(self) -> None:
-        near_end, far_end = socket.socketpair()
-        with near_end, far_end:
-            for end in (near_end, far_end):
-                end.setblocking(True)  # whatever default timeout the host program has set
-            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # for a hang in mid-message
-                near_end.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENT_SECONDS, 0))
-            settings = [far_end.fileno(), self._level, self._core]
-            self._process = subprocess.Popen(
-                [sys.executable, "-Pc", _BOOT, json.dumps([list(map(str, sys.path)), settings])],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
-                env=os.environ | {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"},
-                start_new_session=True,
-            )
-            self._connection = Connection(near_end.detach())
+        settings = json.dumps([list(map(str, sys.path)), [self._level, self._core]])
+        environment = os.environ | {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
+        self._process, self._connection = system.start_connected(
+            [sys.executable, "-Pc", _BOOT, settings], environment, SILENT_SECONDS
+        )

@@ -3,7 +3,6 @@
 import gc
 import os
 import queue
-import resource
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -14,7 +13,7 @@ from arena.execution.kept_players import KeptPlayers
 from arena.execution.tasks import Task
 from arena.limits import Level
 from arena.players.factory import PlayerFactory
-from arena.sandbox import confinement, machine
+from arena.sandbox import backend, machine, system
 from arena.sandbox.failures import ForkServerLost, SandboxFailure, shortage_behind
 
 _SENDING_SECONDS = 0.05
@@ -45,18 +44,11 @@ class _Outbox:
                 self._events, self._sent = [], monotonic()
 
 
-def serve(fd: int, level: Level, core: int | None) -> None:
+def serve(number: int, level: Level, core: int | None) -> None:
     """Run the owner's tasks until it hangs up or dies."""
     cores = machine.available_cores()
-    confinement.apply_niceness_to_session(tries=5)
-    if core is not None:
-        # The referee and its bots take turns, and hand over fastest on one core.
-        with suppress(OSError):
-            os.sched_setaffinity(0, {core})
-    for which in (resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC, resource.RLIMIT_CPU):
-        with suppress(OSError, ValueError):
-            resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)
-    connection = Connection(fd)
+    backend.prepare_worker(core)
+    connection = system.inherited_connection(number)
     outbox = _Outbox(connection)
     tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
     try:

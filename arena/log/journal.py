@@ -21,7 +21,7 @@ from arena.log.placings import StageResult
 from arena.log.reading import refuse_newer_format
 from arena.log.records import Count
 from arena.log.run_record import BotRecord, RunRecord
-from arena.log.writing import append_whole, drop_tail
+from arena.log.writing import append_whole, drop_tail, open_to_append
 from arena.text import shorten
 
 _Positive = Annotated[int, Meta(gt=0, lt=2**53)]
@@ -223,7 +223,7 @@ class JournalWriter:
         """Open the file, whose present content is `journal`. That is then kept up to date."""
         self.journal, self._path = journal, folder / JOURNAL_FILE
         self._path.touch(0o600)
-        self._fd = os.open(require_plain(self._path), os.O_RDWR | os.O_APPEND)
+        self._fd = open_to_append(require_plain(self._path))
         drop_tail(self._fd, journal.whole_bytes, self._path)
 
     def add_round(self, matches: Sequence[MatchRecord]) -> None:

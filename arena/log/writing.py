@@ -81,6 +81,12 @@ def new_folder(name: str, results: Path) -> Path:
     return folder
 
 
+def open_to_append(path: Path) -> int:
+    """Open a file of a run, as bytes on every platform."""
+    with path.open("a+b", buffering=0) as file:
+        return os.dup(file.fileno())
+
+
 def append_whole(fd: int, data: bytes, path: Path, sync: bool) -> None:
     """Add all of `data` to a file of a run, or none of it."""
     written = 0
@@ -100,13 +106,16 @@ def append_whole(fd: int, data: bytes, path: Path, sync: bool) -> None:
 
 def drop_tail(fd: int, size: int, path: Path) -> None:
     """Cut a file of a run back to `size` and end its last line. What is cut off is kept."""
-    if dropped := os.pread(fd, os.fstat(fd).st_size - size, size):
+    with path.open("rb") as tail:
+        tail.seek(max(0, size - 1))
+        last, dropped = tail.read(min(size, 1)), tail.read()
+    if dropped:
         side = path.with_name(DROPPED_FILE)
         with side.open("ab", buffering=0) as file:
             append_whole(file.fileno(), dropped + b"\n", side, sync=True)
         os.ftruncate(fd, size)
         logger.warning("The end of %s was cut short. It has been moved to %s.", path, side)
-    if size and os.pread(fd, 1, size - 1) != b"\n":
+    if size and last != b"\n":
         append_whole(fd, b"\n", path, sync=False)
 
 
@@ -118,7 +127,7 @@ class RunWriter:
         self._path = require_plain(log_file(folder))
         busy = f"Another process is writing the run in {folder}. Wait for it, or stop it first."
         self._held = lock(self._path, busy)
-        self._fd = os.open(self._path, os.O_RDWR | os.O_APPEND)
+        self._fd = open_to_append(self._path)
         self._held.callback(os.close, self._fd)
         self._start = 0
         """Where the file starts in the log, which is after any parts."""

@@ -71,6 +71,7 @@ def mark(
         if state is None:
             state = RunState(run, Journal(), context.plugins)
             log = stack.enter_context(create_run(out, run, context.results))
+            context.vetting.note_new_run(config, log.folder)
         for event in () if is_same else printed:
             log.output.add(event.bot, event.output)
         play(state, field, pool, log, options, context, updated)

@@ -1,6 +1,8 @@
-"""Shows a bot one position, outside any game."""
+"""Shows a bot positions, outside any game that counts."""
 
 import random
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -23,6 +25,19 @@ class Answer(Struct, frozen=True):
     fault: Fault | None
     output: str
     view: View
+    is_as_logged: bool | None = None
+    """For a move of a logged game, whether the bot did as it had done there."""
+    notes: tuple[str, ...] = ()
+    """What the log has instead, and what may explain that."""
+
+
+class Showing(NamedTuple):
+    """What a bot is shown of one game, in order."""
+
+    seed: int
+    views: Sequence[View]
+    ends_game: bool = False
+    """Whether the last view is the one for `game_over`."""
 
 
 class _Nobody(Player):
@@ -30,18 +45,43 @@ class _Nobody(Player):
         raise NotImplementedError
 
 
-def ask_once(player: BotPlayer, view: View, seed: int) -> Answer:
-    move = fault = None
+def show(player: BotPlayer, game: Showing) -> tuple[Answer, list[Move]]:
+    """Return the bot's answer to the last view or its first fault, and all the moves that it made.
+
+    It is shown the same views whatever it answers.
+    """
+    moves: list[Move] = []
+    view, forfeit, is_over = game.views[0], None, False
     seats = [_Nobody(), player] if view.seat else [player, _Nobody()]
+    player.takes_whole_views = True
     player.output.take()
     try:
-        player.begin(seed)
-        move = player.move(view, not view.legal)
-        sample_state(view, random.Random(0)).play(move)
+        if not player.loaded:
+            player.load()
+        player.begin(game.seed)
+        for number, view in enumerate(game.views, 1):
+            if number > 1:
+                _printed(player)
+            if is_over := game.ends_game and number == len(game.views):
+                player.end(view)
+            else:
+                moves.append(player.move(view, not view.legal))
+                sample_state(view, random.Random(0)).play(moves[-1])
     except IllegalMove as error:
-        fault = fault_for(seats, view.seat, Forfeit("illegal", str(error)))
-    except Forfeit as forfeit:
-        fault = fault_for(seats, view.seat, forfeit)
-    player.close()
-    output = printable_lines(player.output.take().decode(errors="replace"))
-    return Answer(player.name, format_position(view), None if fault else move, fault, output, view)
+        forfeit = Forfeit("illegal", str(error))
+    except Forfeit as error:
+        forfeit = error
+    fault = fault_for(seats, view.seat, forfeit) if forfeit else None
+    move, position = (
+        None if fault or is_over else moves[-1],
+        "" if is_over else format_position(view),
+    )
+    answer = Answer(player.name, position, move, fault, _printed(player), view)
+    player.leave_game()
+    return answer, moves
+
+
+def _printed(player: BotPlayer) -> str:
+    """Return what it has printed since this was last called."""
+    player.broken_limit()  # which reads the rest
+    return printable_lines(player.output.take().decode(errors="replace"))

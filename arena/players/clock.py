@@ -5,6 +5,7 @@ from typing import Literal
 
 from arena.limits import Limits
 from arena.players.faults import Forfeit
+from arena.sandbox.system import CPU_TICK_NS
 
 MS = 1_000_000
 
@@ -88,13 +89,13 @@ class Clock:
         return start_ns if self.phase == "loading" else min(start_ns, self._game_ns)
 
     def _check_move(self, used: int, moves_ns: int, when: str) -> None:
-        if used > (limit := self._limits.move_ms) * MS:
+        if used - CPU_TICK_NS > (limit := self._limits.move_ms) * MS:
             raise Forfeit(
                 "timeout", f"used {used / MS:,.0f} ms of CPU {when}; move_ms is {limit:,}"
             )
         self._check_game(self._building_ns + moves_ns)
 
     def _check_game(self, used: int) -> None:
-        if used > self._game_ns:
+        if used - CPU_TICK_NS > self._game_ns:
             limit = f"game_ms is {self._limits.game_ms:,}"
             raise Forfeit("timeout", f"used {used / MS:,.0f} ms of CPU in one game; {limit}")

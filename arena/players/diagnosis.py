@@ -1,16 +1,15 @@
 """Names the real cause when a bot's process fails, and whether the machine is to blame."""
 
 import errno
-import os
 import signal
 from time import sleep
 
 from arena.players.clock import MS
-from arena.players.faults import Forfeit
-from arena.players.pipes import HungUp, Pipes
+from arena.players.faults import Forfeit, without_root
 from arena.players.player import Output
+from arena.sandbox.child import KILLED, HungUp, LineTooLong
 from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
-from arena.sandbox.limits import MB
+from arena.sandbox.limits import MB, REPLY_BYTES
 from arena.sandbox.process import ConfinedProcess
 
 _ALLOCATION_FAILURES = (
@@ -36,23 +35,25 @@ def may_run_out_of_memory(
 
 
 def end_and_diagnose(
-    error: Exception, process: ConfinedProcess, pipes: Pipes, output: Output, root: str
+    error: Exception, process: ConfinedProcess, output: Output, root: str
 ) -> Forfeit:
     """End the process after any `error`, and return its forfeit. Raises if the arena ran short."""
     if isinstance(error, HungUp):
         sleep(0.02)  # a dying process hangs up a moment before its status is final
-    excuse, died = None, False
+    elif isinstance(error, LineTooLong):
+        error = Forfeit("protocol", f"sent a line of over {REPLY_BYTES // 1024} KB")
+    excuse, died, child = None, False, process.child
     try:
         if not isinstance(error, OverLimit):
-            process.pause()  # so that it cannot make the shortage that would excuse it
+            child.pause()  # so that it cannot make the shortage that would excuse it
             process.check_space()
-            pipes.read_output()
-            died = process.has_ended()
+            child.read_output()
+            died = child.has_ended()
             excuse = process.excuse(f"{error} {output.tail.decode(errors='replace')}")
     except Exception as graver:
         error = graver
     finally:
-        code = process.end(pipes.read_output)
+        code = process.end()
     try:
         process.check_memory()
     except OverLimit as graver:
@@ -60,9 +61,9 @@ def end_and_diagnose(
     if isinstance(error, OverLimit):
         return Forfeit("memory", str(error))
     if isinstance(error, HungUp):
-        forfeit = _hang_up(code, pipes.partial, output.tail, root)
-    elif isinstance(error, Forfeit) and error.kind == "timeout" and pipes.partial:
-        text = pipes.partial[:200].decode(errors="replace")
+        forfeit = _hang_up(code, child.partial, output.tail, root)
+    elif isinstance(error, Forfeit) and error.kind == "timeout" and child.partial:
+        text = child.partial[:200].decode(errors="replace")
         forfeit = Forfeit("protocol", f"sent {text!r} and did not end the line")
     elif isinstance(error, Forfeit):
         forfeit = error
@@ -72,14 +73,14 @@ def end_and_diagnose(
         raise shortage(error.errno) from None
     else:
         return Forfeit("crash", f"could not be inspected: {error!r}")
-    if died and code == -signal.SIGKILL and process.was_oom_killed():
+    if died and code == KILLED and process.was_oom_killed():
         excuse = shortage(errno.ENOMEM)
     forfeit.excuse = excuse
     return forfeit
 
 
 def _hang_up(code: int, partial: bytes, last_output: bytes, root: str) -> Forfeit:
-    if code == -signal.SIGKILL:
+    if code == KILLED:
         reason = "closed its pipes, or was killed"
     elif code < 0:
         reason = f"was ended by signal {-code} ({signal.strsignal(-code)})"
@@ -87,7 +88,7 @@ def _hang_up(code: int, partial: bytes, last_output: bytes, root: str) -> Forfei
         reason = f"exited with status {code}"
     if partial:
         reason += f" in the middle of the line {partial[:200].decode(errors='replace')!r}"
-    tail = last_output.decode(errors="replace").replace(root + os.sep, "")
+    tail = without_root(last_output.decode(errors="replace"), root)
     detail = f"{reason}. Its last output:\n{tail.strip()}" if tail.strip() else reason
     if any(sign in tail for sign in _ALLOCATION_FAILURES):
         return Forfeit("memory", detail)

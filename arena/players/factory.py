@@ -8,8 +8,7 @@ from arena.limits import Level, Limits
 from arena.players.inprocess import InProcessPlayer, SharedInterpreter
 from arena.players.player import BotPlayer
 from arena.players.remote import Inspector, RemotePlayer
-from arena.sandbox import machine
-from arena.sandbox.launcher import Launcher
+from arena.sandbox.backend import Launcher, require_limits
 
 
 class PlayerFactory:
@@ -24,7 +23,7 @@ class PlayerFactory:
         if isinstance(self._host, SharedInterpreter):
             return InProcessPlayer(entrant, limits, self._host)
         if not entrant.code.is_reference:
-            machine.require_limits(limits.memory_mb)
+            require_limits(limits.memory_mb)
         return RemotePlayer(entrant, limits, self._host, self.inspector, self._strict)
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import traceback
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -39,7 +40,7 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
         return Forfeit("crash", str(error))
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
-    detail = "".join(report.format()).replace(root + os.sep, "").rstrip()
+    detail = without_root("".join(report.format()), root).rstrip()
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return Forfeit("memory", f"ran out of memory\n{detail}")
     if getattr(error, "errno", None) == errno.EFBIG:
@@ -51,6 +52,13 @@ def forfeit_for(error: BaseException, root: str) -> Forfeit:
             "files with other names in its working folder."
         )
     return Forfeit("crash", detail)
+
+
+def without_root(text: str, root: str) -> str:
+    """Make the paths under `root` relative, and written alike on every platform."""
+    return re.sub(
+        re.escape(root + os.sep) + r"([\w.\\-]*)", lambda path: path[1].replace(os.sep, "/"), text
+    )
 
 
 def as_card(answer: object) -> Card:

@@ -9,24 +9,31 @@ import arena
 from arena.catalog.code import Code
 from arena.game import Card
 from arena.players import protocol
+from arena.players.comparisons import trap_comparisons
 from arena.players.copying import adapt_shutil
 from arena.players.faults import as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory, origin_of
 from arena.players.protocol import Failure, GameOver, Hello, NewGame, PlayCard, Reply
 from arena.players.updates import CARD_ANSWERS, PILE_ANSWERS, Update, ViewKeeper, decode_update
+from arena.sandbox.imitation import imitate_strict
 
 _ARRAY = ord("[")
-_decode_code = msgspec.json.Decoder(Code).decode
+_decode_argument = msgspec.json.Decoder(tuple[Code, str]).decode
 
 # Loaded once by the fork server, and not by each process that says `from arena import *`.
 for _name in arena._FOR_BOTS:
     getattr(arena, _name)
 
 
-def main(code: bytes, requests: int, replies: int) -> None:
-    """Serve the bot that `code` describes. The fork server calls this."""
+def main(argument: bytes, requests: int, replies: int) -> None:
+    """Serve the bot that `argument` describes. A launcher calls this."""
+    code, traps = _decode_argument(argument)
     adapt_shutil()
-    serve(_decode_code(code), requests, replies)
+    if traps == "strict":
+        imitate_strict(code.root, code.hides_reference_bots)
+    elif traps == "comparisons":
+        trap_comparisons(code.root)
+    serve(code, requests, replies)
 
 
 def serve(code: Code, requests: int, replies: int) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -18,7 +17,8 @@ from arena.players.faults import Forfeit, as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory, import_folder
 from arena.players.own_modules import OwnModules
 from arena.players.player import BotPlayer
-from arena.sandbox.sleep_meter import SleepMeter
+from arena.sandbox import system
+from arena.sandbox.backend import SleepMeter
 
 _TICK_NS = 100_000_000
 _BRIEF_NS = 50_000
@@ -60,8 +60,7 @@ class SharedInterpreter:
         self._sleep_meter = SleepMeter(os.getpid(), process_time_ns, threading.get_native_id())
         self._ticked_call = self._ticked_cpu = self._call_cpu = 0
         sys.stdout, sys.stderr = (_RedirectedStream(self, one) for one in (sys.stdout, sys.stderr))
-        signal.signal(signal.SIGALRM, self._tick)
-        signal.setitimer(signal.ITIMER_REAL, _TICK_NS / 1e9, _TICK_NS / 1e9)
+        system.call_every(_TICK_NS / 1e9, self._tick)
 
     def modules_of(self, entrant: Entrant) -> OwnModules | None:
         """Return an entrant's own modules; None for a reference bot, which keeps nothing in its."""

@@ -58,7 +58,7 @@ def origin_of(bot: Bot, code: Code) -> str:
     module = type(bot).__module__
     file = str(getattr(sys.modules.get(module), "__file__", ""))
     place = os.path.relpath(file, code.root) if file.startswith(code.root + os.sep) else module
-    return printable(f"{place}:{type(bot).__name__}")[:300]
+    return printable(f"{place.replace(os.sep, '/')}:{type(bot).__name__}")[:300]
 
 
 def _seed_global_generators(seed: int) -> None:
@@ -119,6 +119,6 @@ def _put_first(folder: str) -> None:
     sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
     own = importable_names(folder) - sys.stdlib_module_names - {"arena"}
     for top in own & sys.modules.keys():
-        if not (getattr(sys.modules[top], "__file__", None) or "").startswith(folder + "/"):
+        if not (getattr(sys.modules[top], "__file__", None) or "").startswith(folder + os.sep):
             for name in [name for name in sys.modules if name.partition(".")[0] == top]:
                 del sys.modules[name]

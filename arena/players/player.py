@@ -83,6 +83,8 @@ class BotPlayer(Player):
         self.python_class = ""
         """The bot's class as `FILE:CLASS`, once a Python bot has been built in its own process."""
         self.cards_met: set[CardsKey] = set()
+        self.takes_whole_views = False
+        """Set this if the views that it is shown may not follow from its own moves."""
         self.peak_memory = 0
         self.peak_written = 0.0
         """The most bytes in its working folder. Both peaks are known once its process ends."""

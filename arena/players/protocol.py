@@ -11,8 +11,6 @@ from arena.players.faults import Forfeit
 from arena.text import shorten
 
 VERSION = 1
-NEWLINE = ord("\n")
-REPLY_BYTES = 64 * 1024
 
 
 class Request(Struct, tag_field="type", gc=False):

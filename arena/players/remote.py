@@ -11,7 +11,6 @@ from arena.limits import Limits
 from arena.players import protocol
 from arena.players.diagnosis import end_and_diagnose, may_run_out_of_memory
 from arena.players.faults import Forfeit
-from arena.players.pipes import Pipes
 from arena.players.player import BotPlayer
 from arena.players.protocol import (
     ChoosePile,
@@ -24,9 +23,9 @@ from arena.players.protocol import (
     encode,
 )
 from arena.players.updates import MOVES_BY_ANSWER, update_for
-from arena.sandbox.launcher import Launcher
+from arena.sandbox.backend import Launcher, SleepMeter
+from arena.sandbox.child import FIRST_SAMPLE_MS
 from arena.sandbox.process import ConfinedProcess
-from arena.sandbox.sleep_meter import FIRST_SAMPLE_MS, SleepMeter
 from arena.sandbox.toolchains import resolve_command
 
 _USUAL_GAP, _LONGEST_GAP = 0.02, 0.1
@@ -98,14 +97,14 @@ class RemotePlayer(BotPlayer):
     def move(self, view: View, choosing: bool) -> Any:
         last, process = self._last_view, self._process
         if last is None or process is None:
-            self._last_view = None if self.entrant.code.command else view
+            self._last_view = None if self.entrant.code.command or self.takes_whole_views else view
             request = (ChoosePile if choosing else PlayCard)(self._next_id, view)
             return _as_move(self._ask(request, self.clock.add_move))
         # The path of nearly every move: a write, a read, and one look at the bot's CPU time.
         self._last_view = view
         try:
             line = encode(update_for(self._next_id, view, last)) + b"\n"
-            data = self._pipes.exchange(line) or self._wait(process)
+            data = self._child.exchange(line) or self._wait(process)
             before, self._cpu_mark = self._cpu_mark, process.cpu()
             if (move := MOVES_BY_ANSWER.get(data)) is None:
                 move = _as_move(protocol.read_reply(data, self._next_id))
@@ -128,17 +127,17 @@ class RemotePlayer(BotPlayer):
     @contextmanager
     def paused(self) -> Iterator[None]:
         if self._process:
-            self._process.pause()
+            self._child.pause()
         try:
             yield
         finally:
             if self._process:
-                self._process.resume()
+                self._child.resume()
 
     def freeze(self) -> bool:
         """Stop its process between two matches. Return False if it has none that is fit to keep."""
         if self._process:
-            self._process.pause()
+            self._child.pause()
             self.inspect()
         if process := self._process:
             self._inspector.players.remove(self)
@@ -154,10 +153,10 @@ class RemotePlayer(BotPlayer):
 
     def thaw(self) -> bool:
         """Resume its process. Return False if it has run or ended meanwhile, which is no fault."""
-        if not (self._process and self.is_frozen) or self._process.has_ended():
+        if not (self._process and self.is_frozen) or self._child.has_ended():
             return False
         self._inspector.players.append(self)
-        self._process.resume()
+        self._child.resume()
         return True
 
     def broken_limit(self) -> Forfeit | None:
@@ -171,7 +170,7 @@ class RemotePlayer(BotPlayer):
         if (process := self._process) is None:
             return
         try:
-            self._pipes.read_output()
+            self._child.read_output()
             process.check_space()
             if not self._asked:
                 self.clock.check(process.cpu() - self._cpu_mark, "out of turn")
@@ -180,7 +179,7 @@ class RemotePlayer(BotPlayer):
 
     def close(self) -> None:
         if process := self._release():
-            process.end(self._pipes.read_output)
+            process.end()
             self._note_usage(process)
 
     def _ask(self, request: Request, charge: Callable[[int], None]) -> Reply:
@@ -189,7 +188,7 @@ class RemotePlayer(BotPlayer):
             raise self._forfeit
         self._next_id += 1
         try:
-            data = self._pipes.exchange(encode(request) + b"\n") or self._wait(process)
+            data = self._child.exchange(encode(request) + b"\n") or self._wait(process)
             before, self._cpu_mark = self._cpu_mark, process.cpu()
             reply = protocol.read_reply(data, request.id)
             charge(self._cpu_mark - before)
@@ -201,14 +200,14 @@ class RemotePlayer(BotPlayer):
 
     def _wait(self, process: ConfinedProcess) -> bytes:
         """Wait for the reply of a bot that is thinking, printing, asleep or at fault."""
-        pipes, meter = self._pipes, self._sleep_meter
+        child, meter = self._child, self._sleep_meter
         meter.restart(process.cpu(), FIRST_SAMPLE_MS / 1000)
         self._asked, memory_before = True, process.peak_memory
-        while (reply := pipes.receive(meter.due - monotonic())) is None:
+        while (reply := child.receive(meter.due - monotonic())) is None:
             if monotonic() < meter.due:
                 continue
             slept = meter.sample()
-            if reply := pipes.receive(0):  # so it slept only because it had answered
+            if reply := child.receive(0):  # so it slept only because it had answered
                 break
             self.clock.add_sleep(slept)
             if monotonic() > self._inspector.due:
@@ -224,7 +223,7 @@ class RemotePlayer(BotPlayer):
     def _fail(self, error: Exception) -> Forfeit:
         if process := self._release():
             root = self.entrant.code.root
-            self._forfeit = end_and_diagnose(error, process, self._pipes, self.output, root)
+            self._forfeit = end_and_diagnose(error, process, self.output, root)
             self._note_usage(process)
         if forfeit := self._forfeit or (error if isinstance(error, Forfeit) else None):
             return forfeit
@@ -246,9 +245,12 @@ class RemotePlayer(BotPlayer):
         if command is None:
             missing = f"'{code.command[0]}' is neither in the bot's folder nor on the PATH"
             raise Forfeit("crash", missing)
-        settings = encode(code), self.limits.memory_mb, self._strict, code.hides_reference_bots
-        self._process = process = ConfinedProcess(self._launcher, code.root, command, *settings)
-        self._pipes = Pipes(process.child, self.output)
+        argument = encode([code, self.entrant.traps])
+        settings = argument, self.limits.memory_mb, self._strict, code.hides_reference_bots
+        self._process = process = ConfinedProcess(
+            self._launcher, code.root, command, *settings, self.output.add
+        )
+        self._child = process.child
         self._sleep_meter = SleepMeter(process.child.pid, process.cpu)
         self._next_id = self._cpu_mark = 0
         self._asked, self._forfeit, self.output.tail = False, None, b""

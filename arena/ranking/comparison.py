@@ -44,6 +44,8 @@ class Question(Struct, frozen=True):
     """The Elo gaps for `wins`: the one that is none, and the one that must not be missed."""
     elo_model: EloModel = "logistic"
     error_rate: float = 0.05
+    games: int = 0
+    """How many games are played before any verdict is given."""
 
     def __post_init__(self) -> None:
         if not 0.001 <= self.margin <= 24:
@@ -167,7 +169,8 @@ class Judge:
             self._bounded_for[direction].add(direction * lead / most)
             shortfall = self.question.margin * deals - direction * lead
             self._bounded_against[direction].add(shortfall / most)
-        self.verdict = next((way for way, share in self._progress().items() if share >= 1), None)
+        if 2 * self._all.pairs >= self.question.games:
+            self.verdict = next((way for way, got in self._progress().items() if got >= 1), None)
 
     def summary(self) -> str:
         """Describe the figures so far, and how far the evidence has come towards each verdict."""

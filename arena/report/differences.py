@@ -8,7 +8,6 @@ from arena.ranking.intervals import Estimate
 from arena.report import grids
 from arena.report.faults import everyone
 from arena.report.tables import json_text, margin_text, percent
-from arena.report.terminal import pile_text
 from arena.text import count, listed, printable, shell_word
 
 HEADING = ["decision", "round", "deals", "% of all (95%)", "margin in them", "part of margin"]
@@ -76,7 +75,7 @@ def cells_of(row: Difference) -> list[str]:
 
 def moves_text(found: Differences, example: Example) -> str:
     def said(move: str) -> str:
-        return f"took {pile_text(int(move))}" if move.isdecimal() else f"played {move}"
+        return f"took pile {move}" if move.isdecimal() else f"played {move}"
 
     return printable(
         f"{found.bot} {said(example.move)}, and {example.opponent} "

@@ -83,6 +83,7 @@ def first_faults_text(folder: str, bots: Collection[str] | None = None) -> str:
         for line in (
             f"The first forfeit of {name}: {fault_summary(message)}",
             f"  arena replay {shell_word(folder)} {game_id}",
+            f"  arena ask {shell_word(folder)} {game_id}",
         )
     )
 

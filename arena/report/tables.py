@@ -40,7 +40,7 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         "stronger": f"{bot} is stronger than {opponent}.",
         "weaker": f"{bot} is weaker than {opponent}.",
         "equal": f"{bot} and {opponent} are equal to within {within}.",
-        "undecided": f"{bot} against {opponent} is undecided. Try again with more --max-games.",
+        "undecided": f"{bot} against {opponent} is undecided.",
     }[comparison.verdict]
     if comparison.decided_by_forfeits:
         forfeits = zip(comparison.faults, (bot, opponent), strict=True)
@@ -53,10 +53,14 @@ def format_comparison(comparison: Comparison, style: str) -> str:
         f"drawn {comparison.draws:,}",
         f"  margin   {margin_text(margin)} tricks a deal",
         f"  pairs    {list(comparison.pairs)}, from two losses to two wins",
-        f"  test     by {question.metric}, to within {within}, error rate "
-        f"{100 * question.error_rate:g}%; LLR {comparison.llr:.2f} for stronger",
         f"  log      {printable(comparison.folder)}",
     ]
+    if by_wins:
+        lines.insert(
+            -1,
+            f"  test     by wins, to within {within}, error rate {100 * question.error_rate:g}%; "
+            f"LLR {comparison.llr:.2f} for stronger",
+        )
     if any(comparison.faults):
         own, other = comparison.faults
         lines[3:3] = [

@@ -76,26 +76,37 @@ def game_text(game: GameRecord, audience: Audience = organiser) -> str:
     return "\n".join([*lines, f"{result}. The score is {game.score[0]}–{game.score[1]}."])
 
 
-def decision_text(game: GameRecord, deal: int, step: int) -> str:
-    """Describe the position after `step` moves of a deal, counted from 1, and the move made."""
-    decisions = [one for one in game.decisions() if one[0].deal_number + 1 == deal]
-    if step >= len(decisions):
-        held = f"steps 0 to {len(decisions) - 1}" if decisions else "no moves"
+def decision_number(
+    game: GameRecord, decisions: Sequence[tuple[View, Move]], deal: int, step: int
+) -> int:
+    """Return which of a game's `decisions` comes after `step` moves of a deal, counted from 1.
+
+    The step at which the game was forfeited is the one after the last.
+    """
+    numbers = [at for at, (view, _) in enumerate(decisions) if view.deal_number + 1 == deal]
+    numbers += [len(decisions)] if game.fault and deal == len(game.deals) else []
+    if step >= len(numbers):
+        held = f"steps 0 to {len(numbers) - 1}" if numbers else "no moves"
         deals = count(len(game.deals), "deal")
         raise UsageError(f"Game {game.id} has {deals}, and {held} in deal {deal}.")
-    view, move = decisions[step]
-    done = move_text(printable(game.players[view.seat]), move)
-    return f"Game {game.id}, deal {deal}, step {step}\n\n{view_text(view)}\n\n{done}"
+    return numbers[step]
 
 
-def pile_text(position: int) -> str:
-    """Name a pile both ways: a replay counts the piles from 1, and a bot from 0."""
-    return f"pile {position + 1} (position {position})"
+def decision_text(game: GameRecord, deal: int, step: int) -> str:
+    """Describe the position after `step` moves of a deal, counted from 1, and the move made."""
+    decisions, heading = list(game.decisions()), f"Game {game.id}, deal {deal}, step {step}"
+    if (number := decision_number(game, decisions, deal, step)) == len(decisions):
+        assert game.fault
+        return f"{heading}\n\n{printable(game.players[game.fault.seat])} forfeits here."
+    view, move = decisions[number]
+    done = f"{printable(game.players[view.seat])} {move_words(move)}."
+    return f"{heading}\n\n{view_text(view)}\n\n{done}"
 
 
-def move_text(name: str, move: Move) -> str:
-    done = f"plays {move}" if isinstance(move, Card) else f"takes {pile_text(move)}"
-    return f"{name} {done}."
+def move_words(move: Move, past: bool = False) -> str:
+    if isinstance(move, Card):
+        return f"{'played' if past else 'plays'} {move}"
+    return f"{'took' if past else 'takes'} pile {move}"
 
 
 def _rounds(
@@ -107,7 +118,7 @@ def _rounds(
         for seat, picks in enumerate(played.picks):
             if index < len(picks):
                 hand = cards_text(played.deal.piles[seat][picks[index]])
-                yield f"    {names[seat]:<{pad}}  takes pile {picks[index] + 1}: {hand}"
+                yield f"    {names[seat]:<{pad}}  takes pile {picks[index]}: {hand}"
         for trick in one.tricks:
             scores[trick.winner] += 1
             yield f"      {_trick(trick, names, pad)}  {scores[0]}–{scores[1]}"

@@ -1,22 +1,16 @@
 """Runs one step of a build to its end. It is confined, but may start processes of its own."""
 
 import errno
-import os
 import re
-import resource
-import selectors
-import signal
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from time import monotonic
 from typing import NamedTuple
 
-from arena.sandbox import machine, policy, usage
+from arena.sandbox import backend
+from arena.sandbox.backend import Launcher
+from arena.sandbox.child import KILLED, Child, Program
 from arena.sandbox.failures import shortage
-from arena.sandbox.forkserver import Launch
-from arena.sandbox.launcher import Child, Launcher
 from arena.sandbox.limits import MB
 from arena.sandbox.working_folder import folder_usage
 
@@ -68,24 +62,24 @@ class StepRunner:
 
     def run(self, step: BuildStep, strict: bool, waiting: Callable[[], object]) -> str:
         """Run a step and return what it printed. `waiting` is called all along, and may raise."""
-        command, program = tuple(step.command), next(iter(step.command), sys.executable)
-        limits = {
-            resource.RLIMIT_DATA: step.limits.data_bytes,
-            resource.RLIMIT_FSIZE: step.limits.disk_bytes,
-            resource.RLIMIT_CORE: 0,
-        }
+        limits = {"DATA": step.limits.data_bytes, "FSIZE": step.limits.disk_bytes, "CORE": 0}
+        run = step.folder, tuple(step.command), step.argument, dict(step.environment)
+        program = Program("build", *run, limits, strict, step.readable, step.writable)
+        printed = bytearray()
 
-        def launch(pid: int) -> Launch:
-            places = step.readable, step.writable
-            allowed = policy.restrictions("build", pid, *places, program) if strict else None
-            environment = dict(step.environment)
-            return Launch(step.folder, environment, limits, allowed, command, step.argument)
+        def keep(data: bytes) -> None:
+            printed[:] = _ends_of(bytes(printed) + data)
 
-        oom_kills = machine.oom_kills()
+        oom_kills = backend.oom_kills()
         with self._launcher() as launcher:
-            overrun, code, output = _watch(launcher, launcher.start(launch), step, waiting)
-        was_killed = not overrun and (code == -signal.SIGKILL or _CHILD_WAS_KILLED.search(output))
-        if code and was_killed and machine.oom_kills() != oom_kills:
+            child = launcher.start(program, keep)
+            try:
+                overrun = _watch(child, step, waiting)
+            finally:
+                code = child.end().exit_code
+        output = printed.decode(errors="replace")
+        was_killed = not overrun and (code == KILLED or _CHILD_WAS_KILLED.search(output))
+        if code and was_killed and backend.oom_kills() != oom_kills:
             raise shortage(errno.ENOMEM)
         if overrun or code:
             raise BuildStepFailed(overrun, code, output)
@@ -109,31 +103,18 @@ class StepRunner:
         self._idle.append(launcher)
 
 
-def _watch(
-    launcher: Launcher, child: Child, step: BuildStep, waiting: Callable[[], object]
-) -> tuple[str | None, int, str]:
-    output, overrun, pipes = b"", None, selectors.PollSelector()
-    for fd in (child.replies, child.output):
-        pipes.register(fd, selectors.EVENT_READ)
+def _watch(child: Child, step: BuildStep, waiting: Callable[[], object]) -> str | None:
+    """Wait until the step ends, or return the limit that it breaks."""
     started = checked = monotonic()
-    try:
-        while overrun is None and (pipes.get_map() or not usage.has_ended(child.pid)):
-            for key, _ in pipes.select(_CHECK_SECONDS):
-                if data := os.read(key.fd, MB):
-                    output = _ends_of(output + data)
-                else:
-                    pipes.unregister(key.fd)
-            if monotonic() - checked >= _CHECK_SECONDS:
-                if usage.has_ended(child.pid):  # what it left running may hold the pipes open
-                    with suppress(BlockingIOError):
-                        output += os.read(child.output, _KEPT_OUTPUT_BYTES)
-                    break
-                overrun = _overrun(child.pid, step.writable, monotonic() - started, step.limits)
-                waiting()
-                checked = monotonic()
-    finally:
-        code = launcher.end(child).exit_code
-    return overrun, code, output.decode(errors="replace")
+    while not child.has_ended():
+        child.listen(_CHECK_SECONDS)
+        if monotonic() - checked >= _CHECK_SECONDS:
+            if overrun := _overrun(child, step.writable, monotonic() - started, step.limits):
+                return overrun
+            waiting()
+            checked = monotonic()
+    child.listen(0)
+    return None
 
 
 def _ends_of(output: bytes) -> bytes:
@@ -143,34 +124,21 @@ def _ends_of(output: bytes) -> bytes:
     return output[: _KEPT_OUTPUT_BYTES - 5] + b"\n...\n" + output[-_KEPT_OUTPUT_BYTES:]
 
 
-def _overrun(pid: int, writable: Sequence[str], seconds: float, limits: StepLimits) -> str | None:
+def _overrun(
+    child: Child, writable: Sequence[str], seconds: float, limits: StepLimits
+) -> str | None:
     if seconds > limits.seconds:
         return f"took over {max(0, limits.seconds):.0f} seconds"
-    members = _session_members(pid)
-    if len(members) > PROCESSES:
+    try:
+        memory = child.memory_of_each()
+    except OSError as error:
+        return f"could not be measured ({error.strerror})"
+    if len(memory) > PROCESSES:
         return f"started over {PROCESSES} processes"
-    memory = 0
-    for member in members:
-        try:
-            memory += footprint.memory if (footprint := usage.footprint(member)) else 0
-        except (FileNotFoundError, ProcessLookupError):
-            continue  # it has just ended
-        except OSError as error:
-            return f"could not be measured ({error.strerror})"
-    if memory > MEMORY_BYTES:
+    if sum(memory) > MEMORY_BYTES:
         return f"used over {MEMORY_BYTES // MB:,} MB of memory"
     used = [folder_usage(path, limits.files) for path in writable]
     size, files = map(sum, zip(*used, strict=True))
     if size > limits.disk_bytes or files > limits.files:
         return f"wrote over {limits.disk_bytes // MB:,} MB or {limits.files:,} files"
     return None
-
-
-def _session_members(leader: int) -> list[int]:
-    # Under `strict` no process can leave its session.
-    members = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if os.getsid(int(entry.name)) == leader:
-                members.append(int(entry.name))
-    return members or [leader]

@@ -5,35 +5,25 @@ import logging
 import math
 import os
 import re
-import resource
+import shutil
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from arena.sandbox import cgroups, usage
+from arena.sandbox import backend
 from arena.sandbox.failures import SandboxFailure, shortage, shortage_behind
 from arena.sandbox.limits import (
     FOLDER_BYTES,
     FOLDER_FILES,
     MB,
-    OPEN_FILES,
     THREADS,
-    resource_limits,
 )
-from arena.sandbox.usage import read_proc
+from arena.sandbox.linux import cgroups
 from arena.text import count
 
 logger = logging.getLogger(__name__)
 
-_ULIMITS = {
-    resource.RLIMIT_NOFILE: ("n", 1),
-    resource.RLIMIT_STACK: ("s", 1024),
-    resource.RLIMIT_DATA: ("d", 1024),
-    resource.RLIMIT_FSIZE: ("f", 1024),
-    resource.RLIMIT_AS: ("v", 1024),
-    resource.RLIMIT_CPU: ("t", 1),
-}
-"""Each limit's letter and unit in bash."""
 _TASKS_PER_WORKER = 2 * THREADS + 8
 _PROBE_BYTES = MB // 4
 _DISK_FULL = re.compile("No space left on device|ENOSPC|[Qq]uota exceeded")
@@ -41,11 +31,13 @@ _DISK_FULL = re.compile("No space left on device|ENOSPC|[Qq]uota exceeded")
 
 def cores() -> list[int]:
     """Return the usable cores, starting at this process's, so that two runs tend to keep apart."""
-    if not hasattr(os, "sched_getaffinity"):
+    if sys.platform != "linux":
         return []
     allowed = sorted(os.sched_getaffinity(0))
     with suppress(OSError, ValueError, IndexError):
-        here = allowed.index(int(read_proc("/proc/self/stat").rpartition(b")")[2].split()[36]))
+        here = allowed.index(
+            int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[36])
+        )
         return allowed[here:] + allowed[:here]
     return allowed
 
@@ -54,33 +46,10 @@ def available_cores() -> int:
     return math.ceil(min(len(cores()) or os.cpu_count() or 1, cgroups.cpu_quota()))
 
 
-def require_open_files() -> None:
-    """Refuse a low `ulimit -n`. Even reference bots need it, as their pipes have high numbers."""
-    _require(resource.RLIMIT_NOFILE, OPEN_FILES)
-
-
-def require_limits(memory_mb: int) -> None:
-    """Refuse a shell whose hard limits would hold a bot to less than it is promised."""
-    promised = resource_limits(memory_mb)
-    for which in _ULIMITS:
-        _require(which, promised.get(which, math.inf))
-
-
-def _require(which: int, needed: float) -> None:
-    hard = resource.getrlimit(which)[1]
-    if hard != resource.RLIM_INFINITY and hard < needed:
-        letter, unit = _ULIMITS[which]
-        wanted = "unlimited" if needed == math.inf else f"at least {int(needed) // unit}"
-        raise SandboxFailure(
-            f"The hard limit `ulimit -{letter}` is {hard // unit}, so bots would get less than "
-            f"they are promised. Start the arena from a shell where it is {wanted}."
-        )
-
-
 def workers_that_fit(wanted: int) -> int:
     """Return how many of the wanted workers can run if every bot takes all that it may."""
     needed = wanted * _TASKS_PER_WORKER
-    if (tasks := tasks_left(needed)) < _TASKS_PER_WORKER:
+    if (tasks := backend.tasks_left(needed)) < _TASKS_PER_WORKER:
         raise SandboxFailure(
             f"Two bots may start {THREADS} threads each, and only {max(tasks, 0):,.0f} more "
             "processes and threads can start here. Raise `ulimit -u`, or the container's "
@@ -110,33 +79,14 @@ def workers_that_fit(wanted: int) -> int:
 
 def can_spare(held: int, memory_mb: int, workers: int) -> bool:
     """Return whether one of that many workers may keep frozen processes that hold `held` bytes."""
-    free = min(usage.available_memory(), cgroups.memory_left())
+    free = min(backend.available_memory(), cgroups.memory_left())
     free_bytes, free_files = _room(tempfile.gettempdir())
     return (
         free >= 2 * memory_mb * MB
         and held <= (free + held) / (2 * workers)
         and min(free_bytes / FOLDER_BYTES, free_files / FOLDER_FILES) >= 2 * workers
-        and tasks_left(workers * _TASKS_PER_WORKER) >= workers * _TASKS_PER_WORKER
+        and backend.tasks_left(workers * _TASKS_PER_WORKER) >= workers * _TASKS_PER_WORKER
     )
-
-
-def tasks_left(enough: int) -> float:
-    """Return how many more processes and threads may start. It is exact only below `enough`."""
-    left = cgroups.tasks_left()
-    limit = resource.getrlimit(resource.RLIMIT_NPROC)[1]
-    if limit == resource.RLIM_INFINITY or os.getuid() == 0 or not os.path.isdir("/proc"):
-        return left
-    everyone = int(read_proc("/proc/loadavg").split()[3].partition(b"/")[2])
-    return min(left, limit - (everyone if limit - everyone >= enough else _own_tasks()))
-
-
-def _own_tasks() -> int:
-    pattern, tasks = re.compile(rb"\nUid:\t(\d+).*\nThreads:\t(\d+)", re.DOTALL), 0
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            found = pattern.search(read_proc(f"{process}/status"))
-            tasks += int(found[2]) if found and int(found[1]) == os.getuid() else 0
-    return tasks
 
 
 def disk_shortage(
@@ -157,13 +107,17 @@ def disk_shortage(
 
 def _room(folder: str) -> tuple[int, float]:
     """Return the free bytes and inodes; the inodes are infinite if the disk does not count them."""
+    if sys.platform != "linux":
+        return shutil.disk_usage(folder).free, math.inf
     disk = os.statvfs(folder)
     return disk.f_bavail * disk.f_frsize, disk.f_favail if disk.f_files else math.inf
 
 
 def require_executable(folder: str, has_program: bool) -> None:
     """Refuse a disk on which the compiled code under `folder` could not run."""
-    if os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0) and (
+    if sys.platform != "linux":
+        return
+    if os.statvfs(folder).f_flag & os.ST_NOEXEC and (
         has_program or any(map(_is_compiled, Path(folder).rglob("*")))
     ):
         setting = "TMPDIR" if "padan-code" in folder else "ARENA_HOME"
@@ -177,11 +131,3 @@ def _is_compiled(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return file.read(4) == b"\x7fELF"
     return False
-
-
-def oom_kills() -> int | None:
-    """Return how many processes the kernel has killed for lack of memory, if it says."""
-    with suppress(FileNotFoundError, PermissionError):
-        if found := re.search(rb"\noom_kill (\d+)", read_proc("/proc/vmstat")):
-            return int(found[1])
-    return None

@@ -1,19 +1,14 @@
 """One confined process: starting it, holding it to its space, and ending it."""
 
 import errno
-import os
-import signal
-from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic
 
-from arena.sandbox import machine, policy, usage
+from arena.sandbox import backend, machine
+from arena.sandbox.backend import Launcher
+from arena.sandbox.child import Footprint, Printed, Program
 from arena.sandbox.failures import OverLimit, SandboxFailure, shortage
-from arena.sandbox.forkserver import Launch
-from arena.sandbox.launcher import Launcher
 from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES, MB, THREADS, resource_limits
 from arena.sandbox.runtimes import runtime_command, runtime_environment
-from arena.sandbox.syscalls import Role
 from arena.sandbox.working_folder import WorkingFolder
 
 _ATTEMPTS = 20
@@ -31,29 +26,29 @@ class ConfinedProcess:
         memory_mb: int,
         strict: bool,
         hides_reference_bots: bool,
+        printed: Printed,
     ) -> None:
         machine.require_executable(root, bool(command) and command[0].startswith(root))
         self._launcher, self.memory_mb = launcher, memory_mb
         self._folder = WorkingFolder(launcher.working_base, root)
         folder = self._folder.path
-        role: Role = "command" if command else "python"
-
-        def launch(pid: int) -> Launch:
-            run = command[0] if command else ""
-            allowed = None
-            if strict:
-                allowed = policy.restrictions(
-                    role, pid, [root], [folder], run, hides_reference_bots
-                )
-            environment = {"HOME": folder, "TMPDIR": folder}
-            environment |= runtime_environment(memory_mb) if command else {}
-            limits, told = resource_limits(memory_mb), runtime_command(command, memory_mb)
-            return Launch(folder, environment, limits, allowed, told, argument)
-
-        self._oom_kills, self._oom_kills_read = [machine.oom_kills()] * 2, monotonic()
+        program = Program(
+            role="command" if command else "python",
+            folder=folder,
+            command=runtime_command(command, memory_mb),
+            argument=argument,
+            environment={"HOME": folder, "TMPDIR": folder}
+            | (runtime_environment(memory_mb) if command else {}),
+            kernel_limits=resource_limits(memory_mb),
+            strict=strict,
+            readable=[root],
+            writable=[folder],
+            hides_reference_bots=hides_reference_bots,
+        )
+        self._oom_kills, self._oom_kills_read = [backend.oom_kills()] * 2, monotonic()
         """The kernel's count at two recent times when the process was alive, the earlier first."""
-        self.child = launcher.start(launch)
-        self.cpu = usage.cpu_clock(self.child.pid)
+        self.child = launcher.start(program, printed)
+        self.cpu = self.child.cpu
         self.peak_memory = self._threads = 0
         self.written = self._files = 0.0
 
@@ -79,7 +74,7 @@ class ConfinedProcess:
 
         `evidence` is what it said as it failed. That alone excuses nothing.
         """
-        if machine.tasks_left(THREADS) + self._threads < THREADS:
+        if backend.tasks_left(THREADS) + self._threads < THREADS:
             return shortage(errno.EAGAIN)
         return machine.disk_shortage(
             self._launcher.working_base, self.written, self._files, evidence
@@ -87,23 +82,12 @@ class ConfinedProcess:
 
     def was_oom_killed(self) -> bool:
         """Return whether a SIGKILL that the arena did not send may be the kernel's, for memory."""
-        return machine.oom_kills() != self._oom_kills[0]
+        return backend.oom_kills() != self._oom_kills[0]
 
-    def has_ended(self) -> bool:
-        return usage.has_ended(self.child.pid)
-
-    def pause(self) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self.child.pid, signal.SIGSTOP)
-
-    def resume(self) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self.child.pid, signal.SIGCONT)
-
-    def end(self, last_output: Callable[[], object]) -> int:
-        """End the process and return its exit code. `last_output` runs before its pipes close."""
+    def end(self) -> int:
+        """End the process and return its exit code."""
         try:
-            ending = self._launcher.end(self.child, last_output)
+            ending = self.child.end()
         finally:
             self._folder.remove()
         self.peak_memory = max(self.peak_memory, ending.peak_memory)
@@ -112,11 +96,11 @@ class ConfinedProcess:
     def _measure(self) -> tuple[float, float]:
         attempts = 0
         while True:
-            footprint = usage.footprint(self.child.pid) or usage.Footprint(0, 0)
+            footprint = self.child.footprint() or Footprint(0, 0)
             self.peak_memory = max(self.peak_memory, footprint.memory)
             self._threads = footprint.threads
             if footprint.threads and monotonic() - self._oom_kills_read > 1:
-                self._oom_kills = [self._oom_kills[1], machine.oom_kills()]
+                self._oom_kills = [self._oom_kills[1], backend.oom_kills()]
                 self._oom_kills_read = monotonic()
             try:
                 return self._folder.usage(footprint.proc_folder)

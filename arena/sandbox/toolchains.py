@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -28,9 +29,10 @@ def resolve_command(command: Sequence[str], root: str) -> tuple[str, ...] | None
     """Return the command with its program's path, under `root` or on the PATH; None if missing."""
     name, *arguments = command
     own = os.path.normpath(os.path.join(root, name))
-    if own.startswith(root + os.sep) and os.path.isfile(own):
-        return own, *arguments
-    if (os.sep in name and not os.path.isabs(name)) or (found := find_program(name)) is None:
+    for file in (own, own + sysconfig.get_config_var("EXE")):
+        if file.startswith(root + os.sep) and os.path.isfile(file):
+            return file, *arguments
+    if (os.path.dirname(name) and not os.path.isabs(name)) or (found := find_program(name)) is None:
         return None
     return found, *arguments
 
@@ -70,6 +72,8 @@ def build_tools() -> list[str]:
 
 
 def build_path() -> str:
+    if sys.platform != "linux":  # only the user's own code is built there
+        return os.environ.get("PATH", "")
     folders = [str(Path(program).resolve().parent) for program in build_tools()]
     return ":".join(dict.fromkeys([*folders, SYSTEM_PATH]))
 

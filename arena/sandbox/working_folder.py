@@ -1,12 +1,13 @@
 """A process's private working folder."""
 
+import math
 import os
 import stat
 from contextlib import suppress
 
+from arena.sandbox import system
 from arena.sandbox.failures import OverLimit, shortage_behind
 from arena.sandbox.limits import FOLDER_BYTES, FOLDER_FILES, MB
-from arena.sandbox.usage import read_proc
 from arena.temporary import remove_tree
 
 _MAPS_BYTES = 2 * MB
@@ -20,9 +21,9 @@ class WorkingFolder:
         # Landlock does not guard stat(), so another bot must not be able to guess the name.
         self.path = os.path.join(base, os.urandom(16).hex())
         os.mkdir(self.path, 0o700)
-        self._links = os.listdir(code)
-        for name in self._links:
-            os.symlink(os.path.join(code, name), os.path.join(self.path, name))
+        for name in os.listdir(code):
+            system.link(os.path.join(code, name), os.path.join(self.path, name))
+        self._linked_bytes, self._links = folder_usage(self.path, math.inf)
         os.utime(self.path, (0, 0))
 
     def usage(self, proc_folder: str) -> tuple[float, float]:
@@ -36,10 +37,10 @@ class WorkingFolder:
             return 0, 0
         if status.st_mtime == 0:
             return 0, 0
-        size, files = folder_usage(self.path, FOLDER_FILES + len(self._links))
+        size, files = folder_usage(self.path, FOLDER_FILES + self._links)
         if proc_folder:
             size += self._deleted_bytes(proc_folder, status.st_dev)
-        return size, files - len(self._links)
+        return size - self._linked_bytes, files - self._links
 
     def remove(self) -> None:
         remove_tree(self.path)
@@ -48,7 +49,9 @@ class WorkingFolder:
         """Return the size of the deleted files that take space because they are open or mapped."""
         sizes = {}
         name = os.fsencode(os.path.basename(self.path))
-        if len(maps := read_proc(f"{proc_folder}/maps", _MAPS_BYTES)) > _MAPS_BYTES:
+        with open(f"{proc_folder}/maps", "rb") as listing:
+            maps = listing.read(_MAPS_BYTES + 1)
+        if len(maps) > _MAPS_BYTES:
             raise OverLimit(
                 f"had too many memory mappings: their list is over {_MAPS_BYTES // MB} MB"
             )
@@ -63,7 +66,7 @@ class WorkingFolder:
         return sum(sizes.values())
 
 
-def folder_usage(top: str, most_files: int) -> tuple[float, float]:
+def folder_usage(top: str, most_files: float) -> tuple[float, float]:
     size = files = 0
     folders = [top]
     while folders:

@@ -152,6 +152,9 @@ class Upload(models.Model):
     """The marks that its version got in a trial."""
     marks_for = models.TextField(default="")
     """A hash of the config's marks, variants and limits at that trial."""
+    options = models.JSONField(default=dict)
+    note = models.TextField(default="")
+    """What its sender says has changed. `notes` are the check's."""
 
     @property
     def source(self) -> str:

@@ -171,6 +171,8 @@ def _add_upload(folder: Path, receipt: uploads.Receipt) -> None:
         created=receipt.created,
         folder=folder.name,
         file_name=receipt.file_name,
+        options=receipt.options,
+        note=receipt.note,
         size=size_of(folder),
     )
 

@@ -17,7 +17,7 @@ from arena.context import Context
 from arena.errors import ArenaError, UsageError
 from arena.files import write_private
 from arena.limits import Level
-from arena.sandbox.policy import require_hidden, strict_obstacle
+from arena.sandbox.backend import require_hidden, strict_obstacle
 from arena.server import settings
 from arena.server.addresses import parse_address
 from arena.server.config import ServerConfig, read_server_config

@@ -10,7 +10,7 @@ from arena.marking.results import EXPLANATION
 from arena.report import templates
 from arena.report.faults import everyone
 from arena.report.terminal import variant_text
-from arena.text import megabytes
+from arena.text import megabytes, options_text
 
 _PARTS = "elements address packing position replay tables leaderboard heat bot games overview"
 BUNDLES = {
@@ -55,6 +55,7 @@ def _environment() -> jinja2.Environment:
         "marks_explanation": EXPLANATION,
         "static": _address_of,
         "megabytes": megabytes,
+        "options_text": options_text,
         "variant_text": variant_text,
     }
     return own

@@ -2,9 +2,10 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.core.files.uploadedfile import UploadedFile
@@ -19,6 +20,7 @@ from arena.server.errors import Refusal, time_text
 from arena.server.models import WAITING, Account, ContestStatus, Job, Upload
 from arena.server.setup import MB, current
 from arena.server.status import Latest
+from arena.submissions.particulars import checked_note, checked_options
 from arena.temporary import remove_tree
 from arena.text import megabytes
 
@@ -37,6 +39,8 @@ class Receipt(msgspec.Struct):
     file_name: str
     bot: str = ""
     """The bot that it was sent for; by default the one called `name`."""
+    options: dict[str, Any] = {}
+    note: str = ""
 
 
 class Allowance(NamedTuple):
@@ -91,8 +95,13 @@ def too_large() -> Refusal:
     )
 
 
-def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
-    """Store a file and queue it for its check, or refuse it. On return it is safe on disk."""
+def accept(
+    account: Account, file: "UploadedFile[bytes] | None", fields: Mapping[str, Any]
+) -> Upload:
+    """Store a file and queue it for its check, or refuse it. On return it is safe on disk.
+
+    `fields` may have its `options`, as JSON, and a `note`.
+    """
     if file is None:
         raise Refusal(
             400, "No file came. Send the bot as a .py file or a zip, in the field `file`."
@@ -106,6 +115,13 @@ def accept(account: Account, file: "UploadedFile[bytes] | None") -> Upload:
     upload = Upload(
         account=account, bot=account.bot, folder=secrets.token_hex(8), file_name=name, size=size
     )
+    try:
+        upload.options = checked_options(msgspec.json.decode(fields.get("options") or "{}"))
+        upload.note = checked_note(fields.get("note", ""))
+    except (msgspec.DecodeError, RecursionError):
+        raise Refusal(400, '`options` must be JSON, such as {"weight": 0.5}.') from None
+    except ArenaError as error:
+        raise Refusal(400, str(error)) from None
     try:
         _save(file, upload)
         with transaction.atomic():
@@ -185,9 +201,8 @@ def drop(number: int) -> None:
 
 def write_receipt(upload: Upload) -> None:
     """Note beside an accepted file whose it is, in case the database is lost."""
-    receipt = Receipt(
-        upload.pk, upload.account.name or upload.bot, upload.created, upload.file_name, upload.bot
-    )
+    sent = upload.created, upload.file_name, upload.bot, upload.options, upload.note
+    receipt = Receipt(upload.pk, upload.account.name or upload.bot, *sent)
     with suppress(OSError):  # the next start tries again
         write_private(upload.file.with_name(RECEIPT), msgspec.json.encode(receipt))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from arena.building.work_area import WorkArea
+from arena.catalog.folders import ARCHIVE_SUFFIXES
 from arena.errors import ArenaError
 from arena.files import copy_tree
 from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepLimits, StepRunner
@@ -21,7 +22,6 @@ from arena.text import megabytes
 MAX_BYTES = 512 * MB
 MAX_FILES = 20_000
 MAX_ARCHIVES = 50
-SUFFIXES = (".zip", ".whl", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 
 _MEMORY_BYTES = 96 * MB  # `xz -9` needs 65 MB
 _MEMORY_PER_BYTE = 16  # for a zip's list of entries, which is read whole
@@ -30,7 +30,7 @@ _UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
 
 def is_archive(path: Path) -> bool:
     """Say whether it is a file to unpack. A wheel is not, since it is installed whole."""
-    return path.suffix != ".whl" and path.name.lower().endswith(SUFFIXES) and path.is_file()
+    return path.suffix != ".whl" and path.name.lower().endswith(ARCHIVE_SUFFIXES) and path.is_file()
 
 
 def names_in_zip(archive: Path) -> list[str] | None:

@@ -32,7 +32,7 @@ from arena.errors import ArenaError
 from arena.files import copy_tree
 from arena.locating import locate
 from arena.sandbox.failures import SandboxFailure, shortage_behind
-from arena.sandbox.policy import library_folders
+from arena.sandbox.imports import library_folders
 from arena.submissions import dependencies, sources
 from arena.submissions.archives import Unpacker
 from arena.submissions.check import no_bot
@@ -168,7 +168,7 @@ class Installer:
         fingerprint = hashlib.sha256(ascii([written, [one.text for one in needed]]).encode())
         code = replace(code, provenance=Provenance(fingerprint=fingerprint.hexdigest()))
         dependencies.install(needed, root, self.area, folder)
-        files = frozenset(str(file.relative_to(own)) for file in own.rglob("*"))
+        files = frozenset(file.relative_to(own).as_posix() for file in own.rglob("*"))
         copy_tree(own, root)
         missing = {
             name

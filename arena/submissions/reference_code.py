@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena.catalog.scripts import parse
-from arena.sandbox.policy import REFERENCE_PACKAGE
+from arena.sandbox.imports import REFERENCE_PACKAGE
 
 MEND = "This contest takes only your own work: remove that, and write the strategy yourself."
 

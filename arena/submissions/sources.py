@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from arena.building.work_area import WorkArea
-from arena.catalog.folders import is_url
+from arena.catalog.folders import ARCHIVE_SUFFIXES, is_url
 from arena.catalog.snapshots import copy_code
 from arena.errors import UsageError
 from arena.submissions import archives, git
@@ -17,7 +17,7 @@ def stem_of(source: str) -> str:
     """Return the name of a source's file, folder or repository, for a bot that brings none."""
     path = unquote(git.GitUrl.parse(source).url) if is_url(source) else os.path.abspath(source)
     name = Path(path).name
-    suffixes = (*archives.SUFFIXES, ".py", ".git")
+    suffixes = (*ARCHIVE_SUFFIXES, ".py", ".git")
     return next((name[: -len(end)] for end in suffixes if name.lower().endswith(end)), name)
 
 

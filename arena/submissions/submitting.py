@@ -4,13 +4,14 @@ import dataclasses
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -80,6 +81,8 @@ class SubmitRequest(NamedTuple):
     """What a class's download calls it. Its name is then known to be its author's to use."""
     time: str = ""
     """When it was handed in, in UTC; by default when it is entered."""
+    options: Mapping[str, Any] = {}
+    note: str = ""
 
     def result(self, **outcome: object) -> SubmitResult:
         known = SubmitResult(
@@ -179,8 +182,9 @@ class Submitter:
             require_free_name(name, examiner.context.catalog)
             if self.vet_name:
                 self.vet_name(request, name)
-            with examiner.check_of(name, hand_in, {}) as check:
-                checked = _Checked(staging, hand_in.code, check.run(hand_in, self.on_step))
+            code = replace(hand_in.code, options=dict(request.options))
+            with examiner.check_of(name, hand_in, code.options) as check:
+                checked = _Checked(staging, code, check.run(hand_in, self.on_step))
             on_failure.pop_all()
         return checked
 
@@ -204,8 +208,8 @@ class Submitter:
             versions = store.versions(check.name, withdrawn=True)
             playing = next((one for one in reversed(versions) if not one.withdrawn), None)
             last_ones = versions[-1:] if self.keeps_withdrawn else []
-            known = [one.provenance.fingerprint for one in (playing, *last_ones) if one]
-            if self.skips_unchanged and code.provenance.fingerprint in known:
+            known = [_as_written(one) for one in (playing, *last_ones) if one]
+            if self.skips_unchanged and _as_written(code) in known:
                 return replace(result, status="unchanged", label=playing and playing.label)
             if versions and not request.entry:
                 result = _as_next_version(result, request, playing or versions[-1])
@@ -219,8 +223,11 @@ class Submitter:
                 author_id=result.author_id,
                 late=result.late,
                 submitted=request.time,
+                note=request.note,
             )
             stored = store.add(check.name, result.source, replace(code, provenance=provenance))
+            if self.examiner.lacks_strict:  # so its source was trusted
+                self.examiner.context.trust.add(Path(stored.root))
             return replace(result, status="entered", label=stored.label)
 
     def _with_lateness(self, request: SubmitRequest) -> SubmitRequest:
@@ -238,6 +245,10 @@ class Submitter:
                 f"{earlier} has just been entered under the same name, '{result.name}'. "
                 f"Submit this one with --name{mend}."
             )
+
+
+def _as_written(code: Code) -> object:
+    return code.provenance.fingerprint, code.options
 
 
 def _as_next_version(result: SubmitResult, request: SubmitRequest, earlier: Code) -> SubmitResult:

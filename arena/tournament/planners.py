@@ -51,21 +51,25 @@ class Planner(ABC):
 
 
 class ComparisonPlanner(Planner):
-    """Plans one match, which ends as soon as its question is answered."""
+    """Plans one match, which ends as soon as its question is answered; and another to play on."""
 
     may_stop_early = True
     # Small, since what is played past the verdict is wasted.
     _BATCH_PAIRS = 16
 
-    def __init__(self, config: Config, playing: Collection[str], judge: Judge) -> None:
+    def __init__(
+        self, config: Config, playing: Collection[str], judge: Judge, first_games: int = 0
+    ) -> None:
         self._config, self._playing, self._judge = config, set(playing), judge
+        self._first_games = first_games or config.games
 
     def next_step(self, matches: Matches) -> list[MatchPlan]:
         config, question = self._config, self._judge.question
         players = question.bot, question.opponent
-        if matches.rounds or not self._playing.issuperset(players):
+        games = config.games - matches.games if matches.rounds else self._first_games
+        if games <= 0 or not self._playing.issuperset(players):
             return []
-        return [MatchPlan(players, config.variants[0], config.games, batch_pairs=self._BATCH_PAIRS)]
+        return [MatchPlan(players, config.variants[0], games, batch_pairs=self._BATCH_PAIRS)]
 
     def hear(self, game: GameRecord) -> None:
         self._judge.hear(game)

@@ -30,8 +30,7 @@ from arena.log.writing import RunWriter, write_run
 from arena.progress import Progress
 from arena.ranking.comparison import Question
 from arena.sandbox import machine
-from arena.sandbox.levels import level_in_force
-from arena.sandbox.policy import require_hidden
+from arena.sandbox.backend import require_hidden
 from arena.text import gist, shell_word
 from arena.tournament import seeds
 from arena.tournament.batches import Batches
@@ -86,10 +85,20 @@ def require_not_a_servers(folder: Path, options: RunOptions) -> None:
 
 @contextmanager
 def prepared(
-    config: Config, bots: Sequence[BotSpec], out: Path, options: RunOptions, context: Context
+    config: Config,
+    bots: Sequence[BotSpec],
+    out: Path,
+    options: RunOptions,
+    context: Context,
+    is_stored: bool = False,
 ) -> Iterator[Field]:
+    """Ready the bots for the while. With `is_stored`, it is the run in `out` that names them."""
     hidden = [options.part_of or out, *([Path(config.file)] if config.file else [])]
-    with Preparer(context.catalog, [*hidden, context.results], config.sandbox) as preparer:
+    level = config.sandbox
+    if not (options.scheduler and level == "strict"):  # each worker there is asked for itself
+        stored_in = options.part_of or (out if is_stored else None)
+        level = context.vetting.level_for(level, bots, config.file, stored_in)
+    with Preparer(context.catalog, [*hidden, context.results], level) as preparer:
         entrants = [preparer.entrant(bot) for bot in bots]
         if config.hides_reference_bots:
             entrants = [
@@ -98,11 +107,8 @@ def prepared(
                 else one
                 for one in entrants
             ]
-        level = config.sandbox
-        if not options.scheduler:  # each of a cluster's workers is asked for itself
-            level = level_in_force(level, strangers(entrants))
-            if level == "strict" and strangers(entrants):
-                require_hidden([*hidden, context.store.home])
+        if level == "strict" and strangers(entrants) and not options.scheduler:
+            require_hidden([*hidden, context.store.home])
         yield Field(entrants, level)
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.context import Context
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.execution.trials import try_out
-from arena.log.config import Config
+from arena.log.config import MAX_GAMES, Config
 from arena.log.journal import Journal
 from arena.log.reading import GameLog, read_run
-from arena.log.writing import RunWriter, create_run, has_begun, require_unused
+from arena.log.writing import RunWriter, create_run, has_begun, require_unused, write_run
 from arena.ranking.comparison import Question
 from arena.tournament import seeds
 from arena.tournament.own_store import context_of, store_record
@@ -71,6 +71,7 @@ def start(
             state.matches.add_round(state.matches.plan_round(plans))
             with create_run(out, replace(run, games=state.matches.games), context.results) as log:
                 seeds.remember(run, store)
+                context.vetting.note_new_run(config, log.folder)
                 for event in printed:
                     log.output.add(event.bot, event.output)
                 play(state, field, pool, log, options, context)
@@ -87,9 +88,14 @@ def start_or_resume(
         start(config(), folder, options, context)
 
 
-def resume(folder: Path, options: RunOptions, context: Context) -> None:
+def resume(
+    folder: Path, options: RunOptions, context: Context, max_games: int | None = None
+) -> None:
+    """Finish a run. A comparison may go on to `max_games`, beyond what it was first given."""
     require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
+        if max_games is not None:
+            _lengthen(folder, max_games)
         stored = StoredRun(folder, context.plugins)
         if (
             stored.is_complete_without_journal(log)
@@ -101,11 +107,22 @@ def resume(folder: Path, options: RunOptions, context: Context) -> None:
         stored.require_seed()
         context = context_of(folder, context)
         bots = [bot for bot in state.config.bots if bot.name in state.playing]
-        with prepared(state.config, bots, folder, options, context) as field:
+        with prepared(state.config, bots, folder, options, context, is_stored=True) as field:
             stored.require_same_code(field.entrants)
             with pool_for(field, state.config, options) as pool:
                 require_starting(try_out(pool, field.entrants, state.config.limits)[0], options)
                 play(state, field, pool, log, options, context)
+
+
+def _lengthen(folder: Path, games: int) -> None:
+    if (run := read_run(folder)) is None or not run.comparison:
+        raise UsageError(f"--max-games is for a comparison, and {folder} holds none.")
+    if games % 2 or not run.config.games <= games <= MAX_GAMES:
+        raise UsageError(
+            f"--max-games counts all the comparison's games. Give an even number from the "
+            f"{run.config.games:,} that it has been given, up to {MAX_GAMES:,}."
+        )
+    write_run(folder, replace(run, config=replace(run.config, games=int(games))))
 
 
 def is_unfinished(folder: Path, context: Context) -> bool:

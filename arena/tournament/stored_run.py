@@ -50,7 +50,8 @@ class RunState:
         }
         self.planner: Planner = StagePlanner(self.config, self.playing, self.journal, self._plugins)
         if current.comparison:
-            self.planner = ComparisonPlanner(self.config, self.playing, Judge.of(current, ()))
+            judge = Judge.of(current, ())
+            self.planner = ComparisonPlanner(self.config, self.playing, judge, current.games)
         elif self.config.marking:
             self.planner = MarkPlanner(self.config, self.playing, self.season.last_change)
 
@@ -107,6 +108,7 @@ class StoredRun:
         return (
             not state.journal.rounds
             and state.planner.is_one_round
+            and not (state.run.comparison and state.config.games > state.run.games)
             and sum(1 for _ in log.read_back()) == state.run.games
         )
 

@@ -85,6 +85,7 @@ def start(
     )
     folder = private_folder(out or new_folder("tune", context.results))
     write_setup(folder, setup)
+    context.vetting.note_new_run(config, folder)
     logger.info("Searching %s.", "; ".join(map(str, parameters)))
     return resume(folder, options, context)
 

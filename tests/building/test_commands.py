@@ -6,7 +6,7 @@ import socket
 import pytest
 
 import arena as api
-from arena.sandbox import machine
+from arena.sandbox import backend
 from arena.sandbox.failures import SandboxFailure
 from tests.support.packages import under, zipped
 from tests.support.workspace import needs
@@ -119,7 +119,7 @@ def test_the_build_is_confined(arena, attempt):
 def test_a_build_that_is_killed_for_memory_is_the_machines_fault(
     arena, monkeypatch, code, kernel_killed, is_machines
 ):
-    monkeypatch.setattr(machine, "oom_kills", itertools.count(0, kernel_killed).__next__)
+    monkeypatch.setattr(backend, "oom_kills", itertools.count(0, kernel_killed).__next__)
     with pytest.raises(
         api.ArenaError, match="short of memory" if is_machines else "The build"
     ) as raised:

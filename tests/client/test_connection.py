@@ -62,7 +62,7 @@ def listener():
 @pytest.mark.slow
 def test_no_command_sends_a_secret_in_the_open_unasked(arena, listener):
     arena.env = {key: one for key, one in arena.env.items() if "proxy" not in key.lower()}
-    arena.env |= {"http_proxy": listener.url, "XDG_CONFIG_HOME": str(arena.base / "settings")}
+    arena.env |= {"http_proxy": listener.url}
     url, typed = "http://arena.invalid", {"input": "ann\nher password\n"}
     for words in (["login", url], ["logout", url], ["submit", arena.bot("mine"), "--to", url]):
         assert "--insecure" in arena(*words, status=2, **typed).stderr

@@ -14,7 +14,8 @@ from arena.execution import kept_players
 from arena.execution.events import GamePlayed
 from arena.execution.tasks import Batch
 from arena.players.factory import PlayerFactory
-from arena.sandbox import cgroups, usage
+from arena.sandbox import backend
+from arena.sandbox.linux import cgroups
 from tests.support.workspace import SHORT, wait_for
 
 TELLING = """
@@ -112,7 +113,7 @@ def test_a_process_that_thaws_itself_is_ended(arena, play):
 
 
 @pytest.mark.parametrize(
-    ("module", "gauge"), [(usage, "available_memory"), (cgroups, "memory_left")]
+    ("module", "gauge"), [(backend, "available_memory"), (cgroups, "memory_left")]
 )
 def test_waiting_processes_make_way_when_memory_is_short(play, monkeypatch, module, gauge):
     play("random", [1])

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import arena as api
-from arena.sandbox import sleep_meter, usage
+from arena.sandbox.linux import sleep_meter, usage
 from arena.submissions.check import checking
 from tests.support.users import hand_over
 from tests.support.workspace import SHORT, needs

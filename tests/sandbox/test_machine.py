@@ -11,7 +11,8 @@ import sys
 import pytest
 
 import arena as api
-from arena.sandbox import cgroups, machine, policy
+from arena.sandbox import backend
+from arena.sandbox.linux import cgroups, policy
 from tests.support.machines import in_shell, on_own_disk
 from tests.support.users import hand_over, workspace_of
 from tests.support.workspace import SHORT, WITHOUT_LANDLOCK, needs, without_times
@@ -128,7 +129,7 @@ def test_two_bots_threads_are_provided_for_before_play():
 
 
 def test_threads_that_run_out_in_mid_game_are_not_the_bots_fault(arena, monkeypatch):
-    monkeypatch.setattr(machine, "tasks_left", lambda enough: 0)
+    monkeypatch.setattr(backend, "tasks_left", lambda enough: 0)
     with pytest.raises(api.ArenaError, match="ulimit -u"):
         api.check(arena.bot("honest", 'raise RuntimeError("can\'t start new thread")'))
 
@@ -136,7 +137,7 @@ def test_threads_that_run_out_in_mid_game_are_not_the_bots_fault(arena, monkeypa
 def test_a_bot_that_the_kernel_kills_for_memory_is_not_blamed(arena, monkeypatch):
     killed = arena.bot("killed", "os.kill(os.getpid(), 9)")
     assert not api.check(killed).passed
-    monkeypatch.setattr(machine, "oom_kills", itertools.count().__next__)
+    monkeypatch.setattr(backend, "oom_kills", itertools.count().__next__)
     with pytest.raises(api.ArenaError, match="short of memory"):
         api.check(killed)
 
@@ -251,18 +252,3 @@ def test_where_landlocks_rules_open_nothing_no_bot_is_blamed(arena):
         failed = arena(*words, status=1)
         assert "Landlock's rules do not work on the file system" in failed.stderr
         assert not {"FAIL", "refused:", "left"} & set((failed.stdout + failed.stderr).split())
-
-
-def test_on_windows_every_command_says_to_use_wsl(arena):
-    script = """if True:
-        import sys, click
-        sys.platform = "win32"
-        sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios"]))
-        from arena.cli import main
-        for name in main.commands:
-            print(main([name, "x"], standalone_mode=False))
-    """
-    arena.command = [sys.executable, "-c", script]
-    done = arena()
-    assert set(done.stdout.split()) == {"1"}
-    assert done.stderr.count("Use WSL") == len(done.stdout.split())

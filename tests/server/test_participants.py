@@ -308,3 +308,23 @@ def test_a_refused_upload_shows_what_it_printed(site):
         assert "The last that it printed: <b>so far</b>" in participant.read(
             f"/uploads/{refused['id']}"
         )
+
+
+def test_a_version_has_its_options_and_a_note_that_only_its_side_reads(site):
+    arena, participant, other = site.workspace, site.join(), site.join()
+    arena.write("tuned.py", new_code(methods="def __init__(self, depth): print('depth', depth)"))
+    arena.env["ARENA_TOKEN"] = participant.token
+    for depth, status in ((2, "entered"), (2, "unchanged"), (3, "entered")):
+        words = "--set", f"depth={depth}", "--note", "<i>deeper</i>"
+        (row,) = arena.json("submit", "tuned.py", "--to", site.url, *words)["submissions"]
+        assert row["status"] == status
+    del arena.env["ARENA_TOKEN"]
+    site.settle()
+    assert "depth 3" in participant.sign_in().read("/output")
+    assert "&lt;i&gt;deeper&lt;/i&gt;" in participant.get("/mine").text
+    assert "depth=2" in participant.read("/mine")
+    for path in ("/", "/queue", "/api/v1/leaderboard"):
+        assert "deeper" not in other.sign_in().get(path).text
+    for fields in ({"options": "[1]"}, {"options": "{"}, {"note": "x" * 201}):
+        files = {"file": ("bot.py", new_code())}
+        other.ask("POST", "/api/v1/submissions", 400, files=files, data=fields)

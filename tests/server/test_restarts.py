@@ -92,3 +92,13 @@ def test_a_stored_home_with_a_published_final_opens_whole(arena):
 def test_the_migrations_fit_the_models():
     command = [sys.executable, "-m", "tests.support.migrations", "--check"]
     subprocess.run(command, cwd=ROOT, check=True)
+
+
+def test_a_stored_version_keeps_its_options_and_note(arena):
+    restore(arena, "server-format-4")
+    site = Site(arena, contest={"games_per_bot": 40})
+    site.settle()
+    ada = Visitor(site, "ada").sign_in()
+    assert "looks further depth=2" in ada.read("/mine")
+    assert "depth 2" in ada.read("/output")
+    site.stop()

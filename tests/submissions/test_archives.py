@@ -18,8 +18,8 @@ import arena as api
 from arena import ArenaError
 from arena.building.work_area import WorkArea
 from arena.sandbox import build_step
+from arena.sandbox.backend import Launcher
 from arena.sandbox.failures import SandboxFailure
-from arena.sandbox.launcher import Launcher
 from arena.submissions import archives
 from tests.support.packages import pyproject, stored, tarred, wheel, zipped
 from tests.support.workspace import bot_source, needs

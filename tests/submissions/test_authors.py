@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import arena as api
-from arena.sandbox import policy
+from arena.sandbox.linux import policy
 from tests.support.workspace import needs
 
 pytestmark = pytest.mark.slow

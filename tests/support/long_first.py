@@ -3,6 +3,7 @@
 LONG = (
     "tests/execution/test_cluster.py",
     "tests/docs/test_installed.py",
+    "tests/kits/",
     "tests/report/test_room.py",
     "tests/server/",
 )

@@ -25,7 +25,7 @@ MODULES = [
     *("filelock", "arena.plugins.variants", "arena.ranking.systems"),
     "arena.report.pages",
 ]
-READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_", "XDG_CACHE_")
+READ_AFTER_IMPORT = ("ARENA_HOME", "PIP_", "PYTEST_CURRENT_TEST", "TMPDIR", "UV_", "XDG_C")
 INTERPRETERS = 4
 """They take turns, so that the commands which a test compares have different hash seeds."""
 
@@ -125,7 +125,7 @@ def _serve(channel):
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does before this import
     for name in MODULES:
         importlib.import_module(name)
-    importlib.import_module("arena.sandbox.policy").strict_obstacle()  # compiles the filter
+    importlib.import_module("arena.sandbox.backend").strict_obstacle()  # compiles the filter
     gc.freeze()
     while streams := socket.recv_fds(channel, 1, 2)[1]:
         with channel.makefile() as requests:

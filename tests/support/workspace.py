@@ -74,6 +74,7 @@ class Workspace:
             (base / name).mkdir(parents=True, exist_ok=True)
         self.env = os.environ | {"ARENA_HOME": str(base / "home"), "TMPDIR": str(base / "tmp")}
         self.env["XDG_CACHE_HOME"] = str(base / "cache")
+        self.env["XDG_CONFIG_HOME"] = str(base / "settings")
         self._started, self._seconds = [], seconds
 
     def __call__(self, *words, status=0, **options):

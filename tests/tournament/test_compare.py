@@ -174,3 +174,31 @@ def test_a_comparison_of_release_1_1_keeps_its_verdict(arena):
     games = arena.logged()
     found = api.resume("run")
     assert (found.verdict, found.games, arena.logged()) == ("stronger", games, games)
+
+
+@pytest.mark.slow
+def test_playing_on_ends_as_if_the_games_had_been_allowed_from_the_start(arena):
+    words = "compare", "counter", "greedy", *SEED
+    whole = arena.json(*words, "--out", "whole")
+    first = arena(*words, "--max-games", 6, "--out", "parts")
+    assert "undecided" in first.stdout
+    assert "LLR" not in first.stdout
+    command = next(line for line in first.stderr.splitlines() if "arena resume" in line)
+    assert arena.json(*command.split()[1:])["games"] == 24 < whole["games"]
+    for games in (22, 25):
+        assert "an even number" in arena("resume", "parts", "--max-games", games, status=2).stderr
+    assert arena.json("resume", "parts", "--max-games", 20_000) == whole | {"folder": "parts"}
+    assert without_times(arena.games("parts")) == without_times(arena.games("whole"))
+    assert arena.json("resume", "parts", "--max-games", 40_000)["games"] == whole["games"]
+
+
+@pytest.mark.slow
+def test_a_fixed_length_is_played_out_and_judged_at_its_end(arena):
+    clear = arena.json("compare", "greedy", "random", *SEED, "--games", 100)
+    assert (clear["verdict"], clear["games"]) == ("stronger", 100)
+    close = arena.json("compare", "counter", "greedy", *SEED, "--games", 4, "--out", "run")
+    assert (close["verdict"], close["games"]) == ("undecided", 4)
+    assert arena.json("resume", "run", "--max-games", 2000)["verdict"] == "stronger"
+    arena("compare", "greedy", "random", "--games", 4, "--max-games", 8, status=2)
+    arena.play(["greedy", "random"], out="league")
+    assert "holds none" in arena("resume", "league", "--max-games", 8, status=2).stderr

@@ -99,6 +99,8 @@ class Checking:
             late=False if self._setup.contest.deadline else None,
             entry=upload.source,
             time=upload.created.isoformat(timespec="seconds"),
+            options=upload.options,
+            note=upload.note,
         )
 
     def _entered_before(self, upload: Upload) -> SubmitResult | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from arena.sandbox.confinement import apply_niceness_to_session
+from arena.sandbox.backend import prepare_worker
 from arena.server import settings
 from arena.server.setup import Setup
 
@@ -26,7 +26,7 @@ class _Forwarder(logging.Handler):
 
 def main(fd: int) -> None:
     os.nice(_NICENESS)  # pages come first; a bot's limits count only its own time
-    apply_niceness_to_session(tries=5)
+    prepare_worker()
     connection, sending, stopping = Connection(fd), threading.Lock(), threading.Event()
     setup: Setup = connection.recv()
 

@@ -49,7 +49,7 @@ def revoke_token(request: HttpRequest, _: Account) -> HttpResponse:
 
 
 def submit(request: HttpRequest, account: Account) -> HttpResponse:
-    upload = uploads.accept(account, request.FILES.get("file"))
+    upload = uploads.accept(account, request.FILES.get("file"), request.POST)
     response = responses.json(_submission(upload), 202)
     response["Location"] = f"/api/v1/submissions/{upload.pk}"
     return response
@@ -69,6 +69,8 @@ def _submission(upload: Upload) -> dict[str, Any]:
         "label": upload.label or None,
         "notes": upload.notes,
         "name": upload.bot,
+        "options": upload.options,
+        "note": upload.note,
         "stuck": uploads.is_stuck(upload),
         "place": uploads.place_in_queue(upload) if upload.status == "queued" else None,
     }

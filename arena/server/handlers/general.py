@@ -7,14 +7,13 @@ from functools import cache
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from arena.client.packing import zipped
+from arena.files import zip_of
 from arena.server import field, jobs, responses, templates
 from arena.server.errors import Refusal
 from arena.server.models import UNFINISHED, WAITING, Account, Upload
 from arena.server.setup import current
 from arena.submissions import LANGUAGES
-from arena.submissions.scaffold import write_starter
-from arena.temporary import TemporaryFolder
+from arena.submissions.scaffold import starter_files
 
 _STARTER, _MOST_ROWS = "my_bot", 200
 _KINDS = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
@@ -69,6 +68,5 @@ def static(request: HttpRequest, _: Account | None, name: str) -> HttpResponse:
 
 @cache
 def _starter(language: str) -> bytes:
-    with TemporaryFolder("padan-starter-") as work:
-        write_starter(work.path / _STARTER, language, current().context.catalog)
-        return zipped(work.path / _STARTER)
+    files = starter_files(_STARTER, language)
+    return zip_of({f"{_STARTER}/{path}": content for path, content in files.items()})

@@ -36,7 +36,7 @@ def own_page(request: HttpRequest, account: Account) -> HttpResponse:
 
 
 def upload(request: HttpRequest, account: Account) -> HttpResponse:
-    accepted = uploads.accept(account, request.FILES.get("file"))
+    accepted = uploads.accept(account, request.FILES.get("file"), request.POST)
     return responses.go_to(request, f"/uploads/{accepted.pk}")
 
 

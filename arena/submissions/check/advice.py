@@ -1,5 +1,6 @@
 """Tells the author of a bot that fails its check the file, the line and what to do."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from arena.building.adapting import imports_of
 from arena.building.editable import editable_libraries
 from arena.building.requirements import distribution_for
 from arena.catalog import scripts
-from arena.sandbox.policy import REFERENCE_PACKAGE
+from arena.sandbox.imports import REFERENCE_PACKAGE
 from arena.sandbox.toolchains import resolve_command
 from arena.submissions import reference_code
 from arena.submissions.hand_in import HandIn
@@ -78,7 +79,9 @@ def reason_for(title: str, failure: CheckFailure, hand_in: HandIn, bot_file: str
     error = gist(failure.text).removeprefix("crash: ")
     finding = next(_findings(failure, error, hand_in))
     place = (
-        finding.place or _place(failure.text, hand_in) or _method(failure.method, hand_in, bot_file)
+        finding.place
+        or innermost_place(failure.text, hand_in)
+        or _method(failure.method, hand_in, bot_file)
     )
     cause = (
         shorten(finding.cause or re.sub(r" \(/[^()]*\)$", "", error), 300)
@@ -94,7 +97,7 @@ def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_F
         yield _Finding(reference_code.MEND, cause="it loads a reference bot")
     root, kind, text = Path(hand_in.code.root), failure.kind, failure.text
     imported = imports_of(hand_in.code).own_files
-    own = [file for file in imported if _is_own(str(file.relative_to(root)), hand_in)]
+    own = [file for file in imported if _is_own(file.relative_to(root).as_posix(), hand_in)]
     if (program := next(iter(hand_in.code.command), "")) in _LAUNCHERS:
         mend = f"In padan-bot.toml, name the program itself, as in command = {_LAUNCHERS[program]}."
         yield _Finding(mend, cause=f"{program} starts other processes, and a bot cannot")
@@ -104,6 +107,8 @@ def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_F
         yield _Finding(
             "Check `command` in padan-bot.toml, and that the bot's `build` makes that file."
         )
+    if "where capitals count" in error:
+        yield _Finding("Spell the path just as the file's name is spelt.")
     if "FileNotFoundError" in error and "\\" in error and ":\\" not in error:
         yield _Finding("Write the path with / and not with \\.")
     if "SyntaxError" in error and re.search("unicode error|encoding|decode|UTF-8", error):
@@ -123,13 +128,13 @@ def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_F
     if "FileNotFoundError" in error and (lost := _left_out_of_wheel(error, hand_in)):
         yield _Finding(lost)
     yield from (_Finding(mend) for sign, mend in _MENDS.items() if sign in text)
-    has_line = kind == "crash" and _place(text, hand_in)
+    has_line = kind == "crash" and innermost_place(text, hand_in)
     if error.startswith("NotImplementedError") and failure.method == "play_card" and not has_line:
         yield _Finding("Give the class a method of exactly that name.")
     yield _Finding("Mend that line." if has_line else _MENDS_BY_KIND.get(kind, ""))
 
 
-def _place(failure: str, hand_in: HandIn) -> str:
+def innermost_place(failure: str, hand_in: HandIn) -> str:
     """Return the innermost line of the bot's own code in a traceback."""
     frames = [*reversed(_PYTHON_FRAME.findall(failure)), *_OTHER_FRAME.findall(failure)]
     return next((f"{file}, line {line}" for file, line in frames if _is_own(file, hand_in)), "")
@@ -154,7 +159,7 @@ def _programs(root: Path) -> list[str]:
 
 def _is_own(file: str, hand_in: HandIn) -> bool:
     if hand_in.own_files is None:
-        return not file.startswith(("/", "<"))
+        return not (os.path.isabs(file) or file.startswith("<"))
     # Java names a file without its folders.
     return any(own == file or own.endswith(f"/{file}") for own in hand_in.own_files)
 

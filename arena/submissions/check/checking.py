@@ -1,12 +1,15 @@
 """`arena check`: does a bot load, play by the rules, repeat itself and keep to the limits?"""
 
 import math
+import os
 import re
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.building.work_area import without_work_paths
 from arena.catalog.code import Code
@@ -14,14 +17,17 @@ from arena.catalog.entrants import Entrant
 from arena.game import Rules
 from arena.limits import Level, Limits
 from arena.players.clock import MS
-from arena.players.factory import lone_player
+from arena.players.comparisons import NeverEqual
+from arena.players.factory import PlayerFactory, lone_player
 from arena.players.player import BotPlayer
 from arena.players.referee import start_forfeit
 from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB
-from arena.submissions.check.advice import CheckFailure, reason_for
+from arena.submissions.check.advice import CheckFailure, innermost_place, reason_for
 from arena.submissions.check.games import CheckGames, Decision, RecordedGame
+from arena.submissions.check.mistakes import first_mistake
 from arena.submissions.hand_in import HandIn
+from arena.text import gist
 
 INSTALLS, REPEATS = "installs", "repeats itself"
 BUDGET_SECONDS = 60
@@ -30,8 +36,18 @@ BUDGET_SECONDS = 60
 _DOUBTFUL_SHARE = 0.8
 """A game whose pace would take this share of `game_ms` is played out, however long it takes."""
 _REPEATED = (3, 1, 0)
-_UNREPEATABLE = "unrepeatable"
-_WORKING_FOLDER = re.compile(r"(/[^/\s'\"]+)*/padan-scratch-[^/]+/[0-9a-f]{32}/?")
+_UNREPEATABLE, _MEANS_IT = "unrepeatable", "has no silent mistake"
+_TRAPPED_GAMES, _TRAPPED_SECONDS = 2, 2
+_NOT_CHECKED = (
+    "This machine has no strict sandbox, so the check only imitated it. Not checked: what compiled "
+    "code opens or starts, the number of threads, whether the libraries install on Linux, and the "
+    "speed on the contest's machine."
+)
+_NOT_CHECKED_IN_A_COMMAND = (
+    "This machine has no strict sandbox. Not checked: that the bot keeps to its own files, opens "
+    "no socket, starts no process and builds on Linux, and its speed on the contest's machine."
+)
+_WORKING_FOLDER = r"[/\\]padan-scratch-[^/\\]+[/\\][0-9a-f]{32}[/\\]?"
 
 
 class CheckStep(Struct, frozen=True):
@@ -81,8 +97,11 @@ class Check:
         limits: Limits,
         plan: CheckGames,
         show: Callable[[str], None],
+        lacks_strict: bool,
     ) -> None:
         self._show, self._file, self._class_name = show, "", ""
+        self._lacks_strict = lacks_strict
+        entrant = replace(entrant, traps="strict" if lacks_strict else "")
         self._failure: tuple[CheckFailure, Decision] | None = None
         self.entrant, self.limits, self.plan, self._level = entrant, limits, plan, level
         self._played_out: set[Rules] = set()
@@ -90,16 +109,18 @@ class Check:
         self._moves_left = sum(map(plan.usual_moves, [*range(plan.games), *_REPEATED]))
 
     def run(self, hand_in: HandIn, on_step: Callable[[CheckStep], object]) -> CheckResult:
-        steps, reason = [], ""
-        for step in self._steps():
+        steps, notes = [], hand_in.notes
+        hand_in = hand_in._replace(code=self.entrant.code)
+        for step in self._steps(hand_in):
             steps.append(step)
             on_step(step)
+        reason = step.failure
         if self._failure:
-            reason = self._reason(
-                step.title, *self._failure, hand_in._replace(code=self.entrant.code)
-            )
+            reason = self._reason(step.title, *self._failure, hand_in)
+        if self._lacks_strict and not self.entrant.code.is_reference:
+            notes += (_NOT_CHECKED_IN_A_COMMAND if self.entrant.code.command else _NOT_CHECKED,)
         name, code, used = self.entrant.name, self.entrant.code, (self._file, self._class_name)
-        return CheckResult(name, code, tuple(steps), reason, *used, hand_in.notes)
+        return CheckResult(name, code, tuple(steps), reason, *used, notes)
 
     def _reason(
         self, title: str, failure: CheckFailure, decision: Decision, hand_in: HandIn
@@ -114,10 +135,13 @@ class Check:
             reason += " It plays the classic rules; for a contest on those, add --variant classic."
         return reason
 
-    def _steps(self) -> Iterator[CheckStep]:
+    def _steps(self, hand_in: HandIn) -> Iterator[CheckStep]:
         """Run the steps, up to the first that fails."""
         plan = self.plan
-        with self.player() as player:
+        with (
+            closing(PlayerFactory(self._level)) as factory,
+            closing(factory.player(self.entrant, self.limits)) as player,
+        ):
             self._show(f"{player.name}: loading")
             if forfeit := start_forfeit(player):
                 failure = CheckFailure(forfeit.kind, f"{forfeit.kind}: {forfeit.detail}")
@@ -137,12 +161,35 @@ class Check:
                 if (number + 1) % plan.games_each == 0:
                     played = games[number + 1 - plan.games_each :]
                     yield CheckStep(title, _shortening(played, plan.games_each))
+            player.close()
+            mistake = first_mistake(hand_in, self._lacks_strict) or self._false_comparison(
+                factory, hand_in
+            )
+        if mistake:
+            yield CheckStep(_MEANS_IT, failure=f"It fails the check '{_MEANS_IT}' at {mistake}")
+            return
         yield (repeats := self._repeat(games))
         if not repeats.failure:
             yield from _usage(player, games, plan)
 
     def player(self) -> AbstractContextManager[BotPlayer]:
         return lone_player(self._level, self.entrant, self.limits)
+
+    def _false_comparison(self, factory: PlayerFactory, hand_in: HandIn) -> str:
+        """Play under traps, which are too slow for a timed game. Return the first one sprung."""
+        entrant = replace(self.entrant, traps="comparisons")
+        if entrant.code.command or entrant.code.is_reference:
+            return ""
+        with closing(factory.player(entrant, self.limits)) as player:
+            for number in range(_TRAPPED_GAMES):
+                left_ns = _TRAPPED_SECONDS * 1e9 / _TRAPPED_GAMES
+                game = RecordedGame(player, number, left_ns, lambda move: self._show(player.name))
+                if (fault := game.play(self.plan.rules_of(0)).fault) is None:
+                    continue
+                kind, _, mend = gist(fault.message).partition(": ")
+                place = innermost_place(fault.message, hand_in)
+                return f"{place}: {mend}." if kind.endswith(NeverEqual.__name__) and place else ""
+        return ""
 
     def _play(self, player: BotPlayer, number: int) -> RecordedGame | None:
         """Play a game in its share of the time, by its usual length. None if the time is spent."""
@@ -210,9 +257,11 @@ class Check:
         return CheckStep(title, "", text, str(decision), printed)
 
     def _without_paths(self, text: str) -> str:
-        root = Path(self.entrant.code.root)
+        root, temp = Path(self.entrant.code.root), os.path.realpath(tempfile.gettempdir())
+        # An error quotes a path of Windows with each backslash doubled.
+        text = re.sub(r"'[A-Z]:\\\\[^'\n]*'", lambda path: path[0].replace("\\\\", "\\"), text)
         text = without_work_paths(text, root).replace(str(root.parent), "..")
-        return _WORKING_FOLDER.sub("", text)
+        return re.sub(re.escape(temp) + _WORKING_FOLDER, "", text)
 
 
 def _shortening(games: list[RecordedGame], planned: int) -> str:

@@ -1,7 +1,8 @@
 """Installs and checks one bot. `check` and `submit` both do it here, so they always agree."""
 
+import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from arena.building.adapting import imports_of
 from arena.building.preparing import Preparer
 from arena.building.work_area import WorkArea
 from arena.catalog.code import Code
-from arena.catalog.entrants import Entrant, strangers
+from arena.catalog.entrants import Entrant
 from arena.catalog.folders import is_url, read_code
 from arena.catalog.snapshots import size_of
 from arena.config.contest import Contest
@@ -24,7 +25,6 @@ from arena.limits import Level, Limits
 from arena.log.config import BotSpec
 from arena.sandbox.build_step import StepRunner
 from arena.sandbox.failures import SandboxFailure
-from arena.sandbox.levels import level_in_force
 from arena.submissions import reference_code
 from arena.submissions.check.checking import INSTALLS, Check, CheckResult, CheckStep
 from arena.submissions.check.games import CheckGames
@@ -61,6 +61,13 @@ class Examiner:
     room_bytes: int | None = None
     unpacking: StepRunner | None = None
     """These three are as in `WorkArea`."""
+    lacks_strict: bool = False
+    """Whether `level` is a lower one than was wanted, for trusted code."""
+
+    def vetted(self, bots: Iterable[BotSpec]) -> "Examiner":
+        """Return the examiner for these bots on this machine. Raises if one may not run here."""
+        level = self.context.vetting.level_for(self.level, bots)
+        return dataclasses.replace(self, level=level, lacks_strict=level != self.level)
 
     @property
     def forbids_reference_code(self) -> bool:
@@ -121,7 +128,6 @@ class Examiner:
         """Make a bot ready to be checked. One with a `path` is installed for the while."""
         index_failure = None
         if bot.path is not None:
-            level_in_force(self.level, [bot.name or shown(bot.path)])
             with TemporaryFolder("padan-code-") as work:
                 installed = self._install_if_online(bot, bot.path, work.path)
                 if isinstance(installed, HandIn):
@@ -131,12 +137,13 @@ class Examiner:
                     return
             index_failure = installed
         with Preparer(self.context.catalog, [self.context.results], self.level) as preparer:
-            code = preparer.entrant(bot).code
+            entrant = preparer.entrant(bot)
+            code = entrant.code
             hand_in = HandIn(code, notes=(_OFFLINE_NOTE,) if index_failure else ())
             if self.forbids_reference_code and not code.is_reference:
                 found = reference_code.reference_import(imports_of(code).own_files, Path(code.root))
                 hand_in = self._apply_reference_rule(hand_in._replace(reference_import=found))
-            entrant = Entrant(bot.name or code.name, hand_in.code, bot.options)
+            entrant = Entrant(bot.name or code.name, hand_in.code, entrant.options)
             yield self._check(entrant), hand_in._replace(index_failure=index_failure)
 
     def _require_room(self, folder: str | Path, most: int, how: str) -> None:
@@ -171,5 +178,4 @@ class Examiner:
             raise error
 
     def _check(self, entrant: Entrant) -> Check:
-        level = level_in_force(self.level, strangers([entrant]))
-        return Check(entrant, level, self.limits, self.plan, self.show)
+        return Check(entrant, self.level, self.limits, self.plan, self.show, self.lacks_strict)

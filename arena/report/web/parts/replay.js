@@ -104,7 +104,7 @@ function seatNodes(table, seat) {
   const positions = [...own.keys()];
   const order = open ? positions : [...new Set([...table.taken[seat], ...positions])];
   const piles = order.map((position, at) => {
-    const label = { role: "group", "aria-label": `Pile ${at + 1}` };
+    const label = { role: "group", "aria-label": `Pile ${at}` };
     if (position === table.inHand[seat]) return element("div", { class: "pile taken", ...label }, "in hand");
     const used = table.taken[seat].includes(position);
     const spentFirst = [...own[position]].sort((a, b) => table.played.has(b) - table.played.has(a));
@@ -128,7 +128,7 @@ function captionOf({ step: { seat, pile, card, taker, fault, trump }, trick, isN
   const name = (of) => nameNode(replay.game.players[of]);
   const turned = isNewTrump ? `Trump is now ${SUITS[trump][1]}. ` : "";
   if (fault) return [turned, name(seat), ` forfeits ${fault.place}: ${fault.kind}.`];
-  if (pile !== undefined) return [turned, name(seat), ` takes ${isOpen(seat) ? `pile ${pile + 1}` : "a pile"}.`];
+  if (pile !== undefined) return [turned, name(seat), ` takes ${isOpen(seat) ? `pile ${pile}` : "a pile"}.`];
   if (!card) return [`Trump is ${SUITS[trump][1]}. `, name(seat), " will lead."];
   const played = [name(seat), ` ${trick[1 - seat] ? "plays" : "leads"} ${rankOf(card)}${symbolOf(card[1])}`];
   if (taker < 0) return [...played, "."];

@@ -1,10 +1,12 @@
 // Wins a trick as cheaply as it can, and otherwise plays low.
 // For a random choice use rng, so that games repeat. padan.hpp lists all that you may know.
+// option("caution", 0.5) is an option that `--set` or `arena tune` gives, and limit("move_ms") is
+// the time that a move may take.
 #include <algorithm>
 
 #include "padan.hpp"
 
-// view.piles maps a position to its six cards. Return one of the positions.
+// view.piles maps a number, 0 to 3, to its six cards. Return one of the numbers.
 int choose_pile(const View& view) {
     return view.piles.begin()->first;
 }

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -81,7 +82,28 @@ View view_of(const Json& json) {
     return view;
 }
 
+Json game;
+
 }  // namespace
+
+std::string option(const std::string& name, const std::string& usual) {
+    const Json& options = game["options"];
+    for (const auto& key : options.keys) {
+        if (key == name) return options[key].text;
+    }
+    return usual;
+}
+
+double option(const std::string& name, double usual) {
+    const std::string text = option(name, "");
+    if (text == "true" || text == "false") return text == "true";
+    return text.empty() ? usual : std::stod(text);
+}
+
+int limit(const std::string& name) {
+    const Json& value = game["limits"][name];
+    return value.text == "null" ? INT_MAX : value.number();
+}
 
 int main() {
     // Standard output is for replies, so what the bot prints goes to standard error.
@@ -94,6 +116,7 @@ int main() {
         const std::string& type = request["type"].text;
         std::string move = "null";
         if (type == "game") {
+            game = request;
             rng.seed(std::stoull(request["seed"].text));
             std::srand(rng());
         } else if (type == "pile") {

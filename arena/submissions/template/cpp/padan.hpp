@@ -39,6 +39,14 @@ struct View {
 // Seeded before each game.
 inline std::mt19937_64 rng;
 
+// The option of that name, or `usual` if the bot was given none. A number is 1 for true, 0 for false.
+double option(const std::string& name, double usual);
+std::string option(const std::string& name, const std::string& usual);
+
+// "move_ms", "game_ms", "start_ms" or "memory_mb". INT_MAX stands for no limit.
+// Options and limits are known inside choose_pile and play_card, and not before main begins.
+int limit(const std::string& name);
+
 // Whether `card` wins the trick that `led` opened.
 inline bool beats(Card card, Card led, char trump) {
     return card.suit == led.suit ? card.rank > led.rank : card.suit == trump;

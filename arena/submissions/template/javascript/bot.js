@@ -1,8 +1,10 @@
 // Wins a trick as cheaply as it can, and otherwise plays low.
 // A card is two letters, such as "TH". For a random choice use random(), so that games repeat.
-const { beats, play, random, rank } = require("./padan.js");
+// Inside a function, `options.caution ?? 0.5` is an option that `--set` or `arena tune` gives, and
+// limits.move_ms is the time that a move may take.
+const { beats, limits, options, play, random, rank } = require("./padan.js");
 
-// view.piles maps a position to its six cards. Return one of the positions.
+// view.piles maps a number, 0 to 3, to its six cards. Return one of the numbers.
 function choosePile(view) {
   return Math.min(...Object.keys(view.piles).map(Number));
 }

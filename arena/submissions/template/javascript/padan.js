@@ -10,6 +10,10 @@ function beats(card, led, trump) {
   return suit(card) === suit(led) ? rank(card) > rank(led) : suit(card) === trump;
 }
 
+// Both are filled in before each game. The limits are move_ms, game_ms (or null), start_ms and memory_mb.
+const options = {};
+const limits = {};
+
 let state = 0n;
 
 // A number from 0 up to 1, drawn from the game's seed. Math.random draws from it too.
@@ -24,13 +28,17 @@ Math.random = random;
 
 function play({ choosePile, playCard }) {
   readline.createInterface({ input: process.stdin }).on("line", (line) => {
-    const { id, type, seed, view } = JSON.parse(line);
+    const { id, type, seed, view, ...game } = JSON.parse(line);
     const reply = { id };
-    if (type === "game") state = BigInt(seed);
+    if (type === "game") {
+      state = BigInt(seed);
+      Object.assign(options, game.options);
+      Object.assign(limits, game.limits);
+    }
     if (type === "pile") reply.move = Number(choosePile(view));
     if (type === "card") reply.move = playCard(view);
     process.stdout.write(JSON.stringify(reply) + "\n");
   });
 }
 
-module.exports = { beats, play, random, rank, suit };
+module.exports = { beats, limits, options, play, random, rank, suit };

@@ -9,7 +9,6 @@ import gc
 import importlib
 import os
 import signal
-import site
 import socket
 import struct
 import sys
@@ -18,8 +17,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from arena.sandbox import confinement
 from arena.sandbox.failures import SandboxFailure, shortage_behind
+from arena.sandbox.linux import confinement
 
 MESSAGE = struct.Struct("qq")
 """(FORK, 0) is answered by (pid, 0) or (0, errno); (END, pid) by (wait status, peak memory)."""
@@ -35,7 +34,7 @@ class Launch(msgspec.Struct):
 
     folder: str
     environment: dict[str, str]
-    resource_limits: dict[int, int]
+    resource_limits: dict[str, int]
     restrictions: confinement.Restrictions | None
     command: tuple[str, ...] = ()
     argument: bytes = b""
@@ -50,8 +49,6 @@ def serve(channel_fd: int, working_base: str, module_name: str) -> None:
     module = importlib.import_module(module_name) if module_name else None
     children: set[int] = set()
     confinement.apply_niceness_to_session(tries=5)
-    for name in ("setquit", "sethelper"):  # exit() and help(), which -S leaves out
-        getattr(site, name)()
     # An interrupt is the runner's to handle; this process must outlive it to clean up.
     _set_stop_signals(signal.SIG_IGN)
     gc.freeze()
@@ -96,7 +93,7 @@ def _end(pid: int) -> tuple[int, int]:
         with suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)
     _, status, usage = os.wait4(pid, 0)
-    return status, usage.ru_maxrss * (1024 if sys.platform == "linux" else 1)
+    return status, 1024 * usage.ru_maxrss
 
 
 def _fork(fds: list[int], channel: socket.socket, module: Any) -> tuple[int, int]:

@@ -7,9 +7,8 @@ import os
 import sys
 import termios
 from functools import cache
-from typing import Literal
 
-Role = Literal["python", "command", "build"]
+from arena.sandbox.child import Role
 
 # Landlock decides which paths these reach.
 _FILES = """read write readv writev pread64 pwrite64 preadv preadv2 pwritev pwritev2 lseek _llseek

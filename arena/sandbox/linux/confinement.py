@@ -4,16 +4,13 @@ import ctypes
 import os
 import resource
 import signal
-import sys
 import time
 from contextlib import suppress
 
+import landlock
 from msgspec import Struct
 
 from arena.sandbox.failures import SandboxFailure
-
-if sys.platform == "linux":
-    import landlock
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -41,19 +38,14 @@ class _FilterProgram(ctypes.Structure):
 
 
 def die_with_parent() -> None:
-    if sys.platform == "linux":
-        _check(_libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0))
+    _check(_libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0))
 
 
-def set_resource_limits(limits: dict[int, int]) -> None:
-    for which, wanted in limits.items():
-        _, hard = resource.getrlimit(which)
+def set_resource_limits(limits: dict[str, int]) -> None:
+    for name, wanted in limits.items():
+        _, hard = resource.getrlimit(which := getattr(resource, f"RLIMIT_{name}"))
         value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        try:
-            resource.setrlimit(which, (value, value))
-        except (ValueError, OSError):
-            if sys.platform == "linux":  # macOS refuses some, which the arena's own checks hold
-                raise
+        resource.setrlimit(which, (value, value))
 
 
 def volunteer_for_oom_killer() -> None:

@@ -6,10 +6,9 @@ from contextlib import suppress
 from functools import cache
 from time import monotonic
 
-from arena.sandbox import cgroups
-from arena.sandbox.usage import idle_ns, thread_states
+from arena.sandbox.linux import cgroups
+from arena.sandbox.linux.usage import idle_ns, thread_states
 
-FIRST_SAMPLE_MS = 5
 _LONGEST_INTERVAL = 0.02
 _DISK_WAIT_NS = 30 * 10**9
 """The waiting on a disk that is forgiven in a process's life. It may be the process's choice."""

@@ -2,43 +2,34 @@
 
 import json
 import os
+import resource
 import select
 import socket
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from typing import NamedTuple
+from contextlib import ExitStack, closing, suppress
 
 import msgspec
 
-from arena.sandbox import machine, policy
+from arena.sandbox.child import ENVIRONMENT, Child, Ending, Printed, Program
 from arena.sandbox.failures import ForkServerLost, SandboxFailure
-from arena.sandbox.forkserver import END, FORK, GO, MESSAGE, READY, Launch
+from arena.sandbox.imports import LOADING_CODE, library_folders, own_packages
 from arena.sandbox.limits import STACK_BYTES
+from arena.sandbox.linux import confinement, policy, ulimits
+from arena.sandbox.linux.child import ForkedChild, Pipes
+from arena.sandbox.linux.forkserver import END, FORK, GO, MESSAGE, READY, Launch
 from arena.sandbox.toolchains import SYSTEM_PATH
 from arena.temporary import TemporaryFolder
 
 _SILENT_SECONDS = 40
 _CLOSING_SECONDS = 4
-_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
-_ENVIRONMENT = {
-    "PATH": SYSTEM_PATH,
-    "LANG": "C.UTF-8",
-    "PYTHONUTF8": "1",
-    "PYTHONHASHSEED": "0",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "MALLOC_ARENA_MAX": "2",
-    **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
-}
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 """Settings without which the interpreter or NumPy may not run on this machine."""
 
 # It sheds what it has from the organiser's shell. The C library reads the size of threads' stacks
-# as a program starts, so a change to that needs a new start. The arena's packages are loaded by
-# location, so that the folder around them is on no path.
-_BOOT = """
-import importlib.util, json, os, resource as r, signal, sys
+# as a program starts, so a change to that needs a new start.
+_BOOT = f"""
+import json, os, resource as r, signal, sys
 libraries, packages, stack, *settings = json.loads(sys.argv.pop())
 soft, hard = r.getrlimit(r.RLIMIT_STACK)
 if soft != stack and (hard == r.RLIM_INFINITY or hard >= stack):
@@ -50,35 +41,29 @@ for which in (r.RLIMIT_AS, r.RLIMIT_CPU, r.RLIMIT_DATA, r.RLIMIT_NOFILE, r.RLIMI
 os.umask(0o022)
 signal.pthread_sigmask(signal.SIG_SETMASK, ())
 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-sys.path += libraries
-for name, folder in packages.items():
-    spec = importlib.util.spec_from_file_location(name, folder + "/__init__.py")
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-from arena.sandbox.forkserver import serve
+{LOADING_CODE}
+from arena.sandbox.linux.forkserver import serve
 serve(*settings)
 os._exit(0)
 """
 
 
-class Child(NamedTuple):
-    """A process and the arena's ends of its pipes, none of which blocks."""
-
-    pid: int
-    requests: int
-    replies: int
-    output: int
-
-
-class Ending(NamedTuple):
-    exit_code: int  # negative for a signal
-    peak_memory: int
+def prepare_worker(core: int | None = None) -> None:
+    """Ready this process to run bots: on its `core`, and free of the shell's soft limits."""
+    confinement.apply_niceness_to_session(tries=5)
+    if core is not None:
+        # The referee and its bots take turns, and hand over fastest on one core.
+        with suppress(OSError):
+            os.sched_setaffinity(0, {core})
+    for which in (resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC, resource.RLIMIT_CPU):
+        with suppress(OSError, ValueError):
+            resource.setrlimit(which, (resource.getrlimit(which)[1],) * 2)
 
 
 class Launcher:
     def __init__(self, module: str = "") -> None:
         """Start a fork server. It imports `module` once, for the launches that have no command."""
-        machine.require_open_files()
+        ulimits.require_open_files()
         self._base = TemporaryFolder("padan-scratch-")
         self.working_base = str(self._base.path)
         with ExitStack() as on_failure:
@@ -87,7 +72,7 @@ class Launcher:
             on_failure.callback(self._channel.close)
             for end in (self._channel, far_end):
                 end.setblocking(True)  # whatever default timeout the host program has set
-            settings = [policy.library_folders(), policy.own_packages(), STACK_BYTES]
+            settings = [library_folders(), own_packages(), STACK_BYTES]
             settings += [far_end.fileno(), self.working_base, module]
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             with far_end:
@@ -96,44 +81,32 @@ class Launcher:
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[far_end.fileno()],
-                    env=_ENVIRONMENT | inherited,
+                    env=ENVIRONMENT | {"PATH": SYSTEM_PATH} | inherited,
                     cwd="/",
                     start_new_session=True,
                 )
             on_failure.pop_all()
 
-    def start(self, launch_for: Callable[[int], Launch]) -> Child:
-        """Fork and confine a process, which then runs the launch that was made for its id."""
-        child = self._fork()
+    def start(self, program: Program, printed: Printed) -> Child:
+        """Fork and confine a process, which then runs `program`."""
+        pid, pipes = self._fork()
         try:
-            launch = launch_for(child.pid)
-            with suppress(BrokenPipeError), open(child.requests, "wb", closefd=False) as pipe:
-                pipe.write(msgspec.json.encode(launch) + b"\n")
-            _await(child.replies)
-            if (answer := os.read(child.replies, len(READY))) != READY:
+            with suppress(BrokenPipeError), open(pipes.requests, "wb", closefd=False) as pipe:
+                pipe.write(msgspec.json.encode(_launch(program, pid)) + b"\n")
+            _await(pipes.replies)
+            if (answer := os.read(pipes.replies, len(READY))) != READY:
                 if not answer:
                     raise ForkServerLost("A process died before any of a bot's code ran.")
                 raise SandboxFailure(
-                    (answer + os.read(child.replies, 4096)).decode(errors="replace")
+                    (answer + os.read(pipes.replies, 4096)).decode(errors="replace")
                 )
-            if launch.command:
-                os.write(child.requests, GO)
+            if program.command:
+                os.write(pipes.requests, GO)
         except BaseException:
-            self.end(child)
+            with closing(pipes):
+                self._kill(pid)
             raise
-        for fd in child[1:]:
-            os.set_blocking(fd, False)
-        return child
-
-    def end(self, child: Child, last_output: Callable[[], object] = bool) -> Ending:
-        """Kill the process and any that it started. `last_output` runs before its pipes close."""
-        try:
-            status, peak_memory = self._ask(END, child.pid, [])
-            last_output()
-        finally:
-            for fd in child[1:]:
-                os.close(fd)
-        return Ending(os.waitstatus_to_exitcode(status), peak_memory)
+        return ForkedChild(pid, pipes, printed, self._kill)
 
     def close(self) -> None:
         """End every process that is left. Safe from any thread."""
@@ -147,7 +120,11 @@ class Launcher:
         self._channel.close()
         self._base.close()
 
-    def _fork(self) -> Child:
+    def _kill(self, pid: int) -> Ending:
+        status, peak_memory = self._ask(END, pid, [])
+        return Ending(os.waitstatus_to_exitcode(status), peak_memory)
+
+    def _fork(self) -> tuple[int, Pipes]:
         with ExitStack() as theirs, ExitStack() as ours:
             ends = []
             for reader, writer in ((theirs, ours), (ours, theirs), (ours, theirs)):
@@ -159,7 +136,7 @@ class Launcher:
             if not pid:
                 raise OSError(error, os.strerror(error))
             ours.pop_all()
-        return Child(pid, requests[1], replies[0], output[0])
+        return pid, Pipes(requests[1], replies[0], output[0])
 
     def _ask(self, order: int, pid: int, fds: list[int]) -> tuple[int, int]:
         try:
@@ -174,6 +151,15 @@ class Launcher:
         if not answer:
             raise ForkServerLost("The process that starts bots has died. Try again.")
         return MESSAGE.unpack(answer)
+
+
+def _launch(program: Program, pid: int) -> Launch:
+    allowed, run = None, next(iter(program.command), sys.executable)
+    if program.strict:
+        places = program.readable, program.writable
+        allowed = policy.restrictions(program.role, pid, *places, run, program.hides_reference_bots)
+    settings = program.environment, dict(program.kernel_limits), allowed
+    return Launch(program.folder, *settings, program.command, program.argument)
 
 
 def _await(fd: int) -> None:

@@ -3,7 +3,6 @@
 import ctypes
 import glob
 import os
-import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Sequence
@@ -11,13 +10,12 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.locating import locate
 from arena.sandbox import toolchains
-from arena.sandbox.confinement import Restrictions
+from arena.sandbox.child import Role
 from arena.sandbox.failures import shortage_behind
-from arena.sandbox.syscalls import Role, syscall_filter
-
-REFERENCE_PACKAGE = "padan_bots"
+from arena.sandbox.imports import REFERENCE_PACKAGE, library_folders, own_packages
+from arena.sandbox.linux.confinement import Restrictions
+from arena.sandbox.linux.syscalls import syscall_filter
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64")
 _PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec")
@@ -32,8 +30,6 @@ _HEADERS = ("/usr/include", "/usr/local/include", sysconfig.get_path("include"))
 @cache
 def strict_obstacle() -> str | None:
     """Return why `strict` cannot be had here, if it cannot."""
-    if sys.platform != "linux":
-        return "it needs Linux"
     if _landlock_abi() < 1:
         return "this kernel or container does not offer Landlock (Linux 5.13 or later)"
     try:
@@ -53,22 +49,6 @@ def _landlock_abi() -> int:
         return int(landlock.landlock_abi_version())
     except Exception:
         return 0
-
-
-@cache
-def own_packages() -> dict[str, str]:
-    """Return the folder of each of the arena's packages. The folder around them stays shut."""
-    return {name: str(place) for name in ("arena", REFERENCE_PACKAGE) if (place := locate(name))}
-
-
-@cache
-def library_folders() -> list[str]:
-    """Return where a bot's imports are looked for, after the standard library."""
-    folders = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    folders += site.getsitepackages()
-    needed = filter(None, map(locate, ("msgspec", "pluggy", "landlock", "numpy")))
-    folders += [str(place.parent) for place in needed]
-    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
 
 
 def restrictions(

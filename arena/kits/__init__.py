@@ -1,0 +1,1 @@
+"""Packs all that a student needs to begin on their own computer."""

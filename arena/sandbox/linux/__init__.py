@@ -1,0 +1,1 @@
+"""Starts, confines and measures processes on Linux, where `strict` can be had."""
