@@ -33,22 +33,26 @@ def _as_table(codes: list["Code"]) -> str:
     """Lay out the bots as a table. Names are never shortened, since a reader types them next."""
     from arena.report.grids import fitted
 
-    rows = [["name", "author", "version", "origin", "description", "hand-in", "options", "note"]]
+    rows = [["name", "author", "version", "origin", "description", "hand-in"]]
     for code in codes:
         told = code.provenance
         author = f"{told.author} ({told.author_id})" if told.author_id else told.author
         version = f"{code.label.removeprefix(code.name)} {code.version}".strip()
         origin = "withdrawn" if code.withdrawn else code.origin
         hand_in = f"{'late' if told.late else ''} {told.commit[:7]}".strip()
-        cells = [code.name, author, version, origin, code.description[:200], hand_in]
-        rows.append([*cells, options_text(code.options), told.note])
+        rows.append([code.name, author, version, origin, code.description[:200], hand_in])
     columns = [one for one in zip(*rows, strict=True) if any(one[1:])]
     elastic = [
-        at
-        for at, one in enumerate(columns)
-        if one[0] in ("version", "origin", "description", "options", "note")
+        at for at, one in enumerate(columns) if one[0] in ("version", "origin", "description")
     ]
-    return fitted(list(zip(*columns, strict=True)), range(len(columns)), elastic)
+    table = fitted(list(zip(*columns, strict=True)), range(len(columns)), elastic)
+    # Below the table, where they need not be shortened.
+    particulars = [
+        printable("  ".join(filter(None, [code.label, *given])))
+        for code in codes
+        if any(given := (code.provenance.note, options_text(code.options)))
+    ]
+    return "\n\n".join(filter(None, [table, "\n".join(particulars)]))
 
 
 def _as_json(codes: list["Code"]) -> str:

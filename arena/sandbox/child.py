@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from arena.sandbox.limits import REPLY_BYTES
+
 Role = Literal["python", "command", "build"]
 Printed = Callable[[bytes], object]
 
@@ -102,3 +104,11 @@ class Child(ABC):
     @abstractmethod
     def end(self) -> Ending:
         """Kill it and any process that it started, and pass on the last that it printed."""
+
+    def _whole_reply(self) -> bytes | None:
+        if b"\n" in self.partial:
+            reply, self.partial = self.partial, b""
+            return reply
+        if len(self.partial) >= REPLY_BYTES:
+            raise LineTooLong
+        return None

@@ -26,6 +26,9 @@ if sys.platform == "win32":
 
     def set_up_command(stop: Handler) -> None:
         """Ready a command's process. `stop` handles a signal to end it, where there are any."""
+        import colorama
+
+        colorama.just_fix_windows_console()
         # Or `node` could mean a stranger's node.exe in the current folder.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
         for stream in (sys.stdout, sys.stderr):

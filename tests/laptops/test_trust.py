@@ -13,6 +13,7 @@ from tests.support.workspace import SHORT, bot_source, needs
 pytestmark = pytest.mark.slow
 
 POSITION = "hand=AS,KH"
+alike_everywhere = pytest.mark.skipif(bool(WINDOWS_PYTHON), reason="it runs as on macOS")
 
 
 @pytest.fixture
@@ -81,6 +82,7 @@ def test_nor_is_it_built_or_taken_from_a_download(laptop, spy):
     spy.refused("submit", "git+" + (laptop.folder / "package").as_uri())
 
 
+@alike_everywhere
 def test_a_submission_is_trusted_only_if_its_source_was(laptop, spy):
     laptop.write_all({"theirs.py": spy.source, "mine.py": spy.source})
     laptop.env["ARENA_HOME"] = "store"
@@ -116,6 +118,7 @@ def test_a_store_from_a_download_trusts_nothing(laptop, spy):
     assert "other people's files" in laptop("trust", laptop.env["HOME"], status=2).stderr
 
 
+@alike_everywhere
 def test_a_run_from_a_download_cannot_choose_its_sandbox(laptop, spy):
     laptop.write("theirs.py", spy.source)
     config = laptop.config(["theirs.py", "greedy"], sandbox="process", variants=SHORT)

@@ -96,7 +96,9 @@ def test_the_other_commands(own):
     assert "takes pile 0" in own("replay", "first try", 0).stdout
     assert "counter plays KH" in own("ask", "counter", "trump=H hand=AS,KH,9H led=TH").stdout
     assert "You left" in own("play", "mine.py", input="1\nquit\n").stdout
-    tuned = own.json("tune", "mine.py", "--param", "risk=0,0.001", "--budget", 200, *QUICK)
+    tuned = own.json(
+        "tune", "mine.py", "--param", "risk=0,0.001", "--budget", 200, *QUICK, "--workers", 1
+    )
     assert tuned["games"] >= 50
     unsandboxed = own.json("compare", own.bot("loop", "while True: pass"), "greedy",
                            "--sandbox", "none", "--games", 2, "--move-ms", 100)  # fmt: skip

@@ -36,10 +36,10 @@ def test_a_sweep_has_the_exact_likelihood_ratio():
     )
 
 
-def verdicts(true_margin):
+def verdicts(true_margin, games=0):
     rng, counts = random.Random(1), Counter()
     for _ in range(300):
-        judge = Judge(Question("a", "b", margin=0.2))
+        judge = Judge(Question("a", "b", margin=0.2, games=games))
         while not judge.verdict:
             game = Outcome(0.5, rng.gauss(true_margin, 0.6))
             judge.weigh(game, game)
@@ -51,6 +51,12 @@ def verdicts(true_margin):
 @pytest.mark.parametrize(("margin", "right"), [(0, "equal"), (0.2, "stronger"), (-0.2, "weaker")])
 def test_stopping_early_keeps_the_error_rate(margin, right):
     assert verdicts(margin)[right] >= 0.95 * 300
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("margin", "right"), [(0, "equal"), (0.2, "stronger")])
+def test_so_does_playing_on_after_a_fixed_length(margin, right):
+    assert verdicts(margin, games=200)[right] >= 0.95 * 300
 
 
 RARE = {

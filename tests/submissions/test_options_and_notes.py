@@ -1,7 +1,5 @@
 """A version is entered with its options and a note."""
 
-import re
-
 import pytest
 
 import arena as api
@@ -27,7 +25,7 @@ def test_a_version_plays_with_its_options_and_a_config_may_change_them(arena):
     first, second = arena.json("bots", "--all")["bots"][-2:]
     assert (first["options"], first["note"]) == ({"depth": 2, "style": "bold"}, "a \\x1b[2Jb")
     assert (second["options"], second["note"]) == ({"depth": 3}, "")
-    assert re.search(r"@1 .*depth=2.* a \\x1b", arena("bots", "--all").stdout)
+    assert 'mine@1  a \\x1b[2Jb  depth=2 style="bold"\nmine@2' in arena("bots", "--all").stdout
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,6 @@ from arena.sandbox.child import (
     Ending,
     Footprint,
     HungUp,
-    LineTooLong,
     Printed,
 )
 from arena.sandbox.limits import REPLY_BYTES
@@ -78,12 +77,7 @@ class ForkedChild(Child):
                 self.partial += more
             elif more is not None:  # None if the bot has taken back what it wrote
                 raise HungUp
-        if b"\n" in self.partial:
-            reply, self.partial = self.partial, b""
-            return reply
-        if len(self.partial) >= REPLY_BYTES:
-            raise LineTooLong
-        return None
+        return self._whole_reply()
 
     def read_output(self) -> None:
         self._pass_on(self._pipes.output)

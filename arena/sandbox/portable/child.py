@@ -17,7 +17,6 @@ from arena.sandbox.child import (
     Ending,
     Footprint,
     HungUp,
-    LineTooLong,
     Printed,
 )
 from arena.sandbox.limits import MB, REPLY_BYTES
@@ -55,12 +54,7 @@ class SpawnedChild(Child):
         if not more:
             raise HungUp
         self.partial += more
-        if b"\n" in more:
-            reply, self.partial = self.partial, b""
-            return reply
-        if len(self.partial) >= REPLY_BYTES:
-            raise LineTooLong
-        return None
+        return self._whole_reply()
 
     def read_output(self) -> None:
         while data := self._output.read(MB):
