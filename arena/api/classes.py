@@ -83,7 +83,11 @@ def submit_class(
             deliveries = unpacked.deliveries(known)
         at_once = checks_at_once(workers, len(deliveries))
         submitter = Submitter(
-            examiner=examiner, allow_unrepeatable=True, skips_unchanged=True, dry_run=dry_run
+            examiner=examiner,
+            allow_unrepeatable=True,
+            allows_mistakes=True,
+            skips_unchanged=True,
+            dry_run=dry_run,
         )
         with sole_writer(home):
             return collected(

@@ -301,17 +301,22 @@ def mark(
 
     Raises:
         UsageError: for a mistake in the config or an argument, before any game.
-        ArenaError: if a bot to beat cannot start, or the machine runs short.
+        ArenaError: if a bot to beat cannot start, the machine runs short, or a bot that is given
+            by its path would get points and yet be refused as a hand-in.
     """
     from arena.config.marks import read_marking_config
     from arena.marking import runs as marking
+    from arena.marking.handing_in import require_fit_to_hand_in
     from arena.tournament.own_store import context_of
 
     context = context or Context()
     if out is not None and Path(out).is_dir():
         context = context_of(Path(out), context)
     options = run_options(workers, scheduler, progress)
-    return marking.mark(read_marking_config(config, bots, context), _path(out), options, context)
+    read = read_marking_config(config, bots, context)
+    marks = marking.mark(read, _path(out), options, context)
+    require_fit_to_hand_in(marks, read, context)
+    return marks
 
 
 def _argument_mend(unknown: str) -> str:

@@ -1,5 +1,6 @@
 """Builds a wheel from a stranger's package. That runs their code, so it is confined."""
 
+import codecs
 import json
 import shutil
 import sys
@@ -107,6 +108,8 @@ def _exchange_folder(theirs: Path, area: WorkArea) -> Iterator[Path]:
 def _build_system(project: Path) -> _BuildSystem:
     file = project / "pyproject.toml"
     table = read_toml(file).get("build-system", {}) if file.is_file() else {}
+    if file.is_file():  # no build tool reads the mark that Notepad may put first
+        file.write_bytes(file.read_bytes().removeprefix(codecs.BOM_UTF8))
     try:
         return msgspec.convert(table, _BuildSystem)
     except msgspec.ValidationError as error:

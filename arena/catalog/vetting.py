@@ -20,8 +20,8 @@ from arena.text import printable, shell_word, without_password
 logger = logging.getLogger(__name__)
 
 _OPTING_OUT = (
-    "To run it all the same, with access to your files and network, set `sandbox: process` in the "
-    "config, or pass --sandbox process."
+    "To run it all the same, with access to your files and network, set `sandbox: process` in a "
+    "config that you trust. A command that plays no config takes --sandbox process."
 )
 
 
@@ -38,19 +38,22 @@ class Vetting(NamedTuple):
     ) -> Level:
         """Return the level to run at: `process` for want of `strict`, if all the bots are trusted.
 
-        Raises if one is not, so call this before any is built. Where the settings are `stored_in`
-        a run, which anyone may have written, their level counts only if that run is trusted.
+        Raises if one is not, so call this before any is built. A lower level that is `wanted` by
+        a file or a stored run, which anyone may have written, counts only if that is trusted.
         """
         if (obstacle := strict_obstacle()) is None:
             return wanted
-        if wanted != "strict" and (stored_in is None or self.trust.covering(stored_in)):
+        source = stored_in or (Path(config_file) if config_file else None)
+        # On Linux it is organisers who lack Landlock, and a config that they name decides.
+        claimant = stored_in if STRICT_IS_USUAL else source
+        if wanted != "strict" and (claimant is None or self.trust.covering(claimant)):
             return wanted
         for bot in bots:
             # A command can do anything, so whoever wrote it down must be trusted too.
-            if bot.command and (source := stored_in or config_file):
-                self._require_own(Path(source))
+            if bot.command and source:
+                self._require_own(source)
             if bot.bot is not None:
-                self._require_known(bot.bot, stored_in)
+                self._require_known(bot.bot, source if wanted != "strict" else None)
             elif bot.path is not None and is_url(bot.path):
                 refuse_stranger(without_password(bot.path))
             elif bot.path is not None:
@@ -69,13 +72,13 @@ class Vetting(NamedTuple):
             with suppress(OSError, ArenaError):
                 self.trust.add(folder)
 
-    def _require_known(self, name: str, stored_in: Path | None) -> None:
+    def _require_known(self, name: str, claimant: Path | None) -> None:
         code = self.catalog.find_pinned(name)
         if code.origin == SUBMITTED:
             # Not by the folders around it: the store may lie in one that is trusted.
             if not self.trust.has(Path(code.root)):
-                mend = f"If the run is your own: arena trust {shell_word(stored_in)}"
-                refuse_stranger(f"The submission {code.label}", mend if stored_in else "")
+                mend = f"If you chose its sandbox yourself: arena trust {shell_word(claimant)}"
+                refuse_stranger(f"The submission {code.label}", mend if claimant else "")
         elif not code.is_reference and code.root:
             self._require_own(Path(code.root))
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from arena.cli import options
 from arena.errors import ArenaError, UsageError
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from arena.ranking.standings import Leaderboard
 
 _FORFEITS = "`arena report --private` on that folder shows each forfeit and its cause."
+_contest = click.option(
+    "--config", type=options.PATH, metavar="FILE", help="Take its limits, and a variant of its."
+)
 _keep_going = click.option(
     "--keep-going", is_flag=True, help="Let a bot that no longer starts forfeit."
 )
@@ -100,6 +104,7 @@ def _show_changes(changes: "Changes") -> None:
     help="Exit with status 1 unless A is shown to be so.",
 )
 @options.variant
+@_contest
 @click.option("--seed", metavar="N", help="[default: random]")
 @options.bot_options("--set-a", "A")
 @options.bot_options("--set-b", "B")
@@ -166,6 +171,7 @@ def mark(config: Path, bots: tuple[str, ...], style: str, **given: Any) -> None:
 @click.option("--budget", metavar="N", default=4000, show_default=True, help="Games in all.")
 @options.style
 @options.variant
+@_contest
 @click.option("--seed", metavar="N", help="[default: random]")
 @options.command_line
 @options.bot_options("--set", "the bot that stays fixed")
@@ -194,9 +200,22 @@ def tune(bot: str, params: tuple[str, ...], against: str, style: str, **given: A
 
 
 def _pop_settings(given: dict[str, Any]) -> dict[str, Any]:
+    variant, limits = options.yaml_value(given.pop("variant")), options.pop_limits(given)
+    if config := given.pop("config"):
+        import msgspec
+
+        from arena import Context
+        from arena.config.document import document_of
+        from arena.config.reading import read_entry_rules, read_limits
+
+        variants, stated, _ = read_entry_rules(config, Context().plugins)
+        if click.get_current_context().get_parameter_source("variant") == ParameterSource.DEFAULT:
+            variant = variants[0].name
+        variant = next((one for one in variants if one.name == variant), variant)
+        limits = msgspec.structs.asdict(read_limits(document_of(limits), stated))
     return {
-        "variants": [options.yaml_value(given.pop("variant"))],
-        "limits": options.pop_limits(given),
+        "variants": [variant],
+        "limits": limits,
         **{key: given.pop(key) for key in ("seed", "sandbox")},
     }
 

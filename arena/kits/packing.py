@@ -69,6 +69,7 @@ def kit_zip(
             variant_text(*variant)
             for variant in map(msgspec.structs.astuple, dict.fromkeys(variants))
         ],
+        changes_trump=any(one.rules.trump_change for one in variants),
         limits=limits,
         marks=public,
         other_points=sum(target.points for target in private),

@@ -22,8 +22,8 @@ def trap_comparisons(root: str) -> None:
 
     def trapping(equals: Callable[[Any, Any], Any], mend_for: Callable[[str], str]) -> Any:
         def compare(value: object, other: object) -> Any:
-            is_own = type(other) is str and sys._getframe(1).f_code.co_filename.startswith(root)
-            if is_own and (mend := mend_for(str(other))):
+            mend = mend_for(other) if isinstance(other, str) else ""
+            if mend and sys._getframe(1).f_code.co_filename.startswith(root):
                 raise NeverEqual(mend)
             return equals(value, other)
 
@@ -42,6 +42,8 @@ def trap_comparisons(root: str) -> None:
 
 
 def _card(text: str) -> str:
+    if isinstance(text, Suit):
+        return "a card never equals a suit. Compare the card's own, as in card.suit == view.trump"
     parts = re.fullmatch(r"([3-9TJQKA])(.)", _plain(text))
     if not parts or parts[2] not in _SUITS:
         return ""
@@ -59,7 +61,7 @@ def _rank(text: str) -> str:
 
 def _suit(text: str) -> str:
     suit = _SUITS.get(text.upper())
-    if suit is None or text == suit.value:
+    if suit is None or str.__eq__(text, suit.value):
         return ""
     return f'a suit never equals the text "{text}". Write "{suit.value}"'
 

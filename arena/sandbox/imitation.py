@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 _NEW_PROCESS = frozenset(
-    ("subprocess.Popen", "_winapi.CreateProcess", "os.startfile", "os.system", "os.fork")
+    ("subprocess.Popen", "_winapi.CreateProcess", "os.startfile", "os.fork")
 ) | {"os.forkpty", "os.exec", "os.spawn", "os.posix_spawn"}
 _NETWORK = frozenset(("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo"))
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -50,6 +50,7 @@ def imitate_strict(root: str, hides_reference_bots: bool) -> None:
         import _posixsubprocess
 
         _posixsubprocess.fork_exec = lambda *_: _refuse(errno.EPERM)
+    os.system = lambda command: -1  # which is all that becomes of it under `strict`
     sys.addaudithook(hook)
 
 

@@ -140,7 +140,8 @@ class BotFinder:
         if path.is_dir():
             return self._bot_in(path, depth)
         if path.suffix == ".whl":
-            return path if archives.is_wheel_of(path, BOTS_GROUP) else None
+            is_a_kits = path.name.startswith("padan_arena-")  # its bots are the reference bots
+            return path if not is_a_kits and archives.is_wheel_of(path, BOTS_GROUP) else None
         if not archives.is_archive(path) or depth >= _ARCHIVE_DEPTH:
             return None
         unpacked = folder_for(str(path), self._area)

@@ -20,7 +20,7 @@ from arena.catalog.code import Code
 from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxFailure
 from arena.submissions import archives
-from arena.submissions.check.checking import REPEATS, CheckResult, CheckStep
+from arena.submissions.check.checking import MEANS_IT, REPEATS, CheckResult, CheckStep
 from arena.submissions.check.examining import Examiner, shown
 from arena.submissions.names import require_free_name
 from arena.submissions.sources import location_of, stem_of
@@ -110,6 +110,8 @@ class Submitter:
     by_file: bool = False
     command: Sequence[str] = ()
     allow_unrepeatable: bool = False
+    allows_mistakes: bool = False
+    """Whether a silent mistake is only noted, since its author can no longer mend it."""
     skips_unchanged: bool = False
     keeps_withdrawn: bool = True
     """Whether the code of a withdrawn last version counts as unchanged, and so stays out."""
@@ -200,11 +202,13 @@ class Submitter:
             steps=check.steps,
         )
         with staging:
-            if last.failure and not (last.title == REPEATS and self.allow_unrepeatable):
+            allowed = {REPEATS: self.allow_unrepeatable, MEANS_IT: self.allows_mistakes}
+            if last.failure and not allowed.get(last.title):
                 return replace(result, reason=check.reason, detail=last.detail)
             self._require_first_of_its_name(result)
             if last.failure:
-                result = replace(result, notes=(*result.notes, "Its games do not repeat."))
+                note = "Its games do not repeat." if last.title == REPEATS else check.reason
+                result = replace(result, notes=(*result.notes, note))
             versions = store.versions(check.name, withdrawn=True)
             playing = next((one for one in reversed(versions) if not one.withdrawn), None)
             last_ones = versions[-1:] if self.keeps_withdrawn else []

@@ -42,7 +42,8 @@ logger = logging.getLogger(__name__)
 
 _SERVERS_FOLDERS = re.compile(r"ladder|server|final(-discarded-\d+)?")
 _MISSING_MODULE_ADVICE = (
-    "Give a bot of several files as a folder. `arena submit` installs a bot's libraries."
+    "Give a bot of several files as a folder. `arena submit` installs a bot's libraries, and "
+    "`arena check` says more."
 )
 
 

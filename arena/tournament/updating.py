@@ -70,7 +70,7 @@ def update(
         config = stored.state.run.with_own_defaults(read(stored.state.config))
         state = stored.load(log.read_back())
         stored.require_seed()
-        with prepared(config, config.bots, folder, options, context, is_stored=True) as field:
+        with prepared(config, config.bots, folder, options, context) as field:
             changes = _changes(state, replace(config, sandbox=field.level), field.entrants)
             on_changes(changes)
             is_open = all(takes_updates(one, context.plugins) for one in (state.config, config))

@@ -97,3 +97,8 @@ def test_two_commands_lead_to_a_verdict_with_only_python(arena):
         )
         assert printed.startswith(expected)
         assert "mine is stronger than random" in printed
+
+
+@pytest.mark.slow
+def test_the_whole_kit_may_be_handed_in(arena):
+    assert api.submit(api.kit({}, "kit.zip"), variants=[{"target": 1}]).label == "mine@1"

@@ -119,15 +119,18 @@ def test_a_store_from_a_download_trusts_nothing(laptop, spy):
 
 
 @alike_everywhere
-def test_a_run_from_a_download_cannot_choose_its_sandbox(laptop, spy):
+def test_a_config_or_a_run_from_a_download_cannot_choose_its_sandbox(laptop, spy):
     laptop.write("theirs.py", spy.source)
     config = laptop.config(["theirs.py", "greedy"], sandbox="process", variants=SHORT)
+    spy.refused("run", config)
+    laptop("trust", config)
     spy.runs("run", config, "--out", "own")
+    laptop("trust", config, "--forget")
     log = laptop.folder / "own/games.jsonl"
     log.write_bytes(log.read_bytes().splitlines(keepends=True)[0])
     shutil.copytree(log.parent, laptop.folder / "sent")
     spy.refused("resume", "sent")
-    spy.refused("update", "sent", "--config", config)
+    spy.refused("update", "own")
     spy.refused("ask", "sent", 0, "--at", "1:0", "--bot", "theirs.py")
     spy.runs("resume", "own")
 

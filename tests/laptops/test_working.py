@@ -127,6 +127,7 @@ REFUSED = {
     "its own file": ("open('data/table.txt', 'w')", "write files of other names"),
     "capitals": ("open('data/Table.txt')", "FileNotFoundError"),
     "a backslash": ("os.path.exists('data\\\\table.txt')", "Write the path with /"),
+    "one in a pattern": ("import glob; glob.glob('data\\\\*.txt')", "Write the path with /"),
     "a module of Windows": ("import msvcrt", "Remove that import"),
     "a reference bot": ("__import__('padan' + '_bots.greedy')", "loads a reference bot"),
 }
@@ -151,6 +152,7 @@ def test_check_passes_what_a_contest_would_take(own):
     top = """
     import asyncio, pathlib, shutil, sqlite3, tempfile, numpy, six
     assert six.__version__ == "1.16.0"
+    os.system("cls")
     asyncio.run(asyncio.sleep(0))
     assert open(os.path.join("data", "table.txt")).read() == "é"
     shutil.copy(pathlib.Path(__file__).parent / "data/table.txt", "copy.txt")

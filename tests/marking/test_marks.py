@@ -161,3 +161,12 @@ def test_stored_marks_and_teams_open_whole(arena):
         rows = [(one.id, one.team, one.version, one.mark) for one in api.grades(folder)]
         assert rows == [("1", "Red", "Red@1", 60), ("2", "Red", "Red@1", 60), ("3", "", None, None)]
     assert arena.logged("again") == 0
+
+
+def test_no_points_are_promised_to_a_bot_that_would_be_refused(arena):
+    arena.write("borrowed.py", "from padan_bots.greedy import Greedy\nclass Mine(Greedy): pass")
+    assert api.mark(config(arena, MARKS[:1]), "borrowed.py").bots[0].mark == 60
+    forbidding = config(arena, contest={"marks": MARKS[:1], "allow_reference_code": False})
+    done = arena("mark", forbidding, "borrowed.py", status=1)
+    assert "would be refused, and get none. It imports a reference bot" in done.stderr
+    assert done.stdout == ""

@@ -1,3 +1,4 @@
+import json
 import shlex
 import shutil
 
@@ -202,3 +203,16 @@ def test_a_fixed_length_is_played_out_and_judged_at_its_end(arena):
     arena("compare", "greedy", "random", "--games", 4, "--max-games", 8, status=2)
     arena.play(["greedy", "random"], out="league")
     assert "holds none" in arena("resume", "league", "--max-games", 8, status=2).stderr
+
+
+@pytest.mark.slow
+def test_under_a_contests_variant_and_limits(arena):
+    variants = "[{name: short, target: 3}, {name: other, target: 4}]"
+    arena.write("contest.yaml", f"variants: {variants}\nlimits: {{move_ms: 70, memory_mb: 99}}")
+    words = "compare", "greedy", "random", "--games", 2, "--config", "contest.yaml"
+    arena(*words, "--out", "first")
+    arena(*words, "--variant", "other", "--move-ms", 80, "--out", "second")
+    for out, target, move_ms in (("first", 3, 70), ("second", 4, 80)):
+        assert arena.games(out)[0]["rules"]["target"] == target
+        limits = json.loads((arena.folder / out / "run.json").read_text())["config"]["limits"]
+        assert (limits["move_ms"], limits["memory_mb"]) == (move_ms, 99)

@@ -45,6 +45,8 @@ _MENDS = {
     "ERR_MODULE_NOT_FOUND": "Hand in that file, or the node_modules folder, with the bot.",
     "on <module '__main__'": "Define the pickled class in a module that the bot imports, and "
     "pickle the object again.",
+    "UnicodeDecodeError": "Save the file that it reads as UTF-8.",
+    "Unexpected UTF-8 BOM": 'Open the file with encoding="utf-8-sig".',
     "FileNotFoundError": "Hand in that file in the bot's folder, and open it by a relative path.",
     "socket.py": "A bot has no network. Hand in what it needs as files.",
     "PermissionError": "A bot can read the files that it came with, and write files of other "
@@ -107,8 +109,6 @@ def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_F
         yield _Finding(
             "Check `command` in padan-bot.toml, and that the bot's `build` makes that file."
         )
-    if "where capitals count" in error:
-        yield _Finding("Spell the path just as the file's name is spelt.")
     if "FileNotFoundError" in error and "\\" in error and ":\\" not in error:
         yield _Finding("Write the path with / and not with \\.")
     if "SyntaxError" in error and re.search("unicode error|encoding|decode|UTF-8", error):
@@ -125,8 +125,12 @@ def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_F
         yield _Finding("Do the work in the bot itself.", cause="a bot cannot start processes")
     if kind == "timeout" and failure.method:
         yield from _compiled_late(own, root)
-    if "FileNotFoundError" in error and (lost := _left_out_of_wheel(error, hand_in)):
-        yield _Finding(lost)
+    if "FileNotFoundError" in error and (mend := _for_missing_file(error, hand_in)):
+        yield _Finding(mend)
+    if error.startswith("AttributeError: module") and not innermost_place(text, hand_in):
+        yield _Finding(
+            "Give the class that name again, or change the entry point in pyproject.toml."
+        )
     yield from (_Finding(mend) for sign, mend in _MENDS.items() if sign in text)
     has_line = kind == "crash" and innermost_place(text, hand_in)
     if error.startswith("NotImplementedError") and failure.method == "play_card" and not has_line:
@@ -193,6 +197,8 @@ def _for_missing_module(module: str, hand_in: HandIn) -> str:
     top = module.partition(".")[0]
     if top.lstrip("_") in sys.stdlib_module_names:
         return f"This machine's Python has no {top}. Remove that import."
+    if any(file.endswith(f"/{module}.py") for file in hand_in.own_files or ()):
+        return f"Within a package, import a file beside this one as `from . import {module}`."
     if lost := _left_out_of_wheel(f"'{module.rpartition('.')[2]}.py'", hand_in):
         return lost
     wanted = f"{module.replace('.', '/')}.py".lower()
@@ -209,6 +215,18 @@ def _for_missing_module(module: str, hand_in: HandIn) -> str:
         f"If it is a library, add {distribution_for(top)} to {hand_in.requirements}. If it is "
         f"your own file, hand in {top}.py in the bot's folder."
     )
+
+
+def _for_missing_file(error: str, hand_in: HandIn) -> str:
+    wanted = re.search(r"([^/\\']+)'$", error)
+    names = (wanted[1].lower(), f"{wanted[1].lower()}.txt") if wanted else ()
+    for file in sorted(hand_in.own_files or ()):
+        if file.rpartition("/")[2].lower() in names:
+            return (
+                f"Its file is {file}, and capitals count. Open that path, or start from the code's "
+                "own folder, which is pathlib.Path(__file__).parent."
+            )
+    return _left_out_of_wheel(error, hand_in)
 
 
 def _left_out_of_wheel(error: str, hand_in: HandIn) -> str:

@@ -25,18 +25,23 @@ from arena.report.terminal import rules_text, view_text
 from arena.sandbox.limits import FOLDER_BYTES, MB
 from arena.submissions.check.advice import CheckFailure, innermost_place, reason_for
 from arena.submissions.check.games import CheckGames, Decision, RecordedGame
-from arena.submissions.check.mistakes import first_mistake
+from arena.submissions.check.mistakes import misspelt_method, windows_habit
 from arena.submissions.hand_in import HandIn
 from arena.text import gist
 
-INSTALLS, REPEATS = "installs", "repeats itself"
+INSTALLS, REPEATS, MEANS_IT, ON_LINUX = (
+    "installs",
+    "repeats itself",
+    "has no silent mistake",
+    "runs on Linux",
+)
 BUDGET_SECONDS = 60
 """The bot's time over all its games, on the CPU and asleep. A slow bot's games are cut short."""
 
 _DOUBTFUL_SHARE = 0.8
 """A game whose pace would take this share of `game_ms` is played out, however long it takes."""
 _REPEATED = (3, 1, 0)
-_UNREPEATABLE, _MEANS_IT = "unrepeatable", "has no silent mistake"
+_UNREPEATABLE = "unrepeatable"
 _TRAPPED_GAMES, _TRAPPED_SECONDS = 2, 2
 _NOT_CHECKED = (
     "This machine has no strict sandbox, so the check only imitated it. Not checked: what compiled "
@@ -162,11 +167,12 @@ class Check:
                     played = games[number + 1 - plan.games_each :]
                     yield CheckStep(title, _shortening(played, plan.games_each))
             player.close()
-            mistake = first_mistake(hand_in, self._lacks_strict) or self._false_comparison(
-                factory, hand_in
-            )
+            title, mistake = ON_LINUX, windows_habit(hand_in) if self._lacks_strict else ""
+            if not mistake:
+                title = MEANS_IT
+                mistake = misspelt_method(hand_in) or self._false_comparison(factory, hand_in)
         if mistake:
-            yield CheckStep(_MEANS_IT, failure=f"It fails the check '{_MEANS_IT}' at {mistake}")
+            yield CheckStep(title, failure=f"It fails the check '{title}' at {mistake}")
             return
         yield (repeats := self._repeat(games))
         if not repeats.failure:

@@ -2,6 +2,8 @@
 
 import ast
 import difflib
+import fnmatch
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,20 +18,27 @@ _OPTIONAL_METHODS = {
 }
 """Each method that the arena calls only if it is there, and the words that people write for it."""
 _NOT_ON_LINUX = ("msvcrt", "winreg", "winsound", "_winapi")
+_PATH = re.compile(r"[\w *./-]*\w\w")
 
 Modules = dict[str, ast.Module]
 
 
-def first_mistake(hand_in: HandIn, lacks_strict: bool) -> str:
-    """Return its place, cause and mend, or nothing. Under `strict`, play shows Windows' habits."""
-    code, root = hand_in.code, Path(hand_in.code.root)
+def misspelt_method(hand_in: HandIn) -> str:
+    """Return the place and the mend of a method that the arena would never call, or nothing."""
+    return next(_misspelt(_modules(hand_in)), "")
+
+
+def windows_habit(hand_in: HandIn) -> str:
+    """Return the place and the mend of something that works only on Windows, or nothing."""
+    return next(_only_on_windows(_modules(hand_in), Path(hand_in.code.root)), "")
+
+
+def _modules(hand_in: HandIn) -> Modules:
+    code, own = hand_in.code, hand_in.own_files
     if code.command or code.is_reference:
-        return ""
-    files = {file.relative_to(root).as_posix(): file for file in imports_of(code).own_files}
-    own = files.keys() & (files if hand_in.own_files is None else hand_in.own_files)
-    modules = {name: parse(file) for name, file in files.items() if name in own}
-    mistakes = [*_misspelt(modules), *(_only_on_windows(modules, root) if lacks_strict else ())]
-    return next(iter(mistakes), "")
+        return {}
+    files = {file.relative_to(code.root).as_posix(): file for file in imports_of(code).own_files}
+    return {name: parse(file) for name, file in files.items() if own is None or name in own}
 
 
 def _misspelt(modules: Modules) -> Iterator[str]:
@@ -77,8 +86,8 @@ def _only_on_windows(modules: Modules, root: Path) -> Iterator[str]:
                 yield f"{file}, line {node.lineno}: only Windows has {name}. Remove that import."
         for constant in ast.walk(module):
             if isinstance(constant, ast.Constant) and "\\" in (text := str(constant.value)):
-                path = "/" + text.replace("\\", "/").lstrip("./")
-                if path != "/" and any(name.endswith(path) for name in names):
+                path = text.replace("\\", "/").lstrip("./")
+                if _PATH.fullmatch(path) and fnmatch.filter(names, f"*/{path}"):
                     yield (
                         f"{file}, line {constant.lineno}: only Windows reads \\ in a path. Write "
                         "the path with / and not with \\."

@@ -23,6 +23,7 @@ MISTAKES = {
     "caught": (
         {"play": "try: view.hand[0] == 'A♥'\nexcept Exception: pass"}, "line 6", 'Card("AH")'
     ),
+    "a trump": ({"play": "view.hand[0] == view.trump"}, "line 6", "card.suit == view.trump"),
     "a rank": ({"play": "view.hand[0].rank == 'K'"}, "line 6", "Write 13"),
     "a suit": ({"play": "view.trump == 'hearts'"}, "line 6", 'Write "H"'),
 }  # fmt: skip
@@ -52,3 +53,29 @@ def test_sound_code_that_looks_alike_passes(arena):
 def test_submit_refuses_what_check_does(arena):
     arena.write("mine/bot.py", bot_source(methods=f"def choosePile{LAST_PILE}"))
     assert arena.submitted("mine", "--variant", "{target: 1}")["status"] == "refused"
+
+
+def test_a_class_takes_it_with_a_note_since_it_is_too_late_to_mend(arena):
+    arena.write("class/Student A/bot.py", bot_source("view.hand[0].rank in (14, 'A')"))
+    (result,) = api.submit_class("class", variants=QUICK)
+    assert result.status == "entered"
+    assert "Write 14" in result.notes[-1]
+
+
+STARTER_SLIPS = {
+    "a module beside it": ("import helper", "`from . import helper`"),
+    "a file beside it": ("open('w.txt')", "Its file is mine/w.txt"),
+    "Notepad's ending": ("open('mine/Table.json')", "Its file is mine/table.json.txt"),
+    "another class": ("", "change the entry point in pyproject.toml"),
+}
+
+
+@pytest.mark.parametrize("case", STARTER_SLIPS)
+def test_slips_in_a_starter_that_notepad_has_saved(arena, case):
+    line, mend = STARTER_SLIPS[case]
+    arena("new", "mine")
+    arena.write_all({f"mine/mine/{name}": "" for name in ("helper.py", "w.txt", "table.json.txt")})
+    arena.write("mine/mine/bot.py", bot_source(top=line).replace("class Mine", "class Ace"))
+    project = arena.folder / "mine/pyproject.toml"
+    project.write_text(project.read_text(), "utf-8-sig", newline="\r\n")
+    assert mend in api.check("mine", variants=QUICK).reason
