@@ -6,7 +6,6 @@ It only watches Python's own calls, and keeps nobody out.
 import errno
 import os
 import sys
-from contextlib import suppress
 from typing import Any, NoReturn
 
 _NEW_PROCESS = frozenset(
@@ -46,7 +45,7 @@ def imitate_strict(root: str, hides_reference_bots: bool) -> None:
         elif event in _NEW_PROCESS or (event in _NETWORK and not _is_making_a_pair()):
             _refuse(errno.EPERM)
 
-    with suppress(ImportError):  # multiprocessing calls this, which raises no event
+    if sys.platform != "win32":  # multiprocessing calls this, which raises no event
         import _posixsubprocess
 
         _posixsubprocess.fork_exec = lambda *_: _refuse(errno.EPERM)
