@@ -37,8 +37,14 @@ def write_private(path: Path, content: bytes) -> None:
         file.write(content)
 
 
+def _copy_file(source: str, target: str) -> None:
+    # As shutil.copy2, which from Python 3.12 makes a call that Wine 8 lacks.
+    shutil.copyfile(source, target)
+    shutil.copystat(source, target)
+
+
 def copy_tree(
-    source: Path | str, target: Path, copy: Callable[[str, str], object] = shutil.copy2
+    source: Path | str, target: Path, copy: Callable[[str, str], object] = _copy_file
 ) -> Path:
     """Copy a folder's contents into `target`. A failure keeps its errno, which shutil's loses."""
     try:
