@@ -4,13 +4,16 @@ import copy
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.catalog.catalog import Catalog
 from arena.catalog.store import Store, default_home
 from arena.catalog.trust import Trust
-from arena.catalog.vetting import Vetting
 from arena.log.files import RESULTS
 from arena.plugins.manager import Plugins
+
+if TYPE_CHECKING:
+    from arena.catalog.vetting import Vetting
 
 
 class Context:
@@ -44,7 +47,10 @@ class Context:
         return Catalog(self.store)
 
     @property
-    def vetting(self) -> Vetting:
+    def vetting(self) -> "Vetting":
+        # It loads the sandbox, which a command that only reads has no use for.
+        from arena.catalog.vetting import Vetting
+
         return Vetting(self.catalog, self.trust)
 
     @cached_property

@@ -42,9 +42,7 @@ def build_wheel(project: Path, area: WorkArea) -> Path:
 
     def install_tools(requirements: list[str]) -> None:
         wanted = declared(requirements, _PLACE)
-        if wanted and all(
-            map(_is_our_flit, wanted)
-        ):  # as a starter's is, which so needs no network
+        if wanted and all(map(_is_our_flit, wanted)):  # so a starter needs no network
             copy_code(Path(flit_core.__file__).parent, tools / "flit_core")
         else:
             libraries.install(wanted, tools, area)
@@ -107,9 +105,11 @@ def _exchange_folder(theirs: Path, area: WorkArea) -> Iterator[Path]:
 
 def _build_system(project: Path) -> _BuildSystem:
     file = project / "pyproject.toml"
-    table = read_toml(file).get("build-system", {}) if file.is_file() else {}
-    if file.is_file():  # no build tool reads the mark that Notepad may put first
-        file.write_bytes(file.read_bytes().removeprefix(codecs.BOM_UTF8))
+    if not file.is_file():
+        return _BuildSystem()
+    table = read_toml(file).get("build-system", {})
+    # No build tool reads the mark that Notepad may put first.
+    file.write_bytes(file.read_bytes().removeprefix(codecs.BOM_UTF8))
     try:
         return msgspec.convert(table, _BuildSystem)
     except msgspec.ValidationError as error:

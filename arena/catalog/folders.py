@@ -64,6 +64,10 @@ def _read_code(path: Path, command: Sequence[str], wanted: str) -> Code:
     return _package_code(path, wanted) or _script_code(path)
 
 
+def is_archive_or_wheel(path: Path) -> bool:
+    return path.name.lower().endswith(ARCHIVE_SUFFIXES) and path.is_file()
+
+
 def is_url(source: str) -> bool:
     return bool(_GIT_URL.match(source)) and not os.path.exists(source)
 

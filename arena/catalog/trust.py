@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from arena.catalog.folders import ARCHIVE_SUFFIXES
+from arena.catalog.folders import is_archive_or_wheel
 from arena.errors import UsageError
 from arena.files import lock, private_folder, write_private
 
@@ -52,7 +52,8 @@ class Trust:
     def covering(self, path: Path) -> Path | None:
         """Return `path` if it is trusted, or else a trusted folder that holds it."""
         real = _existing(path)
-        return next(filter(self.has, [real] if _is_archive(real) else [real, *real.parents]), None)
+        places = [real] if is_archive_or_wheel(real) else [real, *real.parents]
+        return next(filter(self.has, places), None)
 
     def has(self, path: Path) -> bool:
         """Tell whether just this path is trusted."""
@@ -63,7 +64,7 @@ class Trust:
     def _entry(self, real: Path) -> Path:
         # Another folder or archive that takes this one's place is not trusted. An edited file is.
         which = str(real.stat().st_ino) if real.is_dir() else ""
-        if _is_archive(real):
+        if is_archive_or_wheel(real):
             with real.open("rb") as file:
                 which = hashlib.file_digest(file, "sha256").hexdigest()
         text = os.fsencode(f"{which} {os.path.normcase(real)}")
@@ -74,10 +75,6 @@ def _existing(path: Path) -> Path:
     if not os.path.exists(path):
         raise UsageError(f"{path} does not exist. Check the path.")
     return path.resolve()
-
-
-def _is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(ARCHIVE_SUFFIXES) and path.is_file()
 
 
 def _shared_places() -> list[Path]:

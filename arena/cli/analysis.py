@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from arena.cli import options
 from arena.cli.group import indented, with_detail
@@ -158,5 +157,5 @@ def _refuse(given: dict[str, Any], names: tuple[str, ...], why: str) -> None:
     """Take options out of `given`, and raise if the user has typed one."""
     for name in names:
         del given[name]
-        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+        if options.is_given(name):
             raise UsageError(f"--{name} {why}.")

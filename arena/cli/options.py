@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from arena.errors import UsageError
 
@@ -113,6 +114,11 @@ def deal_and_step(text: str | None) -> tuple[int, int] | None:
     if not (place := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", text)):
         raise UsageError("--at takes DEAL:STEP, as `arena differences` prints it, such as 2:5.")
     return int(place[1]), int(place[2])
+
+
+def is_given(name: str) -> bool:
+    """Tell whether the user has typed the running command's option."""
+    return click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT
 
 
 def pop_limits(given: dict[str, Any]) -> dict[str, str | None]:

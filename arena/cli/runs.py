@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from arena.cli import options
 from arena.errors import ArenaError, UsageError
@@ -209,7 +208,7 @@ def _pop_settings(given: dict[str, Any]) -> dict[str, Any]:
         from arena.config.reading import read_entry_rules, read_limits
 
         variants, stated, _ = read_entry_rules(config, Context().plugins)
-        if click.get_current_context().get_parameter_source("variant") == ParameterSource.DEFAULT:
+        if not options.is_given("variant"):
             variant = variants[0].name
         variant = next((one for one in variants if one.name == variant), variant)
         limits = msgspec.structs.asdict(read_limits(document_of(limits), stated))

@@ -8,7 +8,6 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from arena.cli import options
 from arena.cli.authors import step_line
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from arena import CheckStep, SubmitResult
 
 _SOURCE_COLUMNS, _RESULT_COLUMNS = 24, 54
+_FOR_A_SERVER = ("sources", "to", "insecure", "style", "set", "note")
 _NOT_FOR_A_CLASS = ("name", "author", "by_file", "command", "set", "note")
 
 
@@ -100,8 +100,7 @@ def _upload(
 
     command = click.get_current_context()
     for option in command.command.params:
-        is_given = command.get_parameter_source(option.name or "") != ParameterSource.DEFAULT
-        if is_given and option.name not in ("sources", "to", "insecure", "style", "set", "note"):
+        if option.name not in _FOR_A_SERVER and options.is_given(option.name or ""):
             raise UsageError(
                 f"{option.opts[0]} does not go with --to: the server has its own rules."
             )

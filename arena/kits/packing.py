@@ -65,10 +65,7 @@ def kit_zip(
         first_verdict=first_verdict,
         bot_file=main_file(starter),
         is_python=language == "python",
-        variants=[
-            variant_text(*variant)
-            for variant in map(msgspec.structs.astuple, dict.fromkeys(variants))
-        ],
+        variants=[variant_text(one.name, one.rules) for one in dict.fromkeys(variants)],
         changes_trump=any(one.rules.trump_change for one in variants),
         limits=limits,
         marks=public,

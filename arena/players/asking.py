@@ -72,10 +72,8 @@ def show(player: BotPlayer, game: Showing) -> tuple[Answer, list[Move]]:
     except Forfeit as error:
         forfeit = error
     fault = fault_for(seats, view.seat, forfeit) if forfeit else None
-    move, position = (
-        None if fault or is_over else moves[-1],
-        "" if is_over else format_position(view),
-    )
+    move = None if fault or is_over else moves[-1]
+    position = "" if is_over else format_position(view)
     answer = Answer(player.name, position, move, fault, _printed(player), view)
     player.leave_game()
     return answer, moves

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from arena.analysis.differences import Difference, Differences, Example
+from arena.game import Card
 from arena.log.reading import GameLog
 from arena.ranking.intervals import Estimate
 from arena.report import grids
 from arena.report.faults import everyone
 from arena.report.tables import json_text, margin_text, percent
+from arena.report.terminal import move_words
 from arena.text import count, listed, printable, shell_word
 
 HEADING = ["decision", "round", "deals", "% of all (95%)", "margin in them", "part of margin"]
@@ -75,7 +77,7 @@ def cells_of(row: Difference) -> list[str]:
 
 def moves_text(found: Differences, example: Example) -> str:
     def said(move: str) -> str:
-        return f"took pile {move}" if move.isdecimal() else f"played {move}"
+        return move_words(int(move) if move.isdecimal() else Card(move), past=True)
 
     return printable(
         f"{found.bot} {said(example.move)}, and {example.opponent} "

@@ -8,9 +8,10 @@ import os
 import sys
 from typing import Any, NoReturn
 
-_NEW_PROCESS = frozenset(
-    ("subprocess.Popen", "_winapi.CreateProcess", "os.startfile", "os.fork")
-) | {"os.forkpty", "os.exec", "os.spawn", "os.posix_spawn"}
+_NEW_PROCESS = {
+    *("subprocess.Popen", "_winapi.CreateProcess", "os.startfile"),
+    *("os.fork", "os.forkpty", "os.exec", "os.spawn", "os.posix_spawn"),
+}
 _NETWORK = frozenset(("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo"))
 _WRITING = os.O_WRONLY | os.O_RDWR
 _SYSTEM_FOLDERS = ("/usr", "/lib", "/etc", "/dev", "/proc", "/sys", "/System", "/Library")

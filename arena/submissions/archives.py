@@ -9,7 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from arena.building.work_area import WorkArea
-from arena.catalog.folders import ARCHIVE_SUFFIXES
+from arena.catalog.folders import is_archive_or_wheel
 from arena.errors import ArenaError
 from arena.files import copy_tree
 from arena.sandbox.build_step import BuildStep, BuildStepFailed, StepLimits, StepRunner
@@ -30,7 +30,7 @@ _UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR"}
 
 def is_archive(path: Path) -> bool:
     """Say whether it is a file to unpack. A wheel is not, since it is installed whole."""
-    return path.suffix != ".whl" and path.name.lower().endswith(ARCHIVE_SUFFIXES) and path.is_file()
+    return path.suffix != ".whl" and is_archive_or_wheel(path)
 
 
 def names_in_zip(archive: Path) -> list[str] | None:

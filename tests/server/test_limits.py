@@ -6,7 +6,8 @@ import os
 
 import pytest
 
-from tests.support.server import Site, Visitor, new_code, text_of, zip_of
+from arena.files import zip_of
+from tests.support.server import Site, Visitor, new_code, text_of
 
 pytestmark = pytest.mark.slow
 

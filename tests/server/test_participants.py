@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.files import zip_of
 from tests.support.server import (
     PASSWORD,
     Site,
@@ -17,7 +18,6 @@ from tests.support.server import (
     new_code,
     run_sql,
     text_of,
-    zip_of,
 )
 from tests.support.workspace import bot_source, wait_for
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from arena.files import zip_of
 from tests.support.machines import on_own_disk
-from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of, zip_of
+from tests.support.server import PASSWORD, Site, Visitor, new_code, text_of
 from tests.support.workspace import needs, wait_for
 
 pytestmark = pytest.mark.slow

@@ -1,13 +1,11 @@
 """A real `arena serve` on a loopback port, and the people who visit it."""
 
 import html
-import io
 import itertools
 import json
 import re
 import shutil
 import sqlite3
-import zipfile
 from contextlib import closing, suppress
 from urllib.parse import parse_qs, urlsplit
 
@@ -21,14 +19,6 @@ PASSWORD = "a long enough password"
 QUICK = {"bots": ["greedy", "random"], "variants": SHORT, "workers": 1}
 
 _numbers = itertools.count()
-
-
-def zip_of(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 def new_code(*parts, **named):

@@ -25,11 +25,11 @@ class ThreadState(NamedTuple):
     """How long it has stood ready with no core to run on."""
 
 
-def read_proc(path: str, most_bytes: int = 2**24) -> bytes:
-    """Read a /proc file up to about `most_bytes`. It is bytes, as a process chooses some of it."""
+def read_proc(path: str) -> bytes:
+    """Read a /proc file up to about 16 MB. It is bytes, as a process chooses some of it."""
     fd, data = os.open(path, os.O_RDONLY), bytearray()
     try:
-        while len(data) <= most_bytes and (more := os.read(fd, 2**14)):
+        while len(data) <= 2**24 and (more := os.read(fd, 2**14)):
             data += more
         return bytes(data)
     finally:
