@@ -306,7 +306,6 @@ def mark(
     """
     from arena.config.marks import read_marking_config
     from arena.marking import runs as marking
-    from arena.marking.handing_in import require_fit_to_hand_in
     from arena.tournament.own_store import context_of
 
     context = context or Context()
@@ -314,9 +313,7 @@ def mark(
         context = context_of(Path(out), context)
     options = run_options(workers, scheduler, progress)
     read = read_marking_config(config, bots, context)
-    marks = marking.mark(read, _path(out), options, context)
-    require_fit_to_hand_in(marks, read, context)
-    return marks
+    return marking.mark(read, _path(out), options, context)
 
 
 def _argument_mend(unknown: str) -> str:

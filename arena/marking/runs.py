@@ -15,6 +15,7 @@ from arena.log.reading import GameLog
 from arena.log.run_record import RunRecord
 from arena.log.writing import RunWriter, create_run, require_unused
 from arena.marking import ledger
+from arena.marking.handing_in import require_fit_to_hand_in
 from arena.marking.results import Marks, holds_marks, marks_of
 from arena.text import gist
 from arena.tournament import runs
@@ -77,14 +78,20 @@ def mark(
         play(state, field, pool, log, options, context, updated)
         if counts:
             _record(state, context)
-        return marks_of(state, log.folder)
+        marks = marks_of(state, log.folder)
+    require_fit_to_hand_in(marks, config, context)
+    return marks
 
 
 def resume(folder: Path, options: RunOptions, context: Context) -> Marks:
-    runs.resume(folder, options, context)
+    has_played = runs.resume(folder, options, context)
     state = StoredRun(folder, context.plugins).load(GameLog(folder))
-    _record(state, context_of(folder, context))
-    return marks_of(state, folder)
+    context = context_of(folder, context)
+    _record(state, context)
+    marks = marks_of(state, folder)
+    if has_played:  # only then are the bots known to be unchanged, and allowed to run here
+        require_fit_to_hand_in(marks, state.config, context)
+    return marks
 
 
 def _seed(config: Config, context: Context, counts: bool) -> int:

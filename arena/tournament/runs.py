@@ -90,8 +90,8 @@ def start_or_resume(
 
 def resume(
     folder: Path, options: RunOptions, context: Context, max_games: int | None = None
-) -> None:
-    """Finish a run. A comparison may go on to `max_games`, beyond what it was first given."""
+) -> bool:
+    """Finish a run, and tell whether it was unfinished. A comparison may go on to `max_games`."""
     require_not_a_servers(folder, options)
     with RunWriter(folder) as log:
         if max_games is not None:
@@ -103,7 +103,7 @@ def resume(
         ):
             if not options.part_of:
                 logger.info("The run in %s is already complete.", folder)
-            return
+            return False
         stored.require_seed()
         context = context_of(folder, context)
         bots = [bot for bot in state.config.bots if bot.name in state.playing]
@@ -112,6 +112,7 @@ def resume(
             with pool_for(field, state.config, options) as pool:
                 require_starting(try_out(pool, field.entrants, state.config.limits)[0], options)
                 play(state, field, pool, log, options, context)
+    return True
 
 
 def _lengthen(folder: Path, games: int) -> None:

@@ -170,3 +170,22 @@ def test_no_points_are_promised_to_a_bot_that_would_be_refused(arena):
     done = arena("mark", forbidding, "borrowed.py", status=1)
     assert "would be refused, and get none. It imports a reference bot" in done.stderr
     assert done.stdout == ""
+
+
+def test_nor_does_resuming_promise_them(arena):
+    arena.write(
+        "borrowed.py",
+        "import time\nfrom padan_bots.greedy import Greedy\n"
+        "class Mine(Greedy):\n"
+        "    def play_card(self, view):\n"
+        "        time.sleep(0.002)\n"
+        "        return super().play_card(view)\n",
+    )
+    forbidding = config(arena, contest={"marks": MARKS[:1], "allow_reference_code": False})
+    process = arena.start("mark", forbidding, "borrowed.py", "--out", "marks")
+    wait_for(lambda: arena.logged("marks") > 0)
+    process.kill()
+    process.wait()
+    done = arena("resume", "marks", status=1)
+    assert "would be refused, and get none. It imports a reference bot" in done.stderr
+    assert done.stdout == ""
