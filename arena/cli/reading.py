@@ -66,17 +66,21 @@ def report(folders: tuple[Path, ...], private: bool, **given: Any) -> None:
 def replay(
     folder: Path, game: int, out: Path | None, at: str | None, private: bool | None, force: bool
 ) -> None:
-    """Show one game, by its id, move by move."""
+    """Show one game, by its id, move by move.
+
+    --private adds what each bot printed, beside the move that printed it.
+    """
     from arena.log.files import find_run
+    from arena.log.output import read_prints
     from arena.log.reading import GameLog
     from arena.log.verifying import sound
     from arena.report import faults
 
     place = options.deal_and_step(at)
-    if private is None:
-        private = not out
+    with_prints, private = bool(private), not out if private is None else private
     log = GameLog(run := find_run(folder))
     record, audience = sound(log.game(game), log), faults.organiser if private else faults.everyone
+    prints = [read_prints(run, bot, game) if with_prints else {} for bot in record.players]
     if out:
         from arena import Context
         from arena.api.reports import require_fit_to_publish
@@ -91,11 +95,11 @@ def replay(
     elif place:
         from arena.report.terminal import decision_text
 
-        click.echo(decision_text(record, *place))
+        click.echo(decision_text(record, *place, prints))
     else:
         from arena.report.terminal import game_text
 
-        click.echo(game_text(record, audience))
+        click.echo(game_text(record, audience, prints))
 
 
 @click.command()

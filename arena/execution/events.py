@@ -16,7 +16,8 @@ class GamePlayed(Event, frozen=True):
 
 class BotPrinted(Event, frozen=True):
     bot: str
-    output: bytes
+    output: dict[str, bytes]
+    """What it printed, by its place in the game."""
     game_id: int | None = None
 
 

@@ -82,4 +82,4 @@ def show(player: BotPlayer, game: Showing) -> tuple[Answer, list[Move]]:
 def _printed(player: BotPlayer) -> str:
     """Return what it has printed since this was last called."""
     player.broken_limit()  # which reads the rest
-    return printable_lines(player.output.take().decode(errors="replace"))
+    return printable_lines(b"".join(player.output.take().values()).decode(errors="replace"))

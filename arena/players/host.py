@@ -1,6 +1,8 @@
 """A Python bot's end of the protocol. Runs in the bot's process, after confinement."""
 
 import os
+import sys
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,7 +16,14 @@ from arena.players.copying import adapt_shutil
 from arena.players.faults import as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory, origin_of
 from arena.players.protocol import Failure, GameOver, Hello, NewGame, PlayCard, Reply
-from arena.players.updates import CARD_ANSWERS, PILE_ANSWERS, Update, ViewKeeper, decode_update
+from arena.players.updates import (
+    CARD_ANSWERS,
+    HAS_PRINTED,
+    PILE_ANSWERS,
+    Update,
+    ViewKeeper,
+    decode_update,
+)
 from arena.sandbox.imitation import imitate_strict
 
 _ARRAY = ord("[")
@@ -38,7 +47,7 @@ def main(argument: bytes, requests: int, replies: int) -> None:
 
 def serve(code: Code, requests: int, replies: int) -> None:
     """Answer requests until the arena hangs up."""
-    write, host = os.write, _Host(code)
+    write, host, printed = os.write, _Host(code), _watch_streams()
     for line in open(requests, "rb", closefd=False):  # noqa: SIM115
         request = decode_update(line) if line[0] == _ARRAY else protocol.decode_request(line)
         try:
@@ -56,7 +65,21 @@ def serve(code: Code, requests: int, replies: int) -> None:
             forfeit = forfeit_for(error, code.root)
             failure = Failure(forfeit.detail, forfeit.kind)  # type: ignore[arg-type]
             answer = _line(Reply(request.id, error=failure))
-        write(replies, answer)
+        write(replies, HAS_PRINTED + answer if printed else answer)
+
+
+def _watch_streams() -> list[object]:
+    """Return a list that stays empty until something is written to standard output or error."""
+    printed: list[object] = []
+
+    def first_write(stream: Any, data: bytes) -> Any:
+        printed.append(stream)
+        vars(stream).pop("write", None)
+        return stream.write(data)
+
+    for stream in (sys.stdout.buffer, sys.stderr.buffer):
+        vars(stream)["write"] = partial(first_write, stream)
+    return printed
 
 
 def _line(reply: Reply) -> bytes:

@@ -13,6 +13,7 @@ from arena.catalog.code import Code
 from arena.catalog.entrants import Entrant
 from arena.game import Card, View
 from arena.limits import Limits
+from arena.log.output import END
 from arena.players.faults import Forfeit, as_card, as_position, forfeit_for
 from arena.players.loading import BotFactory, import_folder
 from arena.players.own_modules import OwnModules
@@ -124,7 +125,7 @@ class InProcessPlayer(BotPlayer):
         self._bot = self._call(lambda: self._factory.create(*arguments), self.clock.add_start)
 
     def move(self, view: View, choosing: bool) -> Any:
-        interpreter = self._interpreter
+        interpreter, self.output.at = self._interpreter, view
         if self._modules and interpreter.modules is not self._modules:
             interpreter.use_modules(self._modules)
         interpreter.call_began = started = perf_counter_ns()
@@ -144,10 +145,8 @@ class InProcessPlayer(BotPlayer):
         return move
 
     def end(self, view: View) -> None:
+        self.output.at = END
         self._call(lambda: self._bot.game_over(view), self.clock.add_move)
-
-    def leave_game(self) -> None:
-        self.clock.end_game()
 
     def _call(self, action: Callable[[], Any], charge: Callable[[int], None]) -> Any:
         interpreter = self._interpreter

@@ -7,6 +7,7 @@ from typing import Any
 from arena.catalog.entrants import Entrant
 from arena.game import View
 from arena.limits import Limits
+from arena.log.output import START, place_of
 from arena.players.clock import Clock
 from arena.players.faults import Forfeit
 from arena.sandbox.limits import MB
@@ -21,18 +22,23 @@ class Output:
     """What a bot prints: the first megabyte for its author, and the end to explain a crash."""
 
     def __init__(self) -> None:
-        self._kept = bytearray()
+        self._kept: dict[str, bytearray] = {}
         self._room = MB
         self.tail = b""
+        self.at: View | str = START
+        """The view of the move that the bot was last asked for, or else `START` or `END`."""
 
     def add(self, data: bytes) -> None:
-        self._kept += data[: self._room]
-        self._room = max(0, self._room - len(data))
+        if data and self._room:
+            place = self.at if isinstance(self.at, str) else place_of(self.at)
+            self._kept.setdefault(place, bytearray()).extend(data[: self._room])
+            self._room = max(0, self._room - len(data))
         self.tail = (self.tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
 
-    def take(self) -> bytes:
-        kept, self._kept = bytes(self._kept), bytearray()
-        return kept
+    def take(self) -> dict[str, bytes]:
+        """Return what has come since the last call, by its place in the game."""
+        kept, self._kept = self._kept, {}
+        return {place: bytes(data) for place, data in kept.items()}
 
 
 class Player(ABC):
@@ -94,6 +100,10 @@ class BotPlayer(Player):
         if cards in self.cards_met:
             raise RuntimeError(f"{self.name} would be dealt the cards of pair {cards[2]} again")
         self.cards_met.add(cards)
+
+    def leave_game(self) -> None:
+        self.clock.end_game()
+        self.output.at = START
 
     def close(self) -> None:
         """End the bot's process, if it has one."""

@@ -8,6 +8,7 @@ from typing import Any
 from arena.catalog.entrants import Entrant
 from arena.game import PACK, View
 from arena.limits import Limits
+from arena.log.output import END
 from arena.players import protocol
 from arena.players.diagnosis import end_and_diagnose, may_run_out_of_memory
 from arena.players.faults import Forfeit
@@ -22,7 +23,7 @@ from arena.players.protocol import (
     Request,
     encode,
 )
-from arena.players.updates import MOVES_BY_ANSWER, update_for
+from arena.players.updates import HAS_PRINTED, MOVES_BY_ANSWER, update_for
 from arena.sandbox.backend import Launcher, SleepMeter
 from arena.sandbox.child import FIRST_SAMPLE_MS
 from arena.sandbox.process import ConfinedProcess
@@ -95,7 +96,8 @@ class RemotePlayer(BotPlayer):
         self.python_class = reply.python_class or self.python_class
 
     def move(self, view: View, choosing: bool) -> Any:
-        last, process = self._last_view, self._process
+        last, process, output = self._last_view, self._process, self.output
+        output.at = view
         if last is None or process is None:
             self._last_view = None if self.entrant.code.command or self.takes_whole_views else view
             request = (ChoosePile if choosing else PlayCard)(self._next_id, view)
@@ -106,8 +108,10 @@ class RemotePlayer(BotPlayer):
             line = encode(update_for(self._next_id, view, last)) + b"\n"
             data = self._child.exchange(line) or self._wait(process)
             before, self._cpu_mark = self._cpu_mark, process.cpu()
-            if (move := MOVES_BY_ANSWER.get(data)) is None:
-                move = _as_move(protocol.read_reply(data, self._next_id))
+            if (move := MOVES_BY_ANSWER.get(data)) is None or output.tail:
+                self._child.read_output()  # now, so that it is known which move printed it
+                if (move := MOVES_BY_ANSWER.get(data.removeprefix(HAS_PRINTED))) is None:
+                    move = _as_move(protocol.read_reply(data, self._next_id))
             self.clock.add_move(self._cpu_mark - before)
         except Exception as error:
             raise self._fail(error) from None
@@ -116,13 +120,14 @@ class RemotePlayer(BotPlayer):
         return move
 
     def end(self, view: View) -> None:
+        self.output.at = END
         self._ask(GameOver(self._next_id, view), self.clock.add_move)
         if forfeit := self.broken_limit():
             raise forfeit
 
     def leave_game(self) -> None:
         self._forfeit = None
-        self.clock.end_game()
+        super().leave_game()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -190,6 +195,7 @@ class RemotePlayer(BotPlayer):
         try:
             data = self._child.exchange(encode(request) + b"\n") or self._wait(process)
             before, self._cpu_mark = self._cpu_mark, process.cpu()
+            self._child.read_output()
             reply = protocol.read_reply(data, request.id)
             charge(self._cpu_mark - before)
         except Exception as error:

@@ -32,6 +32,8 @@ class Update(Struct, array_like=True, omit_defaults=True, gc=False):
 decode_update = msgspec.json.Decoder(Update).decode
 CARD_ANSWERS = [f"{card}\n".encode() for card in PACK]
 PILE_ANSWERS = {position: b"%d\n" % position for position in range(PILES)}
+HAS_PRINTED = b" "
+"""What goes before the answers of a bot that has printed. A silent bot's output is not read."""
 MOVES_BY_ANSWER: dict[bytes, Move] = {
     **dict(zip(CARD_ANSWERS, PACK, strict=True)),
     **{answer: position for position, answer in PILE_ANSWERS.items()},

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.log.output import read_output
+from arena.log.output import UNKNOWN, Prints, read_all_prints, read_output
 from arena.ranking.results import FAULT_KINDS, NOBODY
 from arena.ranking.standings import Leaderboard
 from arena.report.board_data import fault_counts, tables_data
@@ -88,8 +88,10 @@ class OwnPages:
         sizes = np.cumsum([len(group.detail) + 300 for group in ordered])
         return ordered[: np.searchsorted(sizes, _MESSAGES_BYTES)]
 
-    def _output(self, bot: str, order: Rows) -> dict[int | None, str]:
+    def _output(self, bot: str, order: Rows) -> dict[int | None, Prints]:
         """Return what a bot printed, by game. What it printed outside any game comes first."""
-        printed = read_output(self._board.folders[0], bot)
-        games = [None, *np.sort(self._games.rows["id"][order]).tolist()]
-        return {game: printed[game] for game in games if game in printed}
+        run = self._board.folders[0]
+        printed, outside = read_all_prints(run, bot), read_output(run, bot, 0).get(None)
+        first: dict[int | None, Prints] = {None: {UNKNOWN: outside}} if outside else {}
+        games = np.sort(self._games.rows["id"][order]).tolist()
+        return first | {game: printed[game] for game in games if game in printed}

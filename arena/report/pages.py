@@ -1,10 +1,11 @@
 """The report of some runs, and the page of one game. Neither loads anything from a network."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import UsageError
+from arena.log.output import Prints, read_prints
 from arena.log.reading import GameLog
 from arena.log.records import GameRecord
 from arena.ranking.results import Collector
@@ -84,21 +85,31 @@ def base_data(games: ShownGames) -> dict[str, Any]:
 def game_page(game: GameRecord, log: GameLog, audience: Audience) -> str:
     """Return the page that replays a game, and its mirrored game if that has been played."""
     games, title = [game, *_mirror_of(game, log)], " against ".join(game.players)
-    return games_page("game.html", games, log, audience, title=title, only=game.id)
+    run = log.path.parent
+    prints = {
+        one.id: [read_prints(run, bot, one.id) if audience(bot) else {} for bot in one.players]
+        for one in games
+    }
+    return games_page("game.html", games, log, audience, prints, title=title, only=game.id)
 
 
 def games_page(
-    template: str, games: list[GameRecord], log: GameLog, audience: Audience, **context: Any
+    template: str,
+    games: list[GameRecord],
+    log: GameLog,
+    audience: Audience,
+    prints: Mapping[int, Sequence[Prints]] = {},
+    **context: Any,
 ) -> str:
-    """Return a page that holds the replays of these few games of `log`."""
+    """Return a page that holds the replays of these few games of `log`, and each seat's prints."""
     collector = Collector()
     collector.add(games, {})
     shown = ShownGames(collector.results(), [log.path])
     game_data = GameData(shown, audience)
     return render(
         template,
-        holds_bots_text=game_data.holds_bots_text,
-        data=base_data(shown),
+        holds_bots_text=game_data.holds_bots_text or any(map(any, prints.values())),
+        data=base_data(shown) | {"prints": prints},
         parts=game_data.embedded(shown.fair_order, 20 * PAGE_BYTES).parts,
         **context,
     )

@@ -1,6 +1,7 @@
 """Cards, tricks and whole games as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from arena.errors import UsageError
 from arena.game import (
@@ -14,6 +15,7 @@ from arena.game import (
     format_cards,
     format_position,
 )
+from arena.log.output import START, UNKNOWN, Prints
 from arena.log.records import GameRecord, replay
 from arena.report.faults import MEANINGS, Audience, fault_place, organiser
 from arena.text import count, printable, printable_lines, shorten
@@ -58,15 +60,27 @@ def view_text(view: View) -> str:
     return "\n".join(f"{name:<7}{value}" for name, value in rows.items() if value)
 
 
-def game_text(game: GameRecord, audience: Audience = organiser) -> str:
+def game_text(
+    game: GameRecord, audience: Audience = organiser, prints: Sequence[Prints] = ({}, {})
+) -> str:
+    """Describe a game move by move, with each seat's `prints` under the moves that made them."""
     *_, (state, _) = replay(game)
     names = [shorten(printable(name), 24) for name in game.players]
     variant = variant_text(game.variant, game.rules)
     lines = [f"Game {game.id}: {names[0]} against {names[1]}, pair {game.pair}, {variant}"]
-    scores = [0, 0]
+    scores, unshown = [0, 0], [dict(own) for own in prints]
+
+    def printed(*places: str) -> Iterator[str]:
+        for place, seat in product(places, (0, 1)):
+            for line in unshown[seat].pop(place, "").splitlines():
+                yield f"        {names[seat]} │ {line}"
+
+    lines += printed(UNKNOWN, START)
     for number, played in enumerate(state.history, 1):
         lines += ["", f"Deal {number}: {names[played.deal.dealer]} deals"]
-        lines += _rounds(played, game.rules, names, scores)
+        for line, steps in _rounds(played, game.rules, names, scores):
+            lines += [line, *printed(*(f"{number}:{step}" for step in steps))]
+    lines += printed(*unshown[0], *unshown[1])  # in a move that failed, or at the end
     lines.append("")
     if fault := game.fault:
         detail = fault.detail if audience(game.players[fault.seat]) else MEANINGS[fault.kind]
@@ -92,15 +106,17 @@ def decision_number(
     return numbers[step]
 
 
-def decision_text(game: GameRecord, deal: int, step: int) -> str:
+def decision_text(game: GameRecord, deal: int, step: int, prints: Sequence[Prints] = ()) -> str:
     """Describe the position after `step` moves of a deal, counted from 1, and the move made."""
     decisions, heading = list(game.decisions()), f"Game {game.id}, deal {deal}, step {step}"
+    lines = [line for own in prints for line in own.get(f"{deal}:{step}", "").splitlines()]
+    printed = "\n  ".join(["\n\nIt printed:", *lines]) if lines else ""
     if (number := decision_number(game, decisions, deal, step)) == len(decisions):
         assert game.fault
-        return f"{heading}\n\n{printable(game.players[game.fault.seat])} forfeits here."
+        return f"{heading}\n\n{printable(game.players[game.fault.seat])} forfeits here.{printed}"
     view, move = decisions[number]
     done = f"{printable(game.players[view.seat])} {move_words(move)}."
-    return f"{heading}\n\n{view_text(view)}\n\n{done}"
+    return f"{heading}\n\n{view_text(view)}\n\n{done}{printed}"
 
 
 def move_words(move: Move, past: bool = False) -> str:
@@ -111,19 +127,23 @@ def move_words(move: Move, past: bool = False) -> str:
 
 def _rounds(
     played: PlayedDeal, rules: Rules, names: Sequence[str], scores: list[int]
-) -> Iterator[str]:
-    pad = max(map(len, names))
+) -> Iterator[tuple[str, list[int]]]:
+    """Yield each line of a deal, with the steps of the moves that it shows."""
+    pad, step = max(map(len, names)), 0
     for index, one in enumerate(rounds := played.rounds(rules)):
-        yield f"  Round {index + 1}, trump {suit_text(one.trump)}"
+        yield f"  Round {index + 1}, trump {suit_text(one.trump)}", []
         for seat, picks in enumerate(played.picks):
             if index < len(picks):
                 hand = cards_text(played.deal.piles[seat][picks[index]])
-                yield f"    {names[seat]:<{pad}}  takes pile {picks[index]}: {hand}"
+                line = f"    {names[seat]:<{pad}}  takes pile {picks[index]}: {hand}"
+                yield line, [step + (seat != one.leader)]
+        step += 2
         for trick in one.tricks:
             scores[trick.winner] += 1
-            yield f"      {_trick(trick, names, pad)}  {scores[0]}–{scores[1]}"
+            yield f"      {_trick(trick, names, pad)}  {scores[0]}–{scores[1]}", [step, step + 1]
+            step += 2
     if played.led:
-        yield f"      {names[rounds[-1].next_leader]:<{pad}} {cards_text([played.led])}"
+        yield f"      {names[rounds[-1].next_leader]:<{pad}} {cards_text([played.led])}", [step]
 
 
 def _trick(trick: Trick, names: Sequence[str], pad: int) -> str:

@@ -12,7 +12,8 @@ from arena.report.faults import everyone
 from arena.report.terminal import variant_text
 from arena.text import megabytes, options_text
 
-_PARTS = "elements address packing position replay tables leaderboard heat bot games overview"
+_PARTS = "elements address packing position felt prints replay"
+_PARTS += " tables leaderboard heat bot games overview"
 BUNDLES = {
     "site.css": [
         "page.css",

@@ -76,7 +76,11 @@ def test_a_students_page(contest, visit, screen):
         assert all(line.endswith(f"seat {seat}") for line in lines)
     page.locator("#list a").first.click()
     expect(page.locator("#near .plate bdi")).to_have_text("Student 2")
-    expect(page.locator("#printed")).to_contain_text("<b>BRAVO")
+    first = page.locator("#prints li").first
+    first.locator("button").click()
+    expect(first).to_contain_text("<b>BRAVO")
+    expect(first).to_have_attribute("aria-current", "step")
+    expect(page.locator("#caption")).to_contain_text("Student 2 ")
 
 
 def test_feedback_replaces_only_feedback(contest):

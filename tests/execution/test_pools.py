@@ -62,7 +62,7 @@ def test_work_is_added_and_cancelled_while_the_pool_runs(arena, pool):
     assert events[:3] == [
         TaskCancelled(queued.id),
         TaskCancelled(stuck.id),
-        BotPrinted(late.id, "late.py", b"here\n", game_id=0),
+        BotPrinted(late.id, "late.py", {"start": b"here\n"}, game_id=0),
     ]
     assert list(map(type, events[3:])) == [GamePlayed] * 3 + [TaskFinished]
     wait_for(lambda: not alive([bot]))

@@ -1,14 +1,13 @@
-// Draws an author's own page from the address. Under a replay goes what their bot printed in it.
-const printed = byId("replay").appendChild(element("div", { id: "printed" }));
+// Draws an author's own page from the address.
 const pageTitle = document.title;
+
+// The page has the prints already, as text that can be read without a script.
+source.printsOf = ({ id, players }) => players.map((name) => Object.fromEntries(
+  [...(name === data.entrant && byId(`output-${id}`)?.children || [])].map((one) => [one.title, one.textContent])));
 
 followAddress(async (isStale) => {
   byId("report").hidden = Boolean(address.game);
-  if (address.game) {
-    const text = byId(`output-${address.game}`)?.textContent;
-    printed.replaceChildren(...(text ? [element("h2", {}, "What your bot printed in this game"), element("pre", {}, text)] : []));
-    return showGame(source, address, isStale);
-  }
+  if (address.game) return showGame(source, address, isStale);
   const left = hideGame();
   const filter = { ...knownFields(source).fields, entrant: data.entrant };
   document.title = pageTitle;

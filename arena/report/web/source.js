@@ -107,6 +107,8 @@ const source = {
   tableVariants: tableVariantsOf(data),
   counts: { total: data.total, listed: data.listed, replays: data.replays, hidden: data.hidden },
 
+  printsOf: ({ id }) => data.prints?.[id],
+
   table(variant) {
     return unpackTable(data.tables[Math.max(0, this.tableVariants.indexOf(variant))], data.bots);
   },
@@ -136,7 +138,7 @@ const source = {
     const numbers = numbersIn(byRow.get(row));
     const [, mirror, ownCards, detail] = [numbers.next(), numbers.next(), numbers.next(), numbers.next()];
     return {
-      ...game, detail: details[detail - 1], mirror: mirror ? gameAt(list, mirror - 1) : null,
+      ...game, detail: details[detail - 1], prints: this.printsOf(game), mirror: mirror ? gameAt(list, mirror - 1) : null,
       deals: unpackDeals(numbersIn(cards[ownCards]), numbers, game),
     };
   },

@@ -51,6 +51,9 @@ class ForkedChild(Child):
         self._poll = self._poller.poll
         self._read = io.FileIO(pipes.replies, closefd=False).read
         self._reply_only = [(pipes.replies, select.POLLIN)]
+        output_poller = select.poll()  # several times cheaper than a read that finds nothing
+        output_poller.register(pipes.output, select.POLLIN)
+        self._has_output = output_poller.poll
         self._unsent = b""
 
     def exchange(self, line: bytes) -> bytes | None:
@@ -80,7 +83,8 @@ class ForkedChild(Child):
         return self._whole_reply()
 
     def read_output(self) -> None:
-        self._pass_on(self._pipes.output)
+        if self._has_output(0):
+            self._pass_on(self._pipes.output)
 
     def listen(self, seconds: float) -> None:
         for fd, _ in self._poll(1000 * seconds):

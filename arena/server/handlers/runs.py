@@ -13,7 +13,7 @@ from django.utils.cache import get_conditional_response
 from markupsafe import Markup
 
 from arena.game.position_text import rule_words
-from arena.log.output import read_output
+from arena.log.output import is_output_full, read_output, read_prints
 from arena.log.records import GameRecord
 from arena.report.faults import locate_fault
 from arena.report.packing import pack_game
@@ -119,8 +119,12 @@ def game(request: HttpRequest, account: Account | None, number: int) -> HttpResp
 def replay(request: HttpRequest, account: Account | None, number: int) -> HttpResponse:
     run = _asked_run(request, account)
     record, mirror = _game(run, number), run.games.game(number ^ 1)
+    seats = zip(record.players, record.versions or (None, None), strict=True)
+    own = [bot if run.owns(label) else None for bot, label in seats]
     return responses.json(
         {
+            "prints": [read_prints(run.files.run, bot, number) if bot else {} for bot in own],
+            "printsAreCut": any(is_output_full(run.files.run, bot) for bot in own if bot),
             "game": ListedGame.of(record).seen_by(run.owns),
             "mirror": mirror and ListedGame.of(mirror).seen_by(run.owns),
             "detail": record.fault and printable_lines(record.fault.message),

@@ -52,10 +52,10 @@ const source = {
   },
 
   async game(id) {
-    const { game, mirror, detail, onOwnTurn, ruleWords, cards, steps } = await ask(`/data/replays/${Math.max(0, id)}`);
+    const { game, mirror, detail, onOwnTurn, cards, steps, ...rest } = await ask(`/data/replays/${Math.max(0, id)}`);
     if (game.fault) game.fault.onOwnTurn = onOwnTurn;
     return {
-      ...listedGame(game), ruleWords, detail: detail || undefined, mirror: mirror && listedGame(mirror),
+      ...listedGame(game), ...rest, detail: detail || undefined, mirror: mirror && listedGame(mirror),
       deals: unpackDeals(numbersIn(cards), numbersIn(steps), game),
     };
   },

@@ -1,11 +1,7 @@
-// Draws the steps that the engine worked out. Nothing here decides who leads, wins or scores.
-const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
-const ALL_OPEN = 2;
+// Steps through one game on the card table.
 const POSITION_FIELDS = { game: null, run: null, deal: null, step: null, seat: null, near: null };
 const replay = { asked: null, game: null, deal: 0, step: 0, seat: ALL_OPEN, near: 0, firstSeat: 0 };
 
-const symbolOf = (suit) => `${SUITS[suit][0]}\ufe0e`;
-const rankOf = (card) => card[0].replace("T", "10");
 const lastDeal = () => replay.game.deals.length - 1;
 const lastStep = (deal) => replay.game.deals[deal].steps.length - 1;
 const commandFor = ({ runName, id }) => element("code", {}, `arena replay ${runName} ${id}`);
@@ -70,69 +66,8 @@ function go(deal, step) {
   replay.deal = clamp(deal, lastDeal());
   replay.step = clamp(step, lastStep(replay.deal));
   byId("said").replaceChildren();
-  draw(tableNow());
+  draw(tableAt(replay));
   setAddress({ ...address, ...positionFields(replay) });
-}
-
-// Returns where each card lies after the steps so far.
-function tableNow() {
-  const deal = replay.game.deals[replay.deal];
-  const table = { deal, taken: [[], []], inHand: [null, null], played: new Set(), trick: [null, null], step: deal.steps[0] };
-  for (const step of deal.steps.slice(1, replay.step + 1)) {
-    if (table.step.taker >= 0) table.trick = [null, null];
-    if (table.step.round !== step.round) table.inHand = [null, null];
-    if (step.pile !== undefined) table.taken[step.seat].push(table.inHand[step.seat] = step.pile);
-    if (step.card) table.played.add(table.trick[step.seat] = step.card);
-    Object.assign(table, { step, isNewTrump: table.step.trump !== step.trump });
-  }
-  return table;
-}
-
-function cardNode(card, classes = "") {
-  if (!card) return element("span", { class: "card back", role: "img", "aria-label": "hidden card" });
-  const label = `${rankOf(card)} of ${SUITS[card[1]][1]}`;
-  return element("span", { class: `card ${card[1]} ${classes}`, role: "img", "aria-label": label },
-    `${rankOf(card)}\n${symbolOf(card[1])}`);
-}
-
-const isOpen = (seat) => replay.seat === ALL_OPEN || replay.seat === seat;
-
-function seatNodes(table, seat) {
-  const open = isOpen(seat);
-  const own = table.deal.piles[seat];
-  // The other side's choice of pile is secret, so its piles seem to be taken from the left.
-  const positions = [...own.keys()];
-  const order = open ? positions : [...new Set([...table.taken[seat], ...positions])];
-  const piles = order.map((position, at) => {
-    const label = { role: "group", "aria-label": `Pile ${at}` };
-    if (position === table.inHand[seat]) return element("div", { class: "pile taken", ...label }, "in hand");
-    const used = table.taken[seat].includes(position);
-    const spentFirst = [...own[position]].sort((a, b) => table.played.has(b) - table.played.has(a));
-    const cards = (open ? own[position] : spentFirst).map((card) =>
-      (table.played.has(card) ? cardNode(card, "spent") : cardNode(open && card)));
-    return element("div", { class: used ? "pile used" : "pile", ...label }, ...cards);
-  });
-  const hand = (own[table.inHand[seat]] ?? []).filter((card) => !table.played.has(card));
-  return [
-    element("div", { class: "plate" },
-      nameNode(replay.game.players[seat]),
-      table.deal.dealer === seat ? element("span", { class: "badge" }, "dealer") : "",
-      element("span", { class: "score" }, table.step.score[seat])),
-    element("div", { class: "piles" }, ...piles),
-    element("div", { class: "hand", role: "group", "aria-label": "Hand" },
-      ...hand.map((card) => cardNode(open && card))),
-  ];
-}
-
-function captionOf({ step: { seat, pile, card, taker, fault, trump }, trick, isNewTrump }) {
-  const name = (of) => nameNode(replay.game.players[of]);
-  const turned = isNewTrump ? `Trump is now ${SUITS[trump][1]}. ` : "";
-  if (fault) return [turned, name(seat), ` forfeits ${fault.place}: ${fault.kind}.`];
-  if (pile !== undefined) return [turned, name(seat), ` takes ${isOpen(seat) ? `pile ${pile}` : "a pile"}.`];
-  if (!card) return [`Trump is ${SUITS[trump][1]}. `, name(seat), " will lead."];
-  const played = [name(seat), ` ${trick[1 - seat] ? "plays" : "leads"} ${rankOf(card)}${symbolOf(card[1])}`];
-  if (taker < 0) return [...played, "."];
-  return taker === seat ? [...played, " and takes the trick."] : [...played, ". ", name(taker), " takes the trick."];
 }
 
 // Draws a game's forfeit. Its message may name cards that are still hidden, so it waits for its own step.
@@ -150,7 +85,7 @@ function drawFault(game, isReached = true) {
 }
 
 // Shows the next decision as text, or the one at which a bot failed, if that seat's cards are open.
-function drawPosition(isAtFault) {
+function drawPosition({ isOpen }, isAtFault) {
   const { game, deal, step } = replay;
   const position = positionAfter(game, game.deals[deal], step - isAtFault);
   const isShown = position && isOpen(position.seat);
@@ -161,16 +96,11 @@ function drawPosition(isAtFault) {
 function draw(table) {
   const { game, deal, step, near } = replay;
   const atEnd = deal === lastDeal() && step === lastStep(deal);
-  byId("far").replaceChildren(...seatNodes(table, 1 - near));
-  byId("near").replaceChildren(...seatNodes(table, near));
-  byId("trick").replaceChildren(...[1 - near, near].map((seat) => (table.trick[seat]
-    ? cardNode(table.trick[seat], table.step.taker === seat ? "taker" : "")
-    : element("span", { class: "card slot" }))));
-  byId("trump").replaceChildren(cardNode(`2${table.step.trump}`), "Trump");
-  byId("where").textContent = `Deal ${deal + 1}\nRound ${table.step.round}`;
+  drawTable(table, near);
   byId("caption").replaceChildren(...captionOf(table), ...(atEnd && !game.fault ? [" ", ...resultNodes(game), "."] : []));
   drawFault(game, atEnd);
-  drawPosition(atEnd && Boolean(game.fault));
+  drawPrints(game, deal, step, go);
+  drawPosition(table, atEnd && Boolean(game.fault));
   Object.assign(byId("position"), { max: lastStep(deal), value: step });
   byId("deal").value = deal;
   byId("seen-by").value = replay.seat;
@@ -236,6 +166,7 @@ byId("position").oninput = (event) => go(replay.deal, +event.target.value);
 addEventListener("keydown", (event) => {
   const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   const shortcut = event.metaKey || (event.key.length > 1 ? event.altKey : event.ctrlKey && !event.altKey);
+  if (event.target.closest?.("#code")) return; // the keys are the editor's while it has the focus
   if (event.key === "Escape" && !byId("leave").closest("[hidden]")) byId("leave").click();
   if (replay.game && action && !shortcut) {
     event.preventDefault();
