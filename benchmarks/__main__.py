@@ -19,6 +19,7 @@ NAMES = (
     "formats",
     "strength",
     "server",
+    "browser",
     "training",
     "tuning",
 )

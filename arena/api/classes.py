@@ -118,7 +118,7 @@ def kit(
     Raises:
         UsageError: for a mistake in the config, or an `out` with another name or other content.
     """
-    from arena.kits.packing import kit_zip
+    from arena.kits.packing import kit_zip, read_kit_rules
     from arena.report.saving import OutputFile
     from arena.submissions import LANGUAGES
 
@@ -126,7 +126,8 @@ def kit(
         raise UsageError(f"There are starters for {', '.join(LANGUAGES)}.")
     if (output := OutputFile(Path(out), "kit", force)).path.suffix.lower() != ".zip":
         raise UsageError(f"A kit is a zip. Give {out} a name that ends in .zip.")
-    content = kit_zip(config, language, context or Context())
+    context = context or Context()
+    content = kit_zip(read_kit_rules(config, context), language, context)
     with output.open() as file:
         file.write(content)
     return output.path

@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,8 @@ _HOOK = re.compile(r"^def[ \t]+padan_create_bot\b", re.MULTILINE)
 _REFERENCE_CLASSES = {"Greedy", "Counter", "Champion", "Random"}
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+|( -)? copy( \d+)?)+$", re.IGNORECASE)
 _MOST_MODULES = 2000
+_parsing = threading.Lock()
+"""Python 3.11.2 raises `SystemError` if two threads build syntax trees at once."""
 
 
 class Imports(NamedTuple):
@@ -34,12 +37,17 @@ def read_text(file: Path) -> str:
         return decode(source.read(MAX_TEXT_BYTES), "replace")
 
 
+def syntax_tree(source: str | bytes) -> ast.Module:
+    with _parsing:
+        return ast.parse(source)
+
+
 def parse(file: Path) -> ast.Module:
     """Return a file's syntax tree, which is empty if the file is not Python."""
     try:
         with file.open("rb") as source:
             data = source.read(MAX_TEXT_BYTES)
-        return ast.parse(decode(data) if b"\0" in data else data)
+        return syntax_tree(decode(data) if b"\0" in data else data)
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return ast.Module([], [])
 

@@ -31,6 +31,9 @@ class Contest(Struct, frozen=True):
     invite: str = ""
     uploads_per_day: int = 20
     practice_per_day: int = 20
+    tries_per_day: int = 300
+    tables: int = 100
+    play_seconds: int = 600
     upload_mb: int = 25
     disk_mb: int = 500
     free_disk_mb: int = 500
@@ -49,8 +52,10 @@ def read_contest(value: Value) -> Contest:
         "deadline": _moment,
         "allow_reference_code": Value.flag,
         "invite": partial(Value.name, limit=MAX_INVITE_LENGTH),
-        **dict.fromkeys(("uploads_per_day", "upload_mb", "disk_mb"), at_least(1)),
-        **dict.fromkeys(("practice_per_day", "free_disk_mb"), at_least(0)),
+        **dict.fromkeys(("uploads_per_day", "play_seconds", "upload_mb", "disk_mb"), at_least(1)),
+        **dict.fromkeys(
+            ("practice_per_day", "tries_per_day", "tables", "free_disk_mb"), at_least(0)
+        ),
         "games_per_bot": at_least(2),
         "final": _final,
         "marks": _marks,

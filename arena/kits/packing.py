@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from importlib import resources
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import yaml
@@ -17,9 +17,9 @@ from arena.context import Context
 from arena.files import zip_of
 from arena.game import Variant
 from arena.kits.own_wheel import own_wheel
+from arena.limits import Limits
 from arena.plugins.variants import padan_variants
 from arena.report import templates
-from arena.report.terminal import variant_text
 from arena.submissions.scaffold import main_file, starter_files
 from arena.text import listed
 
@@ -28,13 +28,29 @@ logger = logging.getLogger(__name__)
 _BOT, _CONFIG = "mine", "contest.yaml"
 
 
-def kit_zip(
-    source: str | os.PathLike[str] | Mapping[str, Any], language: str, context: Context
-) -> bytes:
+class KitRules(NamedTuple):
+    """What a kit tells of a contest."""
+
+    variants: Sequence[Variant]
+    marked_under: Sequence[Variant]
+    """The variants that decide the marks. The rest are the final's."""
+    limits: Limits
+    allows_reference_code: bool
+    targets: Sequence[Target]
+
+
+def read_kit_rules(
+    source: str | os.PathLike[str] | Mapping[str, Any], context: Context
+) -> KitRules:
     variants, limits, contest = read_entry_rules(source, context.plugins)
     document, folder, _ = open_config(source)
     marked_under = tuple(dict.fromkeys(variants_played(document.fields(KEYS), context.plugins)))
     targets = read_targets(contest, folder, context.catalog)
+    return KitRules(variants, marked_under, limits, contest.allow_reference_code, targets)
+
+
+def kit_zip(contest: KitRules, language: str, context: Context) -> bytes:
+    variants, marked_under, limits, allows_reference_code, targets = contest
     references = {code.name for code in context.catalog.installed if code.is_reference}
     public = [target for target in targets if target.bot.bot in references]
     if private := [target for target in targets if target not in public]:
@@ -42,7 +58,7 @@ def kit_zip(
             "A kit holds nobody's bot, so students cannot try the mark for beating %s.",
             listed(target.bot.name for target in private),
         )
-    rules: dict[str, Any] = {"allow_reference_code": contest.allow_reference_code}
+    rules: dict[str, Any] = {"allow_reference_code": allows_reference_code}
     if public:
         rules["marks"] = [{"beat": _opponent(one), "points": _points(one)} for one in public]
     if in_final := [variant for variant in variants if variant not in marked_under]:
@@ -65,12 +81,11 @@ def kit_zip(
         first_verdict=first_verdict,
         bot_file=main_file(starter),
         is_python=language == "python",
-        variants=[variant_text(one.name, one.rules) for one in dict.fromkeys(variants)],
-        changes_trump=any(one.rules.trump_change for one in variants),
+        variants=list(dict.fromkeys(variants)),
         limits=limits,
         marks=public,
         other_points=sum(target.points for target in private),
-        allows_reference_code=contest.allow_reference_code,
+        allows_reference_code=allows_reference_code,
     )
     values = {"wheel": wheel_name, "bot": _BOT, "language": language, "verdict": first_verdict}
     return zip_of(

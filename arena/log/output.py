@@ -21,6 +21,10 @@ Prints = dict[str, str]
 """What one bot printed in one game, by place and in order."""
 
 
+def as_text(data: bytes) -> str:
+    return printable_lines(data.decode(errors="replace"))
+
+
 def place_of(view: View) -> str:
     """Return the place of the move that is due, as `arena replay --at` takes it: `DEAL:STEP`."""
     in_trick = 2 + (view.led is not None) if view.legal else view.seat != view.leader
@@ -72,7 +76,7 @@ def read_output(run: Path, bot: str, most_earlier: int | None = None) -> dict[in
     for folder in (*_earlier_folders(run, bot)[:most_earlier], run):
         for game_id, text in _pieces(folder, bot):
             if text and (game_id is not None or folder == run):
-                texts[game_id] = texts.get(game_id, "") + _as_text(text)
+                texts[game_id] = texts.get(game_id, "") + as_text(text)
     return texts
 
 
@@ -106,14 +110,10 @@ def delete_output(run: Path, bot: str) -> None:
 def _fitting(output: Mapping[str, bytes], room: int) -> Iterator[tuple[str, bytes]]:
     for place, data in output.items():
         if room > 0:
-            text = _as_text(data).encode()
+            text = as_text(data).encode()
             note = _CUT_NOTE * (len(text) >= room)
             yield place, text[:room].decode(errors="ignore").encode() + note
             room -= len(text)
-
-
-def _as_text(data: bytes) -> str:
-    return printable_lines(data.decode(errors="replace"))
 
 
 def _earlier_folders(run: Path, bot: str) -> list[Path]:
@@ -145,7 +145,7 @@ def _prints_in(folder: Path, bot: str, only: int | None = None) -> dict[int, Pri
                 file.seek(int(start))
                 sizes = dict(piece.split("=") for piece in pieces)
                 prints[int(game_id)] = {
-                    place: _as_text(file.read(int(length))) for place, length in sizes.items()
+                    place: as_text(file.read(int(length))) for place, length in sizes.items()
                 }
     return prints
 

@@ -1,5 +1,6 @@
 """Makes players at a sandbox level."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -25,6 +26,12 @@ class PlayerFactory:
         if not entrant.code.is_reference:
             require_limits(limits.memory_mb)
         return RemotePlayer(entrant, limits, self._host, self.inspector, self._strict)
+
+    def for_another_thread(self) -> "PlayerFactory":
+        """Return a factory that shares this one's launcher, and so is closed with it."""
+        twin = copy.copy(self)
+        twin.inspector = Inspector()
+        return twin
 
     def close(self) -> None:
         """End every bot's process. Safe from any thread."""

@@ -121,6 +121,21 @@ def play_game(
         round((player.clock.all_moves_ns - earlier) / 1e6, 3)
         for player, earlier in zip(players, before, strict=True)
     )
+    names = players[0].name, players[1].name
+    return game_record(state, fault, variant, names, game_id, pair, (first, second), versions)
+
+
+def game_record(
+    state: State,
+    fault: Fault | None,
+    variant: Variant,
+    players: tuple[str, str],
+    game_id: int = 0,
+    pair: int = 0,
+    cpu_ms: tuple[float, float] = (0, 0),
+    versions: tuple[str | None, str | None] = (None, None),
+) -> GameRecord:
+    """Return the record of a game that the referee has ended."""
     winner = 1 - fault.seat if fault else state.winner
     return GameRecord(
         format=FORMAT,
@@ -128,11 +143,11 @@ def play_game(
         pair=pair,
         variant=variant.name,
         rules=variant.rules,
-        players=(players[0].name, players[1].name),
+        players=players,
         deals=tuple(DealRecord.of(played, variant.rules) for played in state.history),
         score=state.scores,
         winner=None if winner is None else as_seat(winner),
         fault=fault,
-        cpu_ms=(first, second),
+        cpu_ms=cpu_ms,
         versions=versions if any(versions) else None,
     )

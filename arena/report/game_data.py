@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 
 from arena.ranking.results import NOBODY
@@ -21,7 +22,9 @@ Value = TypeVar("Value")
 
 def script_json(data: object) -> str:
     """Return JSON that cannot break out of a script element."""
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(data, separators=(",", ":"), default=msgspec.to_builtins).replace(
+        "<", "\\u003c"
+    )
 
 
 class Embedded(NamedTuple):

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from arena.ranking.standings import Table
 from arena.report import stages, tables
 from arena.report.game_data import script_json
+from arena.report.terminal import variant_text
 from arena.text import count, printable, printable_lines
 
 
@@ -26,7 +27,9 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    made.globals.update(tables=tables, stages=stages, scale=_scale, count=count)
+    made.globals.update(
+        tables=tables, stages=stages, scale=_scale, count=count, variant_text=variant_text
+    )
     made.filters.update(
         printable=printable,
         printable_lines=printable_lines,

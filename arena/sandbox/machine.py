@@ -77,9 +77,13 @@ def workers_that_fit(wanted: int) -> int:
     return workers
 
 
+def free_memory() -> float:
+    return min(backend.available_memory(), cgroups.memory_left())
+
+
 def can_spare(held: int, memory_mb: int, workers: int) -> bool:
     """Return whether one of that many workers may keep frozen processes that hold `held` bytes."""
-    free = min(backend.available_memory(), cgroups.memory_left())
+    free = free_memory()
     free_bytes, free_files = _room(tempfile.gettempdir())
     return (
         free >= 2 * memory_mb * MB

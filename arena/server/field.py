@@ -1,8 +1,10 @@
 """Who plays: the house bots, and the current version of each participant who is not disabled."""
 
 from arena.errors import UsageError
+from arena.game import Variant
 from arena.log.config import BotSpec
 from arena.server.accounts import participants
+from arena.server.errors import Refusal
 from arena.server.models import Upload
 from arena.server.setup import current
 
@@ -38,3 +40,19 @@ def entered_names() -> list[str]:
 def entered_bots() -> list[BotSpec]:
     codes = filter(None, map(current().context.store.latest, entered_names()))
     return [BotSpec(code.name, code.label) for code in codes]
+
+
+def bot_named(name: str, bots: list[BotSpec]) -> BotSpec:
+    """Return the one of `bots` that a form has chosen."""
+    for bot in bots:
+        if bot.name == name:
+            return bot
+    raise Refusal(404, "There is no such opponent. Choose one from the list.")
+
+
+def variant_named(name: str) -> Variant:
+    """Return the contest's variant that a form has chosen; by default its first."""
+    for variant in current().config.variants:
+        if name in ("", variant.name):
+            return variant
+    raise Refusal(404, "This contest has no such variant. Choose one from the list.")

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 
-from arena.server import accounts, responses, uploads
+from arena.server import accounts, drafts, responses, uploads
 from arena.server.errors import MACHINE_ERRORS, Refusal
 from arena.server.models import Account, Token
 from arena.server.setup import MB, current
@@ -19,7 +19,8 @@ Access = Literal["anyone", "member", "participant", "staff", "organiser"]
 Handler = Callable[..., HttpResponseBase]
 
 _FORM_BYTES = 64 * 1024
-_UPLOADS = ("/uploads", "/api/v1/submissions")
+_UPLOADS = ("/uploads", "/data/uploads", "/api/v1/submissions")
+_DRAFTS = ("/data/drafts", "/data/tries")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -67,6 +68,8 @@ class Route(NamedTuple):
         if account is None and self.access != "anyone":
             if self._is_api:
                 raise Refusal(401, "This needs a token, in the header `Authorization: Bearer`.")
+            if self.path.startswith("/data/"):
+                raise Refusal(401, "You are no longer signed in.")
             back = f"?{urlencode({'next': request.get_full_path()})}" * (request.method == "GET")
             return responses.go_to(request, f"/sign-in{back}")
         if account and (allowed := _others_for_whom(self.access, account)):
@@ -118,6 +121,7 @@ class Guard:
 
 def is_too_large(request: HttpRequest) -> bool:
     most = _FORM_BYTES + current().contest.upload_mb * MB * (request.path in _UPLOADS)
+    most += drafts.MOST_BYTES * (request.path in _DRAFTS)
     return int(request.META.get("CONTENT_LENGTH") or 0) > most
 
 
@@ -125,6 +129,8 @@ def _require_small(request: HttpRequest) -> None:
     if is_too_large(request):
         if request.path in _UPLOADS:
             raise uploads.too_large()
+        if request.path in _DRAFTS:
+            raise drafts.too_large()
         raise Refusal(413, f"A request here may have {_FORM_BYTES // 1024} KB.")
 
 

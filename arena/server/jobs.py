@@ -1,4 +1,4 @@
-"""Asking for a practice match, or for one of the organiser's files."""
+"""Asking for a practice match, a try of the editor's code, or one of the organiser's files."""
 
 from datetime import datetime
 
@@ -12,6 +12,9 @@ from arena.server.setup import current
 from arena.server.uploads import Allowance, playing_label
 
 PRACTICE_GAMES, PRACTICE_SECONDS, KEPT = 20, 120, 10
+TRY_GAMES, TRY_SECONDS = 10, 20
+TRY_VERSION = "draft"
+"""What a try's games call the version of the editor's code."""
 FILES = {
     "grades": "grades.csv",
     "workbook": "grades.xlsx",
@@ -54,6 +57,26 @@ def ask_for_practice(account: Account, opponent: str) -> Job:
         return Job.objects.create(account=account, kind="practice", subjects=[playing, opponent])
 
 
+def tries() -> QuerySet[Job]:
+    return Job.objects.filter(kind="try")
+
+
+def ask_for_try(account: Account, code: str, opponent: str, variant: str) -> Job:
+    """Queue a try, in place of any that the account still waits for."""
+    opponent = field.bot_named(opponent, field.house_bots()).name
+    subjects = [account.bot, opponent, field.variant_named(variant).name]
+    with transaction.atomic():
+        if not account.bot_is_enabled:
+            raise Refusal(403, "The organiser has disabled your bot.")
+        own = tries().filter(account=account)
+        Allowance.of("tries", current().contest.tries_per_day, own).require_one()
+        own.filter(status__in=UNFINISHED).update(
+            status="failed", note="A later try took its place.", code=""
+        )
+        ContestStatus.change()
+        return Job.objects.create(account=account, kind="try", subjects=subjects, code=code)
+
+
 def ask_for_file(account: Account, kind: str, run: str) -> Job:
     with transaction.atomic():
         has_final = ContestStatus.now().final in PLAYED
@@ -69,7 +92,8 @@ def drop(number: int) -> None:
     """End a job that is waiting. One that is under way runs on, and its result is not offered."""
     with transaction.atomic():
         waiting = Job.objects.filter(pk=number, status__in=UNFINISHED)
-        if not waiting.update(status="failed", note="The organiser dropped it from the queue."):
+        note = "The organiser dropped it from the queue."
+        if not waiting.update(status="failed", note=note, code=""):
             raise Refusal(409, "That is no longer waiting, so it was not dropped.")
         ContestStatus.change()
 

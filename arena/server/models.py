@@ -166,13 +166,15 @@ class Upload(models.Model):
 
 
 class Job(models.Model):
-    """Work that takes too long for a request: `practice`, `grades`, `report` or `copies`."""
+    """Work that takes too long for a request: `practice`, the editor's `try`, or a file to make."""
 
     account = models.ForeignKey(Account, models.CASCADE)
     created = models.DateTimeField(default=timezone.now)
     kind = models.TextField()
     subjects = models.JSONField(default=list)
-    """The two bots of a practice match, or else the run: `ladder` or `final`."""
+    """A practice match's two bots; a try's, and its variant; or a file's `ladder` or `final`."""
+    code = models.TextField(default="")
+    """The code of a try, until it has ended."""
     status = models.TextField(default="queued", db_index=True)
     """`queued`, `running`, then `done` or `failed`, and `removed` once it is no longer offered."""
     note = models.TextField(default="")
@@ -180,6 +182,20 @@ class Job(models.Model):
     @property
     def folder(self) -> Path:
         return current().home.jobs / str(self.pk)
+
+
+class Draft(models.Model):
+    """The editor's text as one tab last saved it. No other tab writes to the same row."""
+
+    account = models.ForeignKey(Account, models.CASCADE)
+    bot = models.TextField(db_index=True)
+    key = models.TextField(unique=True)
+    """The name that its tab chose for it."""
+    edits = models.IntegerField()
+    """The tab's count of changes, by which a save that comes late is known."""
+    saved = models.DateTimeField()
+    lines = models.IntegerField()
+    text = models.TextField()
 
 
 class RatingPoint(models.Model):

@@ -83,7 +83,7 @@ def refused(
     text = str(refusal)
     if request.path.startswith(JSON_PATHS):
         response = json({"error": text}, refusal.status)
-        if refusal.status == 401:
+        if refusal.status == 401 and request.path.startswith("/api/"):
             response["WWW-Authenticate"] = "Bearer"
     else:
         status = 403 if refusal.status == 401 else refusal.status

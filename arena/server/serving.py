@@ -119,6 +119,7 @@ def _run(
     from arena.server import accounts, course, field, final, restores
     from arena.server.http import web_server
     from arena.server.models import ContestStatus
+    from arena.server.play.room import ROOM
     from arena.server.supervising import Background
 
     with setup.home.locked("background", wait=True):  # a killed server's may still be writing
@@ -139,7 +140,7 @@ def _run(
     SessionStore.clear_expired()
     with suppress(OSError):  # a full disk need not stop it
         write_private(setup.home.address, address.encode())
-    with closing(Background(setup)) as background:
+    with closing(Background(setup)) as background, closing(ROOM):
         server = web_server(listener, setup)
         _ = get_resolver().url_patterns  # so that the first visitor does not wait for imports
         background.require_ready()

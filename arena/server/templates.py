@@ -9,21 +9,32 @@ import jinja2
 from arena.marking.results import EXPLANATION
 from arena.report import templates
 from arena.report.faults import everyone
-from arena.report.terminal import variant_text
 from arena.text import megabytes, options_text
 
-_PARTS = "elements address packing position felt prints replay"
-_PARTS += " tables leaderboard heat bot games overview"
+
+def _parts(names: str, kind: str = "js") -> list[str]:
+    return [f"parts/{name}.{kind}" for name in names.split()]
+
+
+_REPLAY = _parts("elements address packing position felt prints replay")
 BUNDLES = {
     "site.css": [
         "page.css",
-        "parts/tables.css",
-        "parts/stages.css",
-        "parts/replay.css",
-        "site.css",
+        *_parts("tables stages replay pictures", "css"),
+        *("site.css", "play.css", "editor.css"),
     ],
+    "show.css": ["show.css"],
     "site.js": ["site.js"],
-    "run.js": [*(f"parts/{part}.js" for part in _PARTS.split()), "history.js", "run.js"],
+    "run.js": [
+        *_REPLAY,
+        *_parts("tables leaderboard heat bot games overview"),
+        *("asking.js", "history.js", "run.js"),
+    ],
+    "play.js": [*_parts("elements felt"), "asking.js", "play.js"],
+    "own-game.js": [*_REPLAY, "own-game.js"],
+    "editor.js": [*_REPLAY, "asking.js", "drafts.js", "editor.js"],
+    "show.js": [*_parts("elements packing felt"), "show.js"],
+    "ace.js": ["ace/ace.js", "ace/mode-python.js", "ace/ext-searchbox.js"],
 }
 
 
@@ -36,7 +47,8 @@ def bundle(name: str) -> bytes:
     environment = _environment()
     assert environment.loader
     parts = [environment.loader.get_source(environment, part)[0] for part in BUNDLES[name]]
-    return "\n".join(['"use strict";'] * name.endswith(".js") + parts).encode()
+    is_own_script = name.endswith(".js") and name != "ace.js"
+    return "\n".join(['"use strict";'] * is_own_script + parts).encode()
 
 
 @cache
@@ -49,7 +61,8 @@ def _address_of(name: str) -> str:
 def _environment() -> jinja2.Environment:
     report = templates.environment()
     assert report.loader
-    loader = jinja2.ChoiceLoader([jinja2.PackageLoader("arena.server", "web"), report.loader])
+    ace = jinja2.PackageLoader("django_ace", "static/django_ace")
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader("arena.server", "web"), report.loader, ace])
     own = report.overlay(loader=loader, auto_reload=False)
     own.globals = report.globals | {
         "everyone": everyone,
@@ -57,6 +70,5 @@ def _environment() -> jinja2.Environment:
         "static": _address_of,
         "megabytes": megabytes,
         "options_text": options_text,
-        "variant_text": variant_text,
     }
     return own

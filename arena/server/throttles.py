@@ -1,4 +1,4 @@
-"""How often passwords and invitations may be tried, and versions switched."""
+"""How often passwords and invitations may be tried, versions switched, and bots played."""
 
 import threading
 import time
@@ -22,11 +22,17 @@ one_at_a_time = threading.Lock()
 """A lock to hold from `require` to `count`, so that tries sent at once cannot pass a limit."""
 
 
-def require(limit: RateLimitItem, *keys: str) -> None:
+def play_seconds(most: int) -> RateLimitItem:
+    """Return the limit on the time of the bots that a person plays. A game costs 1 more."""
+    return RateLimitItemPerHour(most, 1, "play")
+
+
+def require(limit: RateLimitItem, *keys: str, news: str = "There were too many tries.") -> None:
     if not _limiter.test(limit, *keys):
         seconds = _limiter.get_window_stats(limit, *keys).reset_time - time.time()
-        raise Refusal(429, f"There were too many tries. Wait {time_text(seconds)}.", seconds)
+        raise Refusal(429, f"{news} Wait {time_text(seconds)}.", seconds)
 
 
-def count(limit: RateLimitItem, *keys: str) -> None:
-    _limiter.hit(limit, *keys)
+def count(limit: RateLimitItem, *keys: str, times: int = 1) -> None:
+    for _ in range(min(times, limit.amount)):  # one hit of that cost would be all or nothing
+        _limiter.hit(limit, *keys)

@@ -2,7 +2,17 @@
 
 from arena.server import guards
 from arena.server.guards import Route
-from arena.server.handlers import accounts, api, general, organiser, participant, people, runs
+from arena.server.handlers import (
+    accounts,
+    api,
+    editor,
+    general,
+    organiser,
+    participant,
+    people,
+    play,
+    runs,
+)
 
 ROUTES = [
     Route("/api/v1/join", "anyone", post=api.join),
@@ -17,6 +27,18 @@ ROUTES = [
     Route("/data/board", "anyone", runs.board, reads_session=False),
     Route("/data/history", "anyone", runs.history, reads_session=False),
     Route("/data/replays/<int:number>", "anyone", runs.replay),
+    Route("/data/play", "anyone", play.state, play.move),
+    Route("/data/drafts", "participant", editor.list_drafts, editor.save_draft),
+    Route("/data/drafts/<str:key>", "participant", editor.draft),
+    Route("/data/tries", "participant", post=editor.begin_try),
+    Route("/data/tries/<int:number>", "participant", editor.try_result),
+    Route("/data/uploads", "participant", post=api.submit),
+    Route("/data/uploads/<int:number>", "participant", api.submission),
+    Route("/start", "anyone", general.start),
+    Route("/play", "anyone", play.page, play.begin),
+    Route("/play/leave", "anyone", post=play.leave),
+    Route("/play/replay", "anyone", play.replay_page),
+    Route("/editor", "participant", editor.page),
     Route("/", "anyone", runs.ladder_page),
     Route("/final", "anyone", runs.final_page),
     Route("/practice/<int:number>", "participant", runs.practice_page),
@@ -24,6 +46,7 @@ ROUTES = [
     Route("/queue", "anyone", general.queue),
     Route("/rules", "anyone", general.rules),
     Route("/starters/<slug:language>.zip", "anyone", general.starter),
+    Route("/kits/<slug:language>.zip", "anyone", general.kit),
     Route("/static/<str:name>", "anyone", general.static, reads_session=False),
     Route("/join", "anyone", accounts.join_page, accounts.join),
     Route("/join/as-oneself", "participant", post=accounts.take_up_invitation),
@@ -46,6 +69,7 @@ ROUTES = [
     Route("/organiser/play", "organiser", post=organiser.pause_or_resume),
     Route("/organiser/invitation", "organiser", post=organiser.change_invitation),
     Route("/organiser/final", "organiser", post=organiser.act_on_final),
+    Route("/organiser/show", "organiser", organiser.present_final),
     Route("/organiser/announcement", "organiser", post=organiser.announce),
     Route("/organiser/assistants", "organiser", post=people.invite_assistant),
     Route("/organiser/invitations", "organiser", people.invitations),

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from arena.building.adapting import imports_of
 from arena.catalog.code import Code
 from arena.catalog.folders import BOTS_GROUP
-from arena.catalog.scripts import parse, read_text
+from arena.catalog.scripts import parse, read_text, syntax_tree
 
 _RUN = 14
 """Tokens in a run: about one long line."""
@@ -76,7 +76,7 @@ def starter_runs(handed_out: Iterable[Path]) -> set[int]:
             text = template.read_text("utf-8")
             if template.name.endswith(".py.in"):
                 filled = Template(text).substitute(cls="Mine", module="mine")
-                runs.update(_runs(list(_python_tokens(ast.parse(filled)))))
+                runs.update(_runs(list(_python_tokens(syntax_tree(filled)))))
             elif _SOURCE.fullmatch(template.name):
                 runs.update(_runs(list(_c_like_tokens(text))))
     return runs

@@ -10,31 +10,6 @@ pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture
-def open_site(browser, site):
-    """Give a function that opens a page, which must raise nothing and ask no other host."""
-    context, problems = browser.new_context(timezone_id="Asia/Tokyo", locale="en-GB"), []
-    context.set_default_timeout(60_000)
-
-    def open_page(address, screen, visitor=None):
-        for cookie in visitor.session.cookies if visitor else ():
-            context.add_cookies([{"name": cookie.name, "value": cookie.value, "url": site.url}])
-        page = context.new_page()
-        page.set_viewport_size(screen)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on(
-            "dialog", lambda one: one.accept() if one.type == "confirm" else problems.append(one)
-        )
-        page.on("request", lambda one: one.url.startswith(site.url) or problems.append(one))
-        page.goto(site.url + address)
-        return page
-
-    yield open_page
-    context.close()
-    assert problems == []
-
-
 def upload(page, code):
     page.click("nav >> text=My bot")
     file = {"name": "bot.py", "mimeType": "text/x-python", "buffer": code.encode()}

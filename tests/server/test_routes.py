@@ -32,6 +32,25 @@ ROWS = [
     ("GET", "/data/history", None, None, ANYONE),
     ("GET", "/data/replays/<>", "game", None, ANYONE),
     ("GET", "/data/replays/0?run=practice-<>", "practice", None, (404, 404, 200, 404)),
+    ("GET", "/data/play", None, None, (404,) * 4),
+    ("POST", "/data/play", None, {}, (404,) * 4),
+    ("GET", "/data/drafts", None, None, (401, 200, 200, 403)),
+    ("POST", "/data/drafts", None, {}, (401, 400, 400, 403)),
+    ("GET", "/data/drafts/<>", "draft", None, (401, 404, 200, 403)),
+    ("POST", "/data/tries", None, {}, (401, 400, 400, 403)),
+    ("GET", "/data/tries/<>", "try", None, (401, 404, 200, 403)),
+    ("GET", "/data/tries/<>", "practice", None, (401, 404, 404, 403)),
+    ("GET", "/data/replays/0?run=try-<>", "try", None, (404, 404, 200, 404)),
+    ("POST", "/data/uploads", None, {}, (401, 400, 400, 403)),
+    ("GET", "/data/uploads/<>", "first", None, (401, 404, 200, 403)),
+    ("GET", "/start", None, None, ANYONE),
+    ("GET", "/play", None, None, ANYONE),
+    ("POST", "/play", None, {"opponent": "nobody"}, (404,) * 4),
+    ("POST", "/play/leave", None, {}, (SENT,) * 4),
+    ("GET", "/play/replay", None, None, (404,) * 4),
+    ("GET", "/editor", None, None, (IN, 200, 200, 403)),
+    ("GET", "/kits/<>.zip", "language", None, ANYONE),
+    ("GET", "/organiser/show", None, None, (IN, 403, 403, 404)),
     ("GET", "/", None, None, ANYONE),
     ("GET", "/final", None, None, ANYONE),
     ("GET", "/practice/<>", "practice", None, (IN, 404, 200, 403)),
@@ -122,6 +141,8 @@ def test_who_may_do_what(site):
         "token": re.search(r"tokens/(\d+)/revoke", right.get("/account").text)[1],
         "participant": re.search(r"participants/(\d+)/page", organiser.get("/organiser").text)[1],
         "used link": urlsplit(site.organiser_link).path.split("/")[-1],
+        "draft": right.save_draft("pass"),
+        "try": right.try_code(new_code())["id"],
         "language": "java",
         "bundle": "run.js",
     }
@@ -176,7 +197,7 @@ def test_an_assistant_reads_all_and_changes_nothing(site):
             path = route.replace("<>", person.split("/")[3])
             if method == "POST":
                 assistant.post(path, 403, **sent)
-            elif "invitations" in route or "link" in route:
+            elif "invitations" in route or "link" in route or "show" in route:
                 assistant.get(path, 403)
     assistant.get(
         f"{assistant.finished(assistant.post('/organiser/files', kind='grades'))}/download"

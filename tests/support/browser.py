@@ -103,3 +103,16 @@ def labels(page, selector):
 def spoken(cards):
     suits = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
     return [f"{card[0].replace('T', '10')} of {suits[card[1]]}" for card in cards.split()]
+
+
+def own_turn(page):
+    """Return what has the focus once a person's game waits for them, or None at its end."""
+    focused = page.wait_for_selector("#near button:focus, #afterwards a:focus")
+    return None if page.is_visible("#afterwards") else focused
+
+
+# The pauses are for people.
+NO_PAUSES = """if (location.pathname === "/play") {
+  const later = setTimeout;
+  window.setTimeout = (act, ms) => later(act, ms === 250 ? 20 : 0);
+}"""

@@ -95,6 +95,49 @@ class Visitor:
         assert result["status"] == status, result
         return result
 
+    def send_code(self, path, code, status=200, **fields):
+        return self.post(path, status, {"file": ("bot.py", code)}, **fields).json()
+
+    def save_draft(self, code, key=None, edits=1, status=200):
+        """Save the editor's text, and return its draft's key."""
+        key = key or f"{next(_numbers):032x}"
+        self.send_code("/data/drafts", code, status, key=key, edits=edits)
+        return key
+
+    def try_code(self, code, opponent="greedy"):
+        """Try code as the editor does, and return the result."""
+        number = self.send_code("/data/tries", code, opponent=opponent)["id"]
+
+        def ended():
+            answer = self.get(f"/data/tries/{number}").json()
+            return answer["status"] not in ("queued", "running") and answer
+
+        return wait_for(ended, 120, every=0.15)
+
+    def sit_down(self, opponent, status=303, **fields):
+        self.table_token = self.form_token()
+        return self.post("/play", status, opponent=opponent, **fields)
+
+    def table(self, every=0.02):
+        """Return the person's game, once the bot has moved."""
+
+        def due():
+            return (shown := self.get("/data/play").json())["due"] != "wait" and shown
+
+        return wait_for(due, every=every)
+
+    def move(self, shown, move=None, status=200):
+        fields = {"turn": f"{shown['id']}-{shown['turn']}", "move": move or shown["moves"][0]}
+        fields["csrfmiddlewaretoken"] = self.table_token
+        return self.ask("POST", "/data/play", status, data=fields).json()
+
+    def play_on(self):
+        """Make the first legal move until the game is over, and return all that was shown."""
+        shown = [self.table()]
+        while shown[-1]["due"] != "over":
+            shown.append(self.table() if shown[-1]["due"] == "wait" else self.move(shown[-1]))
+        return shown
+
     def finished(self, response):
         """Wait for the job that `response` leads to, and return its address."""
         path = response.headers["Location"]

@@ -7,6 +7,7 @@ import select
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, closing, suppress
 
 import msgspec
@@ -64,6 +65,7 @@ class Launcher:
     def __init__(self, module: str = "") -> None:
         """Start a fork server. It imports `module` once, for the launches that have no command."""
         ulimits.require_open_files()
+        self._asking = threading.Lock()
         self._base = TemporaryFolder("padan-scratch-")
         self.working_base = str(self._base.path)
         with ExitStack() as on_failure:
@@ -139,15 +141,16 @@ class Launcher:
         return pid, Pipes(requests[1], replies[0], output[0])
 
     def _ask(self, order: int, pid: int, fds: list[int]) -> tuple[int, int]:
-        try:
-            socket.send_fds(self._channel, [MESSAGE.pack(order, pid)], fds)
-            _await(self._channel.fileno())
-            answer = self._channel.recv(MESSAGE.size, socket.MSG_WAITALL)
-        except OSError:
-            answer = b""
-        except ForkServerLost:  # its answer may still come, and be taken for the next one's
-            self._channel.shutdown(socket.SHUT_RDWR)
-            raise
+        with self._asking:
+            try:
+                socket.send_fds(self._channel, [MESSAGE.pack(order, pid)], fds)
+                _await(self._channel.fileno())
+                answer = self._channel.recv(MESSAGE.size, socket.MSG_WAITALL)
+            except OSError:
+                answer = b""
+            except ForkServerLost:  # its answer may still come, and be taken for the next one's
+                self._channel.shutdown(socket.SHUT_RDWR)
+                raise
         if not answer:
             raise ForkServerLost("The process that starts bots has died. Try again.")
         return MESSAGE.unpack(answer)

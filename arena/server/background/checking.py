@@ -7,12 +7,9 @@ import msgspec
 from django.db import transaction
 
 from arena.catalog.snapshots import size_of
-from arena.server import uploads
 from arena.server.background.shared import Shared, Stopped
 from arena.server.models import WAITING, ContestStatus, Upload
 from arena.submissions.check.checking import CheckStep
-from arena.submissions.check.examining import Examiner
-from arena.submissions.check.games import CheckGames
 from arena.submissions.submitting import SubmitRequest, SubmitResult, Submitter
 from arena.temporary import remove_tree
 
@@ -112,7 +109,7 @@ class Checking:
         return None
 
     def _check(self, upload: Upload) -> SubmitResult:
-        setup, request, steps = self._setup, self._request(upload), []
+        request, steps = self._request(upload), []
         row, seen = Upload.objects.filter(pk=upload.pk), -1
 
         def stop_if_unwanted(text: str) -> None:
@@ -125,18 +122,8 @@ class Checking:
             steps.append(msgspec.to_builtins(step))
             row.update(steps=steps)
 
-        examiner = Examiner(
-            context=setup.context,
-            level=setup.config.ladder.sandbox,
-            limits=setup.config.ladder.limits,
-            plan=CheckGames([variant.rules for variant in setup.config.variants]),
-            show=stop_if_unwanted,
-            contest=setup.contest,
-            may_fetch_urls=False,
-            room_bytes=uploads.room_bytes(upload.bot),
-        )
         submitter = Submitter(
-            examiner=examiner,
+            examiner=self._shared.examiner(upload.bot, stop_if_unwanted),
             allow_unrepeatable=True,
             skips_unchanged=True,
             keeps_withdrawn=False,

@@ -1,6 +1,8 @@
-"""Playing practice matches, and making the organiser's grades, report and list of copies."""
+"""Playing practice matches and tries, and making the organiser's files."""
 
+import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -19,7 +21,8 @@ from arena.sandbox.failures import SandboxFailure
 from arena.server import accounts, course, field
 from arena.server.background.publishing import publish_whole
 from arena.server.background.shared import OutOfTime, Shared, Stopped
-from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches
+from arena.server.background.tries import play_try
+from arena.server.jobs import FILES, KEPT, PRACTICE_GAMES, PRACTICE_SECONDS, practice_matches, tries
 from arena.server.models import UNFINISHED, ContestStatus, Job
 from arena.server.setup import current
 from arena.temporary import remove_tree
@@ -27,14 +30,18 @@ from arena.tournament import runs
 
 
 class Jobs:
-    """Does the queued jobs, with a thread for each public method. One cut short is begun again."""
+    """Does the queued jobs, with threads for each public method. One cut short is begun again."""
 
     def __init__(self, shared: Shared) -> None:
         self._shared, self._setup = shared, shared.setup
         self._last_turns: dict[int, float] = {}
+        self._lock, self._busy = threading.Lock(), set[tuple[str, int]]()
 
     def practice(self) -> bool:
         return self._shared.may_play and self._do_next(practice_matches(), self._play)
+
+    def try_code(self) -> bool:
+        return self._shared.may_play and self._do_next(tries(), partial(play_try, self._shared))
 
     def make_file(self) -> bool:
         return self._do_next(
@@ -46,13 +53,25 @@ class Jobs:
         return self._do_next(Job.objects.filter(kind="copies"), self._make)
 
     def _do_next(self, jobs: QuerySet[Job], do: Callable[[Job], str]) -> bool:
+        """Do the job of whoever has waited longest for a turn, and has none under way."""
         waiting = jobs.filter(status__in=UNFINISHED).select_related("account")
-        turns = self._last_turns
-        job = min(waiting, key=lambda one: (turns.get(one.account.pk, 0), one.pk), default=None)
-        if job is None:
-            return False
-        row = waiting.filter(pk=job.pk)  # which leaves it alone once it has been dropped
-        row.update(status="running")
+        with self._lock:
+            free = [one for one in waiting if (one.kind, one.account.pk) not in self._busy]
+            if not free:
+                return False
+            job = min(free, key=lambda one: (self._last_turns.get(one.account.pk, 0), one.pk))
+            self._busy.add(turn := (job.kind, job.account.pk))
+        try:
+            self._do(job, jobs, do)
+        finally:
+            self._last_turns[job.account.pk] = monotonic()
+            self._busy.discard(turn)
+        return True
+
+    def _do(self, job: Job, jobs: QuerySet[Job], do: Callable[[Job], str]) -> None:
+        row = jobs.filter(pk=job.pk, status__in=UNFINISHED)  # none, once it has been dropped
+        if not row.update(status="running"):
+            return
         remove_tree(job.folder)
         job.folder.mkdir()
         try:
@@ -65,16 +84,13 @@ class Jobs:
                 row.update(status="queued")
                 raise Stopped from None
             status, note = "failed", str(error)
-        finally:
-            turns[job.account.pk] = monotonic()
         with transaction.atomic():
-            row.update(status=status, note=note)
+            row.update(status=status, note=note, code="")
             ContestStatus.change()
         own = jobs.filter(account=job.account, status__in=("done", "failed")).order_by("-pk")
         for earlier in own[KEPT:]:
             jobs.filter(pk=earlier.pk).update(status="removed", note="")
             remove_tree(earlier.folder)
-        return True
 
     def _play(self, job: Job) -> str:
         """Play a practice match on cards of its own, unrated, and return a note for its page."""

@@ -10,7 +10,7 @@ from arena.log.output import delete_output
 from arena.marking import ledger
 from arena.server import course, jobs, uploads
 from arena.server.background.shared import Shared
-from arena.server.models import WAITING, Account, ContestStatus, Job, RatingPoint, Upload
+from arena.server.models import WAITING, Account, ContestStatus, Draft, Job, RatingPoint, Upload
 from arena.temporary import remove_tree
 
 
@@ -59,6 +59,8 @@ class People:
                 uploads.write_receipt(upload)
             else:
                 remove_tree(upload.file.parent)
+        if heir := heirs.get(account.bot):
+            Draft.objects.filter(account=account, bot=account.bot).update(account=heir)
         self._delete_traces(account, gone)
         with transaction.atomic():
             RatingPoint.objects.filter(bot__in=gone).delete()

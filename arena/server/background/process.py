@@ -10,9 +10,9 @@ from typing import Any
 
 from arena.sandbox.backend import prepare_worker
 from arena.server import settings
-from arena.server.setup import Setup
+from arena.server.setup import NICENESS, Setup
 
-_CLOSING_SECONDS, _NICENESS = 5, 10
+_CLOSING_SECONDS = 5
 
 
 class _Forwarder(logging.Handler):
@@ -25,7 +25,7 @@ class _Forwarder(logging.Handler):
 
 
 def main(fd: int) -> None:
-    os.nice(_NICENESS)  # pages come first; a bot's limits count only its own time
+    os.nice(NICENESS)
     prepare_worker()
     connection, sending, stopping = Connection(fd), threading.Lock(), threading.Event()
     setup: Setup = connection.recv()

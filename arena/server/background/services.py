@@ -38,6 +38,7 @@ def run(setup: Setup, send: Callable[[Activity], None], stopping: threading.Even
         ("Practice", jobs.practice),
         ("The organiser's file", jobs.make_file),
         ("The search for copies", jobs.find_copies),
+        *[("The editor's try", jobs.try_code)] * checks,
         *[("Checking", checking.step)] * checks,
     ]
     threads = [threading.Thread(target=shared.repeat, args=step, daemon=True) for step in steps]

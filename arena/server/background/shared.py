@@ -11,6 +11,9 @@ from arena.errors import ArenaError
 from arena.server.errors import MACHINE_ERRORS
 from arena.server.models import ContestStatus
 from arena.server.setup import Setup
+from arena.server.uploads import room_bytes
+from arena.submissions.check.examining import Examiner
+from arena.submissions.check.games import CheckGames
 from arena.text import gist
 from arena.tournament.playing import RunOptions
 
@@ -54,6 +57,20 @@ class Shared:
 
         scheduler = self.setup.scheduler
         return RunOptions(workers=1, scheduler=scheduler, watch=watch, is_on_a_server=True)
+
+    def examiner(self, bot: str, show: Callable[[str], None]) -> Examiner:
+        """Return what installs and checks a participant's code under the contest's rules."""
+        setup = self.setup
+        return Examiner(
+            context=setup.context,
+            level=setup.config.ladder.sandbox,
+            limits=setup.config.ladder.limits,
+            plan=CheckGames([variant.rules for variant in setup.config.variants]),
+            show=show,
+            contest=setup.contest,
+            may_fetch_urls=False,
+            room_bytes=room_bytes(bot),
+        )
 
     def refresh(self) -> None:
         before = self.status.revision, self.disk_is_low

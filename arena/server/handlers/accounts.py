@@ -30,7 +30,7 @@ def join(request: HttpRequest, _: Account | None) -> HttpResponse:
         account = accounts.join(name, password, invite, network_of(request))
     except Refusal as refusal:
         return responses.refused(request, refusal, "join.html", name=name, **_join_form(invite))
-    return _signed_in(request, account)
+    return _signed_in(request, account, own_page="/start")
 
 
 def take_up_invitation(request: HttpRequest, account: Account) -> HttpResponse:
@@ -132,9 +132,9 @@ def _needs_old_password(request: HttpRequest, account: Account) -> bool:
     return account.has_usable_password() and not is_fresh_from_link
 
 
-def _signed_in(request: HttpRequest, account: Account) -> HttpResponse:
+def _signed_in(request: HttpRequest, account: Account, own_page: str = "/mine") -> HttpResponse:
     auth.login(request, account)
     wanted = request.GET.get("next", "")
     if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
         return responses.go_to(request, wanted)
-    return responses.go_to(request, "/organiser" if account.is_staff else "/mine")
+    return responses.go_to(request, "/organiser" if account.is_staff else own_page)

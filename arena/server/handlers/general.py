@@ -1,13 +1,15 @@
-"""What anyone may see beside the runs: the queue, the rules and the starter bots."""
+"""What anyone may see beside the runs: how to start, the rules, the queue and the starters."""
 
 import json
 import shlex
+from collections.abc import Callable
 from functools import cache
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from arena.files import zip_of
+from arena.kits.packing import KitRules, kit_zip
 from arena.server import field, jobs, responses, templates
 from arena.server.errors import Refusal
 from arena.server.models import UNFINISHED, WAITING, Account, Upload
@@ -19,9 +21,15 @@ _STARTER, _MOST_ROWS = "my_bot", 200
 _KINDS = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
 
 
+def start(request: HttpRequest, _: Account | None) -> HttpResponse:
+    config = current().config
+    return responses.page(request, "start.html", config=config, languages=LANGUAGES)
+
+
 def queue(request: HttpRequest, _: Account | None) -> HttpResponse:
     waiting = Upload.objects.filter(status__in=WAITING).order_by("status", "pk")
-    practice = jobs.practice_matches().filter(status__in=UNFINISHED).order_by("-status", "pk")
+    matches = jobs.practice_matches() | jobs.tries()
+    practice = matches.filter(status__in=UNFINISHED).order_by("-status", "pk")
     return responses.page(
         request,
         "queue.html",
@@ -43,20 +51,19 @@ def rules(request: HttpRequest, _: Account | None) -> HttpResponse:
         "rules.html",
         config=config,
         now=timezone.now(),
-        limits=limits,
         house=[bot.name for bot in field.house_bots()],
         check_command=shlex.join(words),
-        languages=LANGUAGES,
         practice_games=jobs.PRACTICE_GAMES,
         practice_kept=jobs.KEPT,
     )
 
 
 def starter(request: HttpRequest, _: Account | None, language: str) -> HttpResponse:
-    if language not in LANGUAGES:
-        raise Refusal(404, f"There are starter bots for {', '.join(LANGUAGES)}.")
-    headers = {"Content-Disposition": f'attachment; filename="{_STARTER}.zip"'}
-    return HttpResponse(_starter(language), "application/zip", headers=headers)
+    return _zip_file(f"{_STARTER}.zip", _starter, language)
+
+
+def kit(request: HttpRequest, _: Account | None, language: str) -> HttpResponse:
+    return _zip_file("padan-kit.zip", _kit, language)
 
 
 def static(request: HttpRequest, _: Account | None, name: str) -> HttpResponse:
@@ -64,6 +71,22 @@ def static(request: HttpRequest, _: Account | None, name: str) -> HttpResponse:
         raise Refusal(404, "There is no such file.")
     headers = {"Cache-Control": "public, max-age=31536000, immutable"}
     return HttpResponse(templates.bundle(name), _KINDS[name.partition(".")[2]], headers=headers)
+
+
+def _zip_file(name: str, make: Callable[[str], bytes], language: str) -> HttpResponse:
+    if language not in LANGUAGES:
+        raise Refusal(404, f"There are starter bots for {', '.join(LANGUAGES)}.")
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(make(language), "application/zip", headers=headers)
+
+
+@cache
+def _kit(language: str) -> bytes:
+    ladder, contest, variants, targets = current().config
+    rules = KitRules(
+        variants, ladder.variants, ladder.limits, contest.allow_reference_code, targets
+    )
+    return kit_zip(rules, language, current().context)
 
 
 @cache

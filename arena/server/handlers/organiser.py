@@ -10,7 +10,18 @@ from django.utils import timezone
 from arena.catalog.snapshots import size_of
 from arena.server import accounts, course, final, jobs, responses, uploads
 from arena.server.errors import Refusal
-from arena.server.models import UNFINISHED, WAITING, Account, ContestStatus, Job, Upload, extended
+from arena.server.home import Served
+from arena.server.models import (
+    PLAYED,
+    UNFINISHED,
+    WAITING,
+    Account,
+    ContestStatus,
+    Job,
+    Upload,
+    extended,
+)
+from arena.server.scenes import Show
 from arena.server.setup import current
 from arena.similarity.pairs import SimilarPair
 from arena.text import fold, printable_lines
@@ -76,6 +87,13 @@ def change_invitation(request: HttpRequest, _: Account) -> HttpResponse:
 def act_on_final(request: HttpRequest, _: Account) -> HttpResponse:
     news = final.act(request.POST.get("action", ""), request.GET.get("shown", ""))
     return responses.go_to(request, "/organiser", news)
+
+
+def present_final(request: HttpRequest, _: Account) -> HttpResponse:
+    folder = current().home.final
+    if ContestStatus.now().final not in PLAYED or not Served(folder).exist():
+        raise Refusal(404, "The final has not been played yet.")
+    return responses.page(request, "show.html", show=Show(folder), final_identity=final.identity())
 
 
 def drop_upload(request: HttpRequest, _: Account, number: int) -> HttpResponse:

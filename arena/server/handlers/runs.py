@@ -1,4 +1,4 @@
-"""The pages and data of a run: the ladder, the final or a practice match."""
+"""The pages and data of a run: the ladder, the final, a practice match or a try."""
 
 import os
 from collections.abc import Callable
@@ -55,7 +55,7 @@ def final_page(request: HttpRequest, account: Account | None) -> HttpResponse:
 
 
 def practice_page(request: HttpRequest, account: Account, number: int) -> HttpResponse:
-    job = _own_practice(account, number)
+    job = _own_job(account, "practice", number)
     if job.status != "done":
         return responses.page(request, "job.html", job=job, is_waiting=job.status in UNFINISHED)
     run = _run(f"practice-{number}", account)
@@ -165,10 +165,12 @@ def _run(key: str, account: Account | None) -> _Run:
         folder = home.ladder
     elif key == "final" and _may_see_final(account):
         folder = home.final
-    elif account and kind == "practice" and number.isdecimal() and len(number) < 10:
-        job = _own_practice(account, int(number))
+    elif account and kind in ("practice", "try") and number.isdecimal() and len(number) < 10:
+        job = _own_job(account, kind, int(number))
         if job.status != "done":
-            raise Refusal(404, "That practice match has not been played, or is no longer stored.")
+            raise Refusal(404, "Those games have not been played, or are no longer stored.")
+        if kind == "try":
+            return _Run(key, Served(job.folder), lambda label: label == jobs.TRY_VERSION, [])
         folder, own = job.folder, list(filter(account.owns, job.subjects))
     else:
         raise Refusal(404, "There is no such run, or it has not been published.")
@@ -184,9 +186,9 @@ def _may_see_final(account: Account | None) -> bool:
     return bool(final == "published" or (final == "played" and account and account.is_staff))
 
 
-def _own_practice(account: Account, number: int) -> Job:
-    if (job := jobs.practice_matches().filter(pk=number, account=account).first()) is None:
-        raise Refusal(404, "You have no practice match of that number.")
+def _own_job(account: Account, kind: str, number: int) -> Job:
+    if (job := Job.objects.filter(pk=number, kind=kind, account=account).first()) is None:
+        raise Refusal(404, "You have no match of that number.")
     return job
 
 

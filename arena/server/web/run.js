@@ -1,18 +1,11 @@
 // The `source` of a run that a server holds, and keeping the ladder's page up to date.
 const { run: runKey, me: ownName } = byId("report").dataset;
 const isLadder = runKey === "ladder";
-const [POLL_MS, PATIENCE_MS, FAULTS_READ] = [2000, 30000, 200];
+const [POLL_MS, FAULTS_READ] = [2000, 200];
 const NO_DATA = { bots: [], variants: [], tables: [{ variant: -1, order: [], rows: {}, matches: "" }], skills: {}, field: {} };
 const live = { data: NO_DATA, tag: null, statusText: "", pointedAt: -Infinity };
 
-async function ask(path, fields = {}) {
-  const query = new URLSearchParams(Object.entries({ run: runKey, ...fields }).filter(isGiven));
-  const response = await fetch(`${path}?${query}`, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) })
-    .catch(() => { throw new Error("The server cannot be reached."); });
-  const answer = await response.json().catch(() => ({ error: "The server is not answering." }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
+const ask = (path, fields = {}) => askServer(`${path}?${new URLSearchParams(Object.entries({ run: runKey, ...fields }).filter(isGiven))}`);
 
 // Asks for games, without those that ended after the board was made, so that a list agrees with its figures.
 const askGames = (fields) => ask("/api/v1/games", { ...fields, log_bytes: live.data.log_bytes });
@@ -51,21 +44,15 @@ const source = {
     return Object.assign(groupFaults(games.map(listedGame)), { note: next ? `These are the last ${FAULTS_READ}. ` : "" });
   },
 
-  async game(id) {
-    const { game, mirror, detail, onOwnTurn, cards, steps, ...rest } = await ask(`/data/replays/${Math.max(0, id)}`);
-    if (game.fault) game.fault.onOwnTurn = onOwnTurn;
-    return {
-      ...listedGame(game), ...rest, detail: detail || undefined, mirror: mirror && listedGame(mirror),
-      deals: unpackDeals(numbersIn(cards), numbersIn(steps), game),
-    };
-  },
+  game: (id) => askReplay(runKey, id, listedGame),
 
   // Returns what the server adds to a bot's page.
   async moreOf(bot, chosen) {
     const link = (href, text) => element("a", { class: "button", href }, text);
     const links = bot === ownName ? [link("/mine", "Versions and practice"), link(`/output?run=${runKey}`, "What it printed")]
       : ownName && isLadder ? [link(`/mine?${new URLSearchParams({ against: bot })}#practice`, "Practise against it")] : [];
-    const row = element("p", { class: "row" }, ...links);
+    const mayPlay = isLadder && document.querySelector("#site [href='/play']") && (ownName || live.data.field[bot] === bot);
+    const row = element("p", { class: "row" }, ...links, mayPlay ? link(`/play?${new URLSearchParams({ against: bot })}`, "Play it yourself") : "");
     if (!isLadder) return [row];
     const [variant, { time, skills, field }] = [this.tableVariants.length > 1 && chosen ? chosen : "", live.data];
     const [mu, sigma] = Object.hasOwn(skills[variant], bot) ? skills[variant][bot] : [0, 0];

@@ -16,10 +16,13 @@ const nameNode = (name) => element("bdi", {}, name);
 // Marks a control as having nothing to do. `disabled` would drop the keyboard's focus.
 const setIdle = (id, idle) => byId(id).setAttribute("aria-disabled", idle);
 
+// Returns a verb for a seat. A game's `you` is the seat of the person who played it, if any.
+const verbFor = (game, seat, verb) => (game.you === seat ? verb : `${verb}s`);
+
 // Says how a game ended. Its `winner` is a seat, or null for a draw.
-function resultNodes({ players, winner, fault }) {
+function resultNodes({ players, winner, fault, you }) {
   if (fault) return [nameNode(players[1 - winner]), ` forfeits: ${fault.kind}`];
-  return winner === null ? ["Drawn"] : [nameNode(players[winner]), " wins"];
+  return winner === null ? ["Drawn"] : [nameNode(players[winner]), ` ${verbFor({ you }, winner, "win")}`];
 }
 
 // A record is a bot's `wins`, `losses`, `draws` and `margin` against another.

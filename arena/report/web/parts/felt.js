@@ -73,9 +73,11 @@ function captionOf({ game, isOpen, step: { seat, pile, card, taker, fault, trump
   const name = (of) => nameNode(game.players[of]);
   const turned = isNewTrump ? `Trump is now ${SUITS[trump][1]}. ` : "";
   if (fault) return [turned, name(seat), ` forfeits ${fault.place}: ${fault.kind}.`];
-  if (pile !== undefined) return [turned, name(seat), ` takes ${isOpen(seat) ? `pile ${pile}` : "a pile"}.`];
-  if (!card) return [`Trump is ${SUITS[trump][1]}. `, name(seat), " will lead."];
-  const played = [name(seat), ` ${trick[1 - seat] ? "plays" : "leads"} ${cardText(card)}`];
+  const does = (of, verb, what) => [name(of), ` ${verbFor(game, of, verb)} ${what}`];
+  if (pile !== undefined) return [turned, ...does(seat, "take", isOpen(seat) && game.you !== seat ? `pile ${pile}.` : "a pile.")];
+  if (!card) return [turned || `Trump is ${SUITS[trump][1]}. `, name(seat), " will lead."];
+  const played = does(seat, trick[1 - seat] ? "play" : "lead", cardText(card));
   if (taker < 0) return [...played, "."];
-  return taker === seat ? [...played, " and takes the trick."] : [...played, ". ", name(taker), " takes the trick."];
+  if (taker === seat) return [...played, ` and ${verbFor(game, seat, "take")} the trick.`];
+  return [...played, ". ", ...does(taker, "take", "the trick.")];
 }

@@ -49,7 +49,7 @@ function hideGame() {
 
 function openReplay(fields) {
   const { deals, players } = replay.game;
-  replay.seat = clamp(numberOf(fields.seat, ALL_OPEN), ALL_OPEN);
+  replay.seat = replay.game.you ?? clamp(numberOf(fields.seat, ALL_OPEN), ALL_OPEN);
   replay.near = replay.seat === ALL_OPEN ? clamp(numberOf(fields.near, 0), 1) : replay.seat;
   replay.firstSeat = replay.near;
   byId("deal").replaceChildren(...deals.map((_, at) => new Option(`${at + 1} of ${deals.length}`, at)));
@@ -110,6 +110,7 @@ function draw(table) {
 }
 
 function seeAs(seat) {
+  if (replay.game.you !== undefined) return; // the other side's cards are not known
   Object.assign(replay, { seat, near: seat === ALL_OPEN ? replay.firstSeat : seat });
   go(replay.deal, replay.step);
 }
@@ -166,7 +167,7 @@ byId("position").oninput = (event) => go(replay.deal, +event.target.value);
 addEventListener("keydown", (event) => {
   const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   const shortcut = event.metaKey || (event.key.length > 1 ? event.altKey : event.ctrlKey && !event.altKey);
-  if (event.target.closest?.("#code")) return; // the keys are the editor's while it has the focus
+  if (event.target.closest?.("[data-own-keys]")) return;
   if (event.key === "Escape" && !byId("leave").closest("[hidden]")) byId("leave").click();
   if (replay.game && action && !shortcut) {
     event.preventDefault();

@@ -1,0 +1,1 @@
+"""Games between a person in a browser and a bot."""
