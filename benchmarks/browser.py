@@ -30,31 +30,31 @@ def answer_times(person, opponents, end):
     return times
 
 
-def ladder_rate(site, during):
-    """Return the ladder's games a second while `during` runs, and its result."""
-    before, began = site.stranger.api("/status")["games"], time.monotonic()
-    result = during()
-    status = site.stranger.api("/status")
-    assert not status["settled"]
-    return (status["games"] - before) / (time.monotonic() - began), result
+def tables_cpu(site):
+    """Return the CPU seconds of the pages' process, and of the tables' fork server and bots."""
+    sandboxes = sorted(site.process.children(), key=lambda process: process.create_time())[1:]
+    family = [site.process, *sandboxes, *(bot for one in sandboxes for bot in one.children())]
+    return sum(sum(process.cpu_times()[:4]) for process in family)
 
 
 def main(arena):
-    site, people = filled(arena, PEOPLE, games_per_bot=100_000)
-    names = ["greedy", *(person.name for person in people)]
-    alone, _ = ladder_rate(site, lambda: time.sleep(20))
+    house = [{"name": f"champion {number}", "bot": "champion"} for number in range(100)]
+    site, people = filled(arena, PEOPLE, ["greedy", *house])
+    names = ["greedy", "champion 0", *(person.name for person in people)]
     with ThreadPoolExecutor(PEOPLE) as pool:
-        end = time.monotonic() + PLAY_SECONDS
+        before, end = tables_cpu(site), time.monotonic() + PLAY_SECONDS
         playing = pool.map(lambda person: answer_times(person, names, end), people)
-        beside, times = ladder_rate(site, lambda: sorted(one for own in playing for one in own))
+        times = sorted(one for own in playing for one in own)
+        used = (tables_cpu(site) - before) / PLAY_SECONDS
         usual, most = statistics.median(times), times[len(times) * 99 // 100]
         figure = f"median {usual:.3f} s, 99% in {most:.2f} s, slowest {times[-1]:.2f} s"
         show(f"{len(times):,} moves by {PEOPLE} people", figure, "under 1 s")
-        show("the ladder's pace meanwhile", f"{beside / alone:.0%}")
+        show("their pages and bots", f"{used:.0%} of a core")
         show("one try", f"{seconds(people[0].try_code, quick_bot(5)):.1f} s")
         tries = sorted(pool.map(lambda person: seconds(person.try_code, quick_bot(5)), people))
     show(
         f"{PEOPLE} tries at once",
         f"median {statistics.median(tries):.0f} s, last {tries[-1]:.0f} s",
     )
+    assert not site.stranger.api("/status")["settled"]
     site.stop()

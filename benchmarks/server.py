@@ -52,8 +52,8 @@ def quick_bot(number):
     return new_code(f"if self.rng.random() < {number % 10 / 10}: {best}")
 
 
-def filled(arena, count, games_per_bot=1000):
-    site = Site(arena, contest={"games_per_bot": games_per_bot}, bots=["greedy"], **ORDINARY)
+def filled(arena, count, house=("greedy",)):
+    site = Site(arena, contest={"games_per_bot": 1000}, bots=list(house), **ORDINARY)
     participants = [site.join(f"entrant {number}") for number in range(count)]
     sent = [participant.send(quick_bot(number)) for number, participant in enumerate(participants)]
     site.wait_until(1800, uploads_waiting=0)

@@ -102,3 +102,17 @@ def test_a_stored_version_keeps_its_options_and_note(arena):
     assert "looks further depth=2" in ada.read("/mine")
     assert "depth 2" in ada.read("/output")
     site.stop()
+
+
+def test_stored_drafts_and_prints_open_whole(arena):
+    restore(arena, "server-format-5")
+    site = Site(arena)
+    site.settle()
+    ada = Visitor(site, "ada").sign_in()
+    (draft,) = ada.get("/data/drafts").json()["drafts"]
+    assert ada.get(f"/data/drafts/{draft['key']}").json() == {"text": "# a draft é\n"}
+    game = ada.api("/games", bot="ada")["games"][-1]
+    prints = ada.get(f"/data/replays/{game['id']}").json()["prints"][game["players"].index("ada")]
+    assert len(prints) == sum(game["score"])
+    assert all(":" in place and text == "here\n" for place, text in prints.items())
+    site.stop()

@@ -1,0 +1,9 @@
+import os, sys, time
+from arena import *
+
+class Mine(Bot):
+    def play_card(self, view):
+        print('here')
+        return view.legal[0]
+
+# 0
