@@ -93,6 +93,7 @@ def test_behind_nginx_as_the_docs_say(arena, browser):
         page.fill("[name=name]", "bob")
         page.fill("[name=password]", PASSWORD)
         page.click("button:text-is('Join')")
+        page.click("nav >> text=My bot")
         page.set_input_files("[type=file]", arena.write("bot.py", new_code()))
         page.click("button:text-is('Upload')")
         page.click("text=See how it does", timeout=60_000)

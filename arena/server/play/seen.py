@@ -26,7 +26,7 @@ def deals_in_play(state: State, deals_looked_at: int, is_looking: bool) -> list[
         last["steps"] = [last["steps"][0] | {"trump": None}]
         if is_looking:
             last["piles"][PERSON] = list(view.piles.values())
-    elif view.hand:
+    elif view.hand and not state.over:
         position = state.history[-1].picks[PERSON][-1]
         last["piles"][PERSON][position] = state.history[-1].deal.piles[PERSON][position]
     return [*earlier, last]
