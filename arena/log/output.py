@@ -122,9 +122,10 @@ def _earlier_folders(run: Path, bot: str) -> list[Path]:
     return sorted(earlier, key=lambda folder: (len(folder.name), folder.name), reverse=True)
 
 
-def _index_lines(folder: Path, bot: str, form: str) -> list[str]:
+def _index_lines(folder: Path, bot: str, form: str, start: str = "") -> list[str]:
     with suppress(OSError):
-        return _file(folder, bot, form).read_text("ascii", "replace").splitlines()
+        lines = _file(folder, bot, form).read_text("ascii", "replace").splitlines()
+        return [line for line in lines if line.startswith(start)]
     return []
 
 
@@ -132,11 +133,10 @@ def _prints_in(folder: Path, bot: str, only: int | None = None) -> dict[int, Pri
     """Read one version's prints by game. Of a game that was played again, the last try counts."""
     prints: dict[int, Prints] = {}
     wanted = "" if only is None else f"{only} "
-    games, moves = (
-        [line for line in _index_lines(folder, bot, form) if line.startswith(wanted)]
-        for form in (_PLACES, _MOVES)
-    )
-    by_move = {tuple(words[:2]): words[2:] for words in map(str.split, moves)}
+    if not (games := _index_lines(folder, bot, _PLACES, wanted)):
+        return prints
+    moves = map(str.split, _index_lines(folder, bot, _MOVES, wanted))
+    by_move = {tuple(words[:2]): words[2:] for words in moves}
     with suppress(OSError), _file(folder, bot, _TEXT).open("rb") as file:
         for line in games:
             with suppress(ValueError):  # a line that a kill cut short

@@ -56,9 +56,9 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     assert "class MyBot(Bot)" in text_in(page)
     assert page.locator("#code .ace_keyword").count() > 0
     assert_legible(page)
-    type_at(page, 17, "        print('<b>é', view.legal[0], 1 / (len(view.tricks) - 4))\n")
+    type_at(page, 18, "        print('<b>é', view.legal[0], 1 / (len(view.tricks) - 4))\n")
     page.keyboard.press("Control+Enter")
-    assert marked_line(page) == "17"
+    assert marked_line(page) == "18"
     assert "ZeroDivisionError" in page.inner_text("#outcome")
     assert_legible(page)
     page.click("text=Replay it")
@@ -69,7 +69,7 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     assert_legible(page)
     page.click("#enter")
     page.wait_for_selector("#outcome h2:text('refused')")
-    assert marked_line(page) == "17"
+    assert marked_line(page) == "18"
 
     page.evaluate("code.find('- 4'); code.focus()")
     page.keyboard.type("+ 4")

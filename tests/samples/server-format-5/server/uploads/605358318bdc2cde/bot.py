@@ -1,9 +1,10 @@
-import os, sys, time
 from arena import *
+
 
 class Mine(Bot):
     def play_card(self, view):
-        print('here')
+        print("here")
         return view.legal[0]
+
 
 # 0
