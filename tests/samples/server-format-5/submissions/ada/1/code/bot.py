@@ -1,10 +1,7 @@
-from arena import *
+from arena import Bot
 
 
 class Mine(Bot):
     def play_card(self, view):
         print("here")
         return view.legal[0]
-
-
-# 0
