@@ -1,6 +1,7 @@
 """The scenes in which the organiser presents a final, in order."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +19,12 @@ _ROWS, _MATCHES = 7, 8
 """How many places, or matches, fit on a screen that is read from the back of a room."""
 _ONE_BY_ONE = 10
 """The places that each get a scene of their own."""
-_TREE_ROUNDS = 3
+_TREE_ROUNDS, _FIGURES = 3, 2
+_TIE_BREAKS = {
+    "trick lead": "on tricks",
+    "extra pairs": "after extra games",
+    "higher seed": "by the starting order",
+}
 
 
 class _Standing(Struct):
@@ -26,6 +32,7 @@ class _Standing(Struct):
     name: str
     rating: float
     mu: float
+    separated: bool | None
 
 
 class _Board(Struct):
@@ -43,6 +50,10 @@ class ShownMatch(NamedTuple):
     known: tuple[bool, bool]
     """Whether each of its bots has been seen to get this far."""
     is_decided: bool
+
+    @property
+    def tie_break(self) -> str:
+        return _tie_break(self.match)
 
 
 class Scene(NamedTuple):
@@ -76,7 +87,9 @@ class Show:
         else:
             yield from self._reveal(len(self._winners), "The places", with_games=True)
         yield Scene("winner", "The winner" + "s" * (len(self._winners) > 1), self._winners)
-        yield Scene("places", "The result", self.places[:_ROWS])
+        beyond = {one.place for one in self.places[_MATCHES:]}
+        if top := [one for one in self.places if one.place not in beyond]:
+            yield Scene("places", "The result", top)
 
     @property
     def _winners(self) -> list[Placing]:
@@ -84,12 +97,19 @@ class Show:
 
     def _placings(self) -> list[Placing]:
         board = self._board
-        if board.placings:
-            return board.placings
-        return [
-            Placing(row.rank, row.name, {"rating": f"{row.rating if board.even else row.mu:.1f}"})
-            for row in board.standings
-        ]
+        if not board.placings:
+            return [
+                Placing(row.rank, row.name, {"rating": _rating_text(row, board.even)})
+                for row in board.standings
+            ]
+        # A later stage's figures replace an earlier one's.
+        figures = {
+            one.name: dict(islice(one.figures.items(), _FIGURES))
+            for stage in board.stages
+            for group in stage.groups
+            for one in group.placings
+        }
+        return [Placing(one.place, one.name, figures[one.name]) for one in board.placings]
 
     def _reveal(self, held_back: int, heading: str, with_games: bool) -> Iterator[Scene]:
         """Reveal the places from the last up, but for the first `held_back`."""
@@ -115,9 +135,11 @@ class Show:
     ) -> Iterator[Scene]:
         for matches in tree[:-_TREE_ROUNDS]:
             played = [match for match in matches if match.players[1] is not None]
-            for at in range(0, len(played), _MATCHES):
-                yield _matches(played[at : at + _MATCHES], is_decided=False)
-                yield _matches(played[at : at + _MATCHES], is_decided=True)
+            pages = [played[at : at + _MATCHES] for at in range(0, len(played), _MATCHES)]
+            for number, page in enumerate(pages, 1):
+                part = f", {number} of {len(pages)}" * (len(pages) > 1)
+                yield _matches(page, is_decided=False, part=part)
+                yield _matches(page, is_decided=True, part=part)
         tree = tree[-_TREE_ROUNDS:]
         decided = [match for match in tree[0] if match.players[1] is None]
         yield _bracket(tree, tree[0][0].round, decided)
@@ -148,16 +170,16 @@ class Show:
         if not games:
             return
         wins = {name: sum(_winner_of(one) == name for one in games) for name in (first, second)}
-        winner = match.winner if match else max(wins, key=wins.__getitem__)
-        number = deciding_game([_winner_of(game) for game in games], winner)
+        leader, (won, lost) = max(wins, key=wins.__getitem__), sorted(wins.values(), reverse=True)
+        number = deciding_game([_winner_of(game) for game in games], leader)
         if (record := self._games.game(games[number].id)) is None:
             return
-        won, lost = sorted(wins.values(), reverse=True)
-        result = f"{winner} wins the match {won:,}–{lost:,}"
-        if match and match.tie_break:
-            result += f", by {match.tie_break}"
-        elif won == lost:
-            result = f"Their match is level at {won:,}–{lost:,}"
+        score = f"{won:,}–{lost:,}"
+        if match:
+            result = f"{match.winner} wins the match {score} {_tie_break(match)}".strip() + "."
+        else:
+            result = f"{leader} won their match {score}." if won > lost else f"They tied {score}."
+            result += " Other matches count too." * (len(self.places) > 2)
         yield Scene(
             "game",
             f"{heading}: game {number + 1:,} of {len(games):,}",
@@ -165,7 +187,7 @@ class Show:
                 # Nothing that a bot wrote or said goes on the wall.
                 "game": games[number].seen_by(lambda label: False),
                 **pack_game(record)._asdict(),
-                "result": f"{result}." + " The places count every match." * (not match),
+                "result": result,
             },
         )
 
@@ -173,28 +195,36 @@ class Show:
 def deciding_game(winners: Sequence[str | None], winner: str) -> int:
     """Return the index of the win that put a match beyond reach, given each game's winner.
 
-    Of a level match it is that of `winner`'s last win, or else of the last game.
+    Of a level match it is that of the last game.
 
     >>> deciding_game(["a", "b", "a", "a", "b"], "a"), deciding_game(["b", "a", None], "b")
-    (3, 0)
+    (3, 2)
     """
-    lead, last_win = 0, len(winners) - 1
+    lead = last_win = 0
     for at, name in enumerate(winners):
         if name:
             lead += 1 if name == winner else -1
         last_win = at if name == winner else last_win
         if lead > len(winners) - 1 - at:
-            break
-    return last_win
+            return last_win
+    return len(winners) - 1
+
+
+def _tie_break(match: BracketMatch) -> str:
+    return _TIE_BREAKS.get(match.tie_break, match.tie_break and f"by {match.tie_break}")
+
+
+def _rating_text(row: _Standing, is_even: bool) -> str:
+    return f"{row.rating if is_even else row.mu:.1f}" + " ≈" * (row.separated is False)
 
 
 def _winner_of(game: ListedGame) -> str | None:
     return None if game.winner is None else game.players[game.winner]
 
 
-def _matches(matches: Sequence[BracketMatch], is_decided: bool) -> Scene:
+def _matches(matches: Sequence[BracketMatch], is_decided: bool, part: str = "") -> Scene:
     shown = [ShownMatch(match, (True, True), is_decided) for match in matches]
-    return Scene("matches", matches[0].round, rounds=[shown])
+    return Scene("matches", matches[0].round + part, rounds=[shown])
 
 
 def _bracket(

@@ -33,7 +33,7 @@ def saved(page):
 
 
 def marked_line(page):
-    page.wait_for_selector("#outcome button:has-text('Go to line')")
+    page.wait_for_selector("#result button:has-text('Go to line')")
     return page.inner_text("#code .ace_gutter-cell.ace_error").strip()
 
 
@@ -44,7 +44,7 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     page.fill("[name=password]", PASSWORD)
     page.keyboard.press("Enter")
     page.wait_for_selector(".pictures")
-    assert "short: The game goes to 5 points." in page.inner_text("main")
+    assert "short: The game goes to 5 points," in page.inner_text("main")
     assert_legible(page)
     page.click("text=Play a game")
     page.click("text=Play a short game")
@@ -59,7 +59,7 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     type_at(page, 18, "        print('<b>é', view.legal[0], 1 / (len(view.tricks) - 4))\n")
     page.keyboard.press("Control+Enter")
     assert marked_line(page) == "18"
-    assert "ZeroDivisionError" in page.inner_text("#outcome")
+    assert "ZeroDivisionError" in page.inner_text("#result")
     assert_legible(page)
     page.click("text=Replay it")
     page.wait_for_selector("#forfeit pre:has-text('ZeroDivisionError')")
@@ -68,7 +68,7 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     assert "-0.25" in page.inner_text("#prints [aria-current]")
     assert_legible(page)
     page.click("#enter")
-    page.wait_for_selector("#outcome h2:text('refused')")
+    page.wait_for_selector("#result h2:text('refused')")
     assert marked_line(page) == "18"
 
     page.evaluate("code.find('- 4'); code.focus()")
@@ -76,16 +76,16 @@ def test_a_newcomer_from_the_invitation_to_the_ladder(site, open_site, screen):
     page.wait_for_selector("#code .ace_error", state="detached")
     page.select_option("[name=opponent]", "random")
     page.click("#try")
-    page.wait_for_selector("#outcome h2:text('of 10 against random')")
+    page.wait_for_selector("#result h2:text('of 10 against random')")
     won = page.locator("#tried a:text('Won')").count()
-    assert page.inner_text("#outcome h2") == f"Won {won} of 10 against random"
+    assert page.inner_text("#result h2") == f"Won {won} of 10 against random"
     page.click("#tried a >> nth=1")
     page.wait_for_selector(f"#near .plate >> text={name}")
     with page.expect_download() as download:
         page.click("#download")
     assert download.value.path().read_text("utf-8") == (text := text_in(page))
     page.click("#enter")
-    page.wait_for_selector(f"#outcome h2:has-text('{name}@1')")
+    page.wait_for_selector(f"#result h2:has-text('{name}@1')")
     page.click("text=See it on the ladder")
     assert site.settle()[name]["version"] == f"{name}@1"
     entrant = Visitor(site, name).sign_in()
@@ -106,7 +106,7 @@ def test_no_draft_is_lost(site, open_site):
     first.reload()  # before it could be sent
     assert text_in(first) == f"# first tab 𝄞\n{starter}"
     type_at(second, 1, "# second tab\n")
-    second.wait_for_selector("#other-draft:has-text('Another tab of yours')")
+    second.wait_for_selector("#other-draft:has-text('You saved another draft')")
     saved(second)
     first.reload()
     assert text_in(first).startswith("# first tab")
@@ -123,6 +123,11 @@ def test_no_draft_is_lost(site, open_site):
     first.select_option("#drafts", index=2)
     first.wait_for_function("() => code.getValue().includes('hour')")
     assert open_site.problems == []
+    type_at(first, 1, "#" * 300_000)
+    first.wait_for_selector("#unsaved:has-text('256 KB')")
+    first.evaluate("code.selectAll(); code.onPaste('if 1:\\n\\tx\\u00a0= 1')")
+    saved(first)
+    assert text_in(first) == "if 1:\n    x = 1"
 
     open_site.context.clear_cookies(name=re.compile("session$"))
     type_at(second, 1, "# signed out\n")
@@ -182,8 +187,6 @@ def test_drafts_are_a_teams_own(arena):
     assert len(eve.get("/data/drafts").json()["drafts"]) == 100
     ann.try_code(new_code())
     ann.send_code("/data/tries", new_code(), 429, opponent="greedy")
-    site.stop()
-    site.start()
     site.change_participant(ann, "erase")
     wait_for(lambda: texts(bob) == [("", "his"), ("", "later\r\n\0")], every=0.2)
     site.stop()
@@ -196,10 +199,11 @@ def test_drafts_are_a_teams_own(arena):
         ("import padan_bots.champion\n" + new_code(), "note", "reference bot at bot.py, line 1"),
         (new_code("__import__('pad' + 'an_bots.greedy')"), "error", "padan_bots"),
         (new_code("open(KEY_FILE)"), "error", "PermissionError"),
-        (new_code("while True: pass"), "error", "move_ms is 1,000"),
+        (new_code("while True: pass"), "note", "line 5, in play_card: Do less work"),
+        (new_code("input()"), "note", "bot.py, line 6: Remove input()"),
         (new_code(methods="def chose_pile(self, view): pass"), "note", "nothing calls chose_pile"),
     ],
-    ids=["syntax", "reference", "hidden reference", "file", "endless", "misspelt"],
+    ids=["syntax", "reference", "hidden reference", "file", "endless", "input", "misspelt"],
 )
 def test_a_try_is_held_to_the_rules_of_an_upload(site, code, where, said):
     result = site.join().try_code(
@@ -207,7 +211,7 @@ def test_a_try_is_held_to_the_rules_of_an_upload(site, code, where, said):
     )
     assert said in result[where]
     assert str(site.home / "server/jobs") not in str(result)
-    assert where == "note" or len(result["games"]) == 1
+    assert len(result["games"]) <= 1 or not result["error"]
 
 
 def test_a_try_shows_nothing_of_the_house_bot(arena):

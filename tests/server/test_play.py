@@ -91,7 +91,7 @@ def check_the_table(page, shown):
         led, card, trump = Card(steps[at - 1]["card"]), Card(steps[at]["card"]), steps[at]["trump"]
         wins = beats(card, led, Suit(trump))
         assert seen["why"].startswith("talker" if steps[at]["seat"] == wins else "You")
-        reason = "higher" if card.suit == led.suit else "is a trump" if wins else "so"
+        reason = "higher" if card.suit == led.suit else "was a trump" if wins else "so"
         assert f" {reason}" in seen["why"]
 
 
@@ -228,7 +228,7 @@ def test_tables_and_time_are_limited(arena):
     ann.upload(new_code())
     site.settle()
     first.sit_down("greedy")
-    assert "Every table is taken" in second.sit_down("greedy", 503).text
+    assert "No table is free" in second.sit_down("greedy", 503).text
     ann.sit_down("random")
     bob.sit_down("random", 503)
     ann.table(), first.table()
@@ -241,7 +241,7 @@ def test_tables_and_time_are_limited(arena):
         wait_for(lambda: len(sandbox.children()) == 2)
     ann.post("/play/leave")
     wait_for(lambda: len(sandbox.children()) == 1)
-    assert "The bots need a rest" in first.sit_down("greedy", 429).text
+    assert "You have played a great deal" in first.sit_down("greedy", 429).text
     assert first.table()["due"] == "look"
     bob.sit_down("random")
     site.organiser.post("/organiser/play", action="pause")
@@ -249,6 +249,9 @@ def test_tables_and_time_are_limited(arena):
     for person in (first, bob):
         person.post("/play/leave")
     wait_for(lambda: not alive([sandbox, *bots]))
+    site.stop()
+    site.start()
+    assert "ends when the server is restarted" in bob.read("/play")
     site.stop()
 
 

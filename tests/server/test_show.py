@@ -23,7 +23,8 @@ FIT = """() => {
 
 def played_final(arena, count, final):
     bots = [{"name": f"<i>{number}", "bot": "random"} for number in range(count - 3)]
-    site = Site(arena, bots=["counter", "greedy", *bots], contest={"final": final})
+    best = [{"name": f"{LONG} {bot}", "bot": bot} for bot in ("counter", "greedy")]
+    site = Site(arena, bots=[*best, *bots], contest={"final": final}, name=f"{LONG}, {LONG}")
     entrant = site.join(LONG)
     entrant.upload(new_code("print('PRIVATE WORDS')"))
     site.organiser.get("/organiser/show", 404)
@@ -40,6 +41,7 @@ def present(site, open_site):
     page.emulate_media(reduced_motion="reduce")
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
     assert "PRIVATE WORDS" not in page.content()
+    assert page.evaluate(FIT)[0] == []
     page.keyboard.press("f")
     page.wait_for_selector(":fullscreen")
     scenes = []
@@ -50,6 +52,7 @@ def present(site, open_site):
         for screen in ({"width": 1920, "height": 1080}, HALL):
             page.evaluate("document.fullscreenElement && document.exitFullscreen()")
             page.set_viewport_size(screen)
+            page.evaluate("dispatchEvent(new Event('resize'))")
             outside, smallest = page.evaluate(FIT)
             assert (outside, smallest > 1 / 40) == ([], True)
         assert page.evaluate(LEGIBILITY)[0][0] >= 4.5
@@ -73,9 +76,9 @@ def watch_game(page, whole):
         assert moves_in(2600) == 3  # a finished trick stays for twice as long
         page.clock.run_for(120_000)
     else:
-        assert "match" not in page.inner_text("#caption")
+        assert "–" not in page.inner_text("#caption")
         page.keyboard.press("ArrowRight")
-    assert "match" in page.inner_text("#caption")
+    assert "–" in page.inner_text("#caption")
 
 
 def publish(site, entrant, page):
@@ -84,7 +87,7 @@ def publish(site, entrant, page):
         visitor.get("/data/replays/0", 404, run="final")
         assert "hidden until" in visitor.read("/final")
     page.click("text=Publish it")
-    page.wait_for_selector("text=The final is published")
+    page.wait_for_selector("text=It is published")
     assert site.stranger.api("/leaderboard", run="final")["standings"]
     site.stop()
 
@@ -104,7 +107,7 @@ def test_the_places_from_last_to_first(arena, open_site):
     assert revealed == order[1:]
     games = [heading.partition(":")[0] for heading, _ in scenes if "game" in heading]
     assert games == ["For third place", "For first place"]
-    assert scenes[-2:] == [("The winner", order[:1]), ("The result", order[:7])]
+    assert scenes[-2:] == [("The winner", order[:1]), ("The result", order[:8])]
     page.keyboard.press("ArrowLeft")
     page.reload()
     assert page.inner_text("h1:visible") == order[0]
@@ -133,5 +136,5 @@ def test_a_bracket_round_by_round(arena, open_site):
     (heading, names), final = scenes[-3], matches["final"]
     assert sorted(names) == sorted(final["players"])
     assert heading.endswith(f" of {sum(final['wins'])}")  # so none of the league's
-    assert scenes[-2][1] == [final["winner"]]
+    assert [names for _, names in scenes[-2:]] == [[final["winner"]], order[:8]]
     publish(site, entrant, page)

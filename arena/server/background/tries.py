@@ -15,27 +15,34 @@ from arena.game import Variant
 from arena.log.files import GAMES_FILE
 from arena.log.output import OutputWriter
 from arena.log.reading import GameLog, decode_game
+from arena.log.records import Fault, GameRecord, last_deal
+from arena.report.faults import locate_fault
 from arena.sandbox.failures import SandboxFailure
 from arena.server import field
 from arena.server.background.shared import OutOfTime, Shared, Stopped
 from arena.server.game_list import GameListWriter
 from arena.server.home import Served
-from arena.server.jobs import TRY_GAMES, TRY_SECONDS, TRY_VERSION
+from arena.server.jobs import PRACTICE_SECONDS, TRY_GAMES, TRY_SECONDS, TRY_VERSION, tries
 from arena.server.models import Job
 from arena.server.setup import current
+from arena.submissions.check.advice import CheckFailure, advice_for
 from arena.submissions.check.mistakes import misspelt_method
 from arena.temporary import TemporaryFolder
 
 
 def play_try(shared: Shared, job: Job) -> str:
     """Play a try into its folder, up to the code's first forfeit. Return a note for its page."""
-    config, deadline = shared.setup.config.ladder, monotonic() + TRY_SECONDS
+    config, began = shared.setup.config.ladder, monotonic()
     name, opponent, variant = job.subjects
+    games: list[GameRecord] = []
 
     def go_on() -> bool:
         if not shared.may_play:
             raise Stopped
-        if monotonic() > deadline:
+        # A slow bot may finish its first game, as long as that holds up nobody.
+        if (seconds := monotonic() - began) > TRY_SECONDS and (
+            games or seconds > PRACTICE_SECONDS or tries().filter(status="queued").exists()
+        ):
             raise OutOfTime
         return True
 
@@ -46,6 +53,7 @@ def play_try(shared: Shared, job: Job) -> str:
     (source := job.folder / "code/bot.py").parent.mkdir()
     source.write_bytes(job.code.encode())
     (job.folder / GAMES_FILE).touch()
+    note = "It ran out of time. To see more games, let your bot think less while you try it."
     with (
         TemporaryFolder("padan-code-") as work,
         shared.setup.preparer() as preparer,
@@ -64,11 +72,24 @@ def play_try(shared: Shared, job: Job) -> str:
         except ArenaError:  # its text may name the server's files
             raise UsageError("That opponent cannot be started. Tell the organiser.") from None
         with closing(Worker(config.sandbox)) as worker:
-            _record(_events(worker, entrants, field.variant_named(variant), go_on), job)
-        _list_games(job.folder)
-        return misspelt_method(hand_in)
+            events = _events(worker, entrants, field.variant_named(variant), go_on)
+            for game in _recorded(events, job):
+                games.append(game)
+                if game.fault and game.players[game.fault.seat] == name:
+                    note = advice_for(_failure(game, game.fault), hand_in, source.name)
+                    break
+            else:
+                note = misspelt_method(hand_in)
     _list_games(job.folder)
-    return f"It was cut short after {TRY_SECONDS} seconds."
+    return note
+
+
+def _failure(game: GameRecord, fault: Fault) -> CheckFailure:
+    state = last_deal(game)
+    has_moved = len(game.deals) > 1 or state.history[-1].picks[fault.seat]
+    method = "choose_pile" if state.choosing else "play_card"
+    is_in_move = locate_fault(game).on_own_turn and (has_moved or fault.kind == "illegal")
+    return CheckFailure(fault.kind, f"{fault.kind}: {fault.message}", method if is_in_move else "")
 
 
 def _events(
@@ -89,18 +110,17 @@ def _events(
             yield from events
 
 
-def _record(events: Iterator[Event], job: Job) -> None:
+def _recorded(events: Iterator[Event], job: Job) -> Iterator[GameRecord]:
+    """Log each game with the prints of the editor's code, and yield it."""
     name, output = job.subjects[0], OutputWriter(job.folder)
-    with (job.folder / GAMES_FILE).open("ab") as log:
+    with (job.folder / GAMES_FILE).open("ab", buffering=0) as log:
         for event in events:
             match event:
                 case BotPrinted(bot=bot) if bot == name:
                     output.add(name, event.output, event.game_id)
                 case GamePlayed():
                     log.write(event.line)
-                    game = decode_game(event.line)
-                    if game.fault and game.players[game.fault.seat] == name:
-                        return
+                    yield decode_game(event.line)
                 case TaskBlocked():
                     raise SandboxFailure(event.reason, event.detail)
                 case TaskLost():

@@ -23,7 +23,7 @@ def page(request: HttpRequest, account: Account) -> HttpResponse:
             "bot": account.bot,
             "starter": files[main_file(files)].decode(),
         },
-        house=[bot.name for bot in field.house_bots()],
+        house=field.house_bots(),
         variants=current().config.variants,
         try_games=jobs.TRY_GAMES,
     )

@@ -49,7 +49,7 @@ class Room:
     def open(self, table: Table, payer: str, earlier: Table | None) -> None:
         """Start a game in place of the person's `earlier` one. `payer` has the quota."""
         with self._lock:
-            throttles.require(_quota(), payer, news="The bots need a rest.")
+            throttles.require(_quota(), payer, news=f"You have played a great deal.{_hint(table)}")
             own = [
                 one
                 for one in self._threads
@@ -88,7 +88,7 @@ class Room:
         playing = (one for one in others if not one.is_over)
         idlest = min(playing, key=lambda one: one.last_move, default=None)
         if idlest is None or monotonic() - idlest.last_move < _SPARE_SECONDS:
-            raise Refusal(503, "Every table is taken. Try again in a minute.", 60)
+            raise Refusal(503, f"No table is free. Try again soon.{_hint(table)}", _SPARE_SECONDS)
         idlest.close("Your table was idle, and someone else needed it.")
 
     def _play(self, table: Table, payer: str) -> None:
@@ -146,6 +146,10 @@ class Room:
                 if not users[sandbox]:
                     del users[sandbox]
                     sandbox.close()
+
+
+def _hint(table: Table) -> str:
+    return "" if table.account else " Those who sign in have tables and time of their own."
 
 
 def _quota() -> RateLimitItem:

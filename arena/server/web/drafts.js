@@ -51,22 +51,29 @@ async function sendCode(path, text, fields = {}) {
   return send().catch((error) => (error.status === 403 ? askDrafts().then(send) : Promise.reject(error)));
 }
 
+// Lets go of a draft's copy, unless it has changed meanwhile.
+function forget(draft) {
+  if (drafts.unsent.get(draft.key) === draft) drafts.unsent.delete(draft.key);
+  stored(() => JSON.parse(localStorage.getItem(storageKey(draft.key))).edits <= draft.edits && localStorage.removeItem(storageKey(draft.key)));
+}
+
 async function sendUnsent() {
   let problem = null;
   for (const draft of [...drafts.unsent.values()].sort((a, b) => a.time - b.time)) {
     try {
       drafts.listed = (await sendCode("/data/drafts", draft.text, { key: draft.key, edits: draft.edits })).drafts;
-      if (drafts.unsent.get(draft.key) === draft) drafts.unsent.delete(draft.key);
-      stored(() => JSON.parse(localStorage.getItem(storageKey(draft.key))).edits <= draft.edits && localStorage.removeItem(storageKey(draft.key)));
+      forget(draft);
     } catch (error) {
-      problem = error;
+      // Text that is too long is held only until the person has gone on from it.
+      if (error.status === 413 && drafts.current && draft.key !== drafts.current.key) forget(draft);
+      else problem = error;
     }
   }
   const kept = drafts.isInStorage ? "Your draft is kept in this browser until it can be saved." : "Download your draft before you close this page.";
   byId("unsaved").hidden = !problem;
   byId("unsaved").replaceChildren(...(problem ? [...problemNodes(problem), ` ${kept}`] : []));
   if (problem) byId("saved").textContent = "Not saved";
-  else if (!drafts.unsent.size && drafts.current) byId("saved").textContent = "Saved";
+  else if (!drafts.unsent.size) byId("saved").textContent &&= "Saved";
   if (problem && problem.status !== 413) saveSoon(RETRY_MS);
   drawDrafts();
 }
@@ -81,7 +88,7 @@ function drawDrafts() {
     ...others.map((draft) => [`${draft.author || "You"}, ${when(draft)}, ${counted(draft.lines, "line")}`, draft.key]), ["The starter", "starter"]]);
   drafts.other = others.find((draft) => !drafts.own.has(draft.key) && new Date(draft.saved) > new Date(drafts.seenUntil || 0));
   byId("other-draft").hidden = !drafts.other || !drafts.isOpen;
-  if (drafts.other) byId("other-draft").firstChild.textContent = `${drafts.other.author || "Another tab of yours"} saved a different draft on ${when(drafts.other)}.`;
+  if (drafts.other) byId("other-draft").firstChild.textContent = `${drafts.other.author || "You"} saved another draft on ${when(drafts.other)}.`;
 }
 
 function ignoreOtherDrafts() {

@@ -9,7 +9,7 @@ const pageTitle = document.title;
 
 const listedGame = (game) => ({ ...game, hasReplay: true, rules: game.variant });
 const source = { counts: {}, game: (id) => askReplay(`try-${numberOf(address.try, 0)}`, id, listedGame) };
-const say = (...nodes) => byId("outcome").replaceChildren(...nodes);
+const say = (...nodes) => byId("result").replaceChildren(...nodes);
 const notice = (...nodes) => element("p", { class: "notice" }, ...nodes);
 const refusal = (...nodes) => element("p", { class: "notice refusal" }, ...nodes);
 
@@ -20,18 +20,10 @@ function showText(text) {
   code.setReadOnly(false);
 }
 
-// Returns the line of bot.py that a message names last. For a move that was refused or late, it is the method's.
-function lineOf(message, place = "") {
-  const named = [...message.matchAll(/\bbot\.py"?, line (\d+)/g)].at(-1);
-  if (named) return +named[1];
-  const method = place.includes("pile") ? "choose_pile" : place.includes("lead") ? "play_card" : null;
-  return method ? code.getValue().split("\n").findLastIndex((line) => line.includes(`def ${method}(`)) + 1 : 0;
-}
-
-// Returns an error's text. If the code is still as it was sent, the error's line is marked.
-function errorNodes(message, sentText, place) {
-  const line = sentText === code.getValue() && lineOf(message, place);
-  const text = element("pre", { class: "command" }, message);
+// Returns an error and its advice. If the code is still as it was sent, the line named last is marked.
+function errorNodes(message, sentText, advice = "") {
+  const line = sentText === code.getValue() && +[...`${message} ${advice}`.matchAll(/\bbot\.py"?, line (\d+)/g)].at(-1)?.[1];
+  const text = element("div", {}, element("pre", { class: "command" }, message), element("p", {}, advice));
   if (!line) return [text];
   clearError();
   code.session.setAnnotations([{ row: line - 1, text: message, type: "error" }]);
@@ -53,7 +45,7 @@ async function followWork(begin, path, isWaiting, nodesOf) {
   try {
     for (let work = await begin(); turn === editing.turn; work = await askServer(`${path}/${work.id}`)) {
       say(...nodesOf(work));
-      if (!isWaiting(work)) return;
+      if (!isWaiting(work)) return void byId("result").scrollIntoView({ block: "nearest" });
       await pause(POLL_MS);
     }
   } catch (error) {
@@ -70,8 +62,8 @@ function tryNodes({ id, status, note, place, paused, games, error }) {
   const link = (game, fields, text) => element("a", { class: "button", href: hrefOf({ try: id, game: game.id, near: seatIn(game) || null, ...fields }) }, text);
   const failed = games.find((game) => game.fault?.seat === seatIn(game));
   if (failed) {
-    return [element("h2", { class: "alarm" }, `Your bot forfeited ${failed.fault.place}: ${failed.fault.kind}`),
-      ...errorNodes(error, editing.triedText, failed.fault.place), " ", link(failed, { deal: "last", step: "last" }, "Replay it")];
+    return [element("h2", { class: "alarm" }, `Your bot failed ${failed.fault.place}`),
+      ...errorNodes(error, editing.triedText, note), " ", link(failed, { deal: "last", step: "last" }, "Replay it")];
   }
   const notes = note ? errorNodes(note, editing.triedText) : [];
   if (!games.length) return [element("h2", { class: "alarm" }, "No game ended in time"), ...notes];
@@ -80,7 +72,7 @@ function tryNodes({ id, status, note, place, paused, games, error }) {
   return [
     element("h2", {}, `Won ${sum((game, seat) => game.winner === seat)} of ${games.length} against `, nameNode(games[0].players[1 - seatIn(games[0])])),
     element("p", {}, `It took ${sum((game, seat) => game.score[seat])} tricks, and lost ${sum((game, seat) => game.score[1 - seat])}. `,
-      "So few games hold much luck. Choose one to watch it."),
+      "Luck counts for much in so few games. Choose one to watch it."),
     ...notes,
     element("div", { id: "tried" }, ...games.map((game) => link(game, {}, `${word(game)} ${game.score[seatIn(game)]}–${game.score[1 - seatIn(game)]}`))),
   ];
@@ -93,7 +85,7 @@ function beginWork(words) {
   editing.shownTry = null;
   goTo({});
   say(notice(words));
-  byId("outcome").scrollIntoView({ block: "nearest" });
+  byId("result").scrollIntoView({ block: "nearest" });
 }
 
 function tryCode() {
@@ -133,6 +125,11 @@ async function switchTo(key) {
 }
 
 code.session.setNewLineMode("unix");
+// Code from a web page or a document comes with tabs and odd spaces, which Python refuses.
+code.on("paste", (pasted) => {
+  pasted.text = pasted.text.replace(/[\u00a0\u202f]/g, " ").replace(/[\u200b\ufeff]/g, "")
+    .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "    "));
+});
 code.on("change", () => {
   clearError();
   if (!editing.isOpening) noteChange(code.getValue());
@@ -158,7 +155,7 @@ followAddress(async (isStale) => {
   }
   if (address.game) return await showGame(source, address, isStale) && byId("leave");
   document.title = pageTitle;
-  return hideGame() && byId("outcome");
+  return hideGame() && byId("result");
 });
 
 // The text stays locked until it is known, so that nothing is typed into an empty page.

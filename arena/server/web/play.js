@@ -14,8 +14,8 @@ const allowedChoices = () => choices().filter((button) => button.ariaDisabled !=
 function whyNodes({ game, trick, step: { seat, taker, trump } }) {
   const [winning, losing] = [trick[taker], trick[1 - taker]];
   const [won, lost] = [cardText(winning), cardText(losing)];
-  const reason = winning[1] === losing[1] ? `${won} is ${winning[1] === trump ? "a higher trump" : "higher"} than ${lost}`
-    : taker === seat ? `${won} is a trump, and ${lost} is not` : `${lost} is ${winning[1] === trump ? "no trump" : "neither a trump nor of the suit led"}, so ${won} wins`;
+  const reason = winning[1] === losing[1] ? `${won} was ${winning[1] === trump ? "a higher trump" : "higher"} than ${lost}`
+    : taker === seat ? `${won} was a trump, and ${lost} was not` : `${lost} was ${winning[1] === trump ? "no trump" : "neither a trump nor of the suit led"}, so ${won} won`;
   return [nameNode(game.players[taker]), ` took the last trick: ${reason}.`];
 }
 
@@ -32,6 +32,8 @@ const offers = {
   look({ deal }) {
     byId("play").classList.add("looking");
     byId("near").querySelector(".hand").append(choiceButton("done", { id: "put-back" }, "Put them back"));
+    byId("near").querySelectorAll(".pile").forEach((pile, at) => { pile.ariaLabel = `Pile ${at + 1}`; });
+    byId("near").scrollIntoView({ block: "nearest" });
     return `Deal ${deal.number}. This is your one look at your piles. The trump is turned next.`;
   },
 

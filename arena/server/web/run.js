@@ -44,7 +44,10 @@ const source = {
     return Object.assign(groupFaults(games.map(listedGame)), { note: next ? `These are the last ${FAULTS_READ}. ` : "" });
   },
 
-  game: (id) => askReplay(runKey, id, listedGame),
+  game: (id) => askReplay(runKey, id, (game) => ({
+    ...listedGame(game), morePrints: ownName && element("a", { href: `/output?run=${runKey}` }, "See the games that have prints."),
+  })),
+  absenceOf: (bot) => isLadder && bot === ownName && "Your bot is not on the ladder yet. Once it is entered, this page shows it within moments.",
 
   // Returns what the server adds to a bot's page.
   async moreOf(bot, chosen) {

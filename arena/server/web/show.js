@@ -14,6 +14,16 @@ function showScene(at) {
   byId("stage").hidden = byId("pace").hidden = !game;
   byId("publish").hidden = show.at < scenes.length - 1;
   drawGame();
+  fitToScreen(1);
+}
+
+// Makes everything smaller until it fits, as long names and titles may need.
+function fitToScreen(from = +document.documentElement.style.getPropertyValue("--scale")) {
+  const screen = byId("show");
+  for (let scale = from; scale > 0.3; scale *= 0.96) {
+    document.documentElement.style.setProperty("--scale", scale);
+    if (screen.scrollHeight <= screen.clientHeight && screen.scrollWidth <= screen.clientWidth) return;
+  }
 }
 
 const isDealOver = () => show.step === show.game.deals[show.deal].steps.length - 1;
@@ -25,9 +35,10 @@ function drawGame() {
   if (!show.game) return;
   const table = tableAt(show);
   drawTable(table, 0);
-  byId("caption").replaceChildren(...(isGameOver() ? [...resultNodes(show.game), show.game.fault || show.game.winner === null ? ". " : " this game. ", element("b", {}, show.game.result)] : captionOf(table)));
+  byId("caption").replaceChildren(...(isGameOver() ? [...(show.game.fault ? [...resultNodes(show.game), ". "] : []), element("b", {}, show.game.result)] : captionOf(table)));
   byId("speed").textContent = `${counted(MOVES_A_SECOND[show.speed], "move")} a second`;
   byId("pause").textContent = show.isPaused ? "Go on" : "Pause";
+  if (isGameOver()) fitToScreen();
   if (show.isPaused || isGameOver()) return;
   show.timer = setTimeout(() => {
     changeGame(isDealOver() ? { deal: show.deal + 1, step: 0 } : { step: show.step + 1 });
@@ -70,4 +81,12 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!event.repeat) actions[name](); // a key that is held down would give the winner away
 });
+addEventListener("resize", () => fitToScreen(1));
+// The form would lead to the organiser's page, which is not for the wall.
+byId("publish").onsubmit = async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const answer = await fetch(form.getAttribute("action"), { method: "POST", body: new FormData(form), redirect: "manual" }).catch(() => null);
+  byId("publish").textContent = answer?.type === "opaqueredirect" ? "It is published." : "It was not published. Reload this page.";
+};
 showScene(Number.parseInt(location.hash.slice(1), 10) || 0);

@@ -79,19 +79,30 @@ class _Finding(NamedTuple):
 def reason_for(title: str, failure: CheckFailure, hand_in: HandIn, bot_file: str) -> str:
     """Put a failure in one line. Its text and `bot_file` are the bot's, so they open no path."""
     error = gist(failure.text).removeprefix("crash: ")
-    finding = next(_findings(failure, error, hand_in))
-    place = (
-        finding.place
-        or innermost_place(failure.text, hand_in)
-        or _method(failure.method, hand_in, bot_file)
-    )
+    finding = _finding(failure, hand_in, bot_file)
     cause = (
         shorten(finding.cause or re.sub(r" \(/[^()]*\)$", "", error), 300)
         .removesuffix(" Its last output:")
         .rstrip(".:")
     )
-    at = f" at {place}" if place else ""
+    at = f" at {finding.place}" if finding.place else ""
     return f"It fails the check '{title}'{at}: {cause}. {finding.mend}".rstrip()
+
+
+def advice_for(failure: CheckFailure, hand_in: HandIn, bot_file: str) -> str:
+    """Say where a failure lies and how to mend it, for a reader who also sees the failure."""
+    finding = _finding(failure, hand_in, bot_file)
+    return ": ".join(filter(None, [finding.place, finding.mend]))
+
+
+def _finding(failure: CheckFailure, hand_in: HandIn, bot_file: str) -> _Finding:
+    finding = next(_findings(failure, gist(failure.text).removeprefix("crash: "), hand_in))
+    place = (
+        finding.place
+        or innermost_place(failure.text, hand_in)
+        or _method(failure.method, hand_in, bot_file)
+    )
+    return finding._replace(place=place)
 
 
 def _findings(failure: CheckFailure, error: str, hand_in: HandIn) -> Iterator[_Finding]:

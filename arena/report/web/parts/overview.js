@@ -3,7 +3,7 @@ const pageTitle = document.title;
 
 const absenceText = (source, key) => (leftOutNames().some((name) => name.textContent === address[key])
   ? `${address[key]} could not start, and so has no games.`
-  : `${source.title} has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`);
+  : (key !== "variant" && source.absenceOf?.(address[key])) || `${source.title} has no ${key === "variant" ? key : "bot"} named “${address[key]}”.`);
 
 async function drawRun(source, isStale) {
   byId("report").hidden = Boolean(address.game);

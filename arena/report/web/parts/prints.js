@@ -29,9 +29,9 @@ function drawPrints(game, deal, step, goToMove) {
     const next = rows.find((row) => row.deal > deal);
     const items = rows.filter((row) => row.deal === deal).map((row) => Object.assign(
       element("li", {}, link(row, nameNode(game.players[row.seat]), ` ${row.words}`), element("pre", {}, row.text)), { step: row.step }));
-    const note = rows.length ? "Nothing was printed in this deal."
-      : "Only the first megabyte that a version prints is kept. Play a practice match to see more.";
-    list.replaceChildren(...(items.length ? items : [element("li", { class: "quiet" }, note)]),
+    const note = rows.length ? ["Nothing was printed in this deal."]
+      : ["Only a bot's first megabyte of prints is kept, and earlier games used that up. ", game.morePrints ?? ""];
+    list.replaceChildren(...(items.length ? items : [element("li", { class: "quiet" }, ...note)]),
       next ? element("li", {}, link(next, `Go to the next print, in deal ${next.deal + 1}`)) : "");
     Object.assign(list, { game, deal });
   }
