@@ -1,5 +1,5 @@
 // A person's game against a bot. The server says what may be seen and played; this shows it step by step.
-const { opponent, token, table: tableId } = byId("play").dataset;
+const { opponent, token, table: tableId } = byId("own-game").dataset;
 const [YOU, BOT] = [0, 1];
 const PAUSE_MS = { botsMove: 450, afterTrick: 1000, afterDeal: 1800, poll: 250, retry: 2000 };
 const play = { shown: null, number: 0, step: 0, isAsking: false };
@@ -21,7 +21,7 @@ function whyNodes({ game, trick, step: { seat, taker, trump } }) {
 
 function drawStep() {
   const table = tableShown();
-  byId("play").classList.remove("looking");
+  byId("own-game").classList.remove("looking");
   drawTable(table, YOU);
   byId("prompt").replaceChildren(...(table.step.trump ? captionOf(table) : ["The cards are being dealt."]));
   if (table.step.taker >= 0) byId("why").replaceChildren(...whyNodes(table));
@@ -30,7 +30,7 @@ function drawStep() {
 
 const offers = {
   look({ deal }) {
-    byId("play").classList.add("looking");
+    byId("own-game").classList.add("looking");
     byId("near").querySelector(".hand").append(choiceButton("done", { id: "put-back" }, "Put them back"));
     byId("near").querySelectorAll(".pile").forEach((pile, at) => { pile.ariaLabel = `Pile ${at + 1}`; });
     byId("near").scrollIntoView({ block: "nearest" });
