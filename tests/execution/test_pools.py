@@ -84,4 +84,4 @@ def test_bots_of_one_identity_each_run_their_own_files(arena, pool):
         bot, greedy = task.entrants
         bot = replace(bot, code=replace(bot.code, source_digest="alike"))
         pool.add(task := replace(task, entrants=(bot, greedy)))
-        assert events_until_ended(pool, task)[0].output == f"{word}\n".encode()
+        assert events_until_ended(pool, task)[0].output == {"start": f"{word}\n".encode()}
