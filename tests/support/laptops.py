@@ -32,6 +32,8 @@ class Wine:
     """A new Windows user, who unpacks a kit and types its two commands."""
 
     def __init__(self, base):
+        # A program and Wine's server take turns, and on one core that costs a third less.
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         self.kit = base / "my kit"
         self._env = {
             "WINEPREFIX": str(base / "wine"),

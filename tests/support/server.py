@@ -141,7 +141,7 @@ class Visitor:
     def finished(self, response):
         """Wait for the job that `response` leads to, and return its address."""
         path = response.headers["Location"]
-        wait_for(lambda: 'data-live="quick"' not in self.get(path).text, 120, every=0.2)
+        wait_for(lambda: 'data-live="quick"' not in self.get(path).text, 120, 0.2, slowing=True)
         return path
 
 
@@ -218,7 +218,7 @@ class Site:
             return wanted.items() <= self.stranger.api("/status").items()
 
         try:
-            wait_for(reached, seconds, every=0.15)
+            wait_for(reached, seconds, every=0.15, slowing=True)
         except AssertionError as error:
             error.add_note(f"{self.stranger.api('/status')}\n{self.log[-3000:]}")
             raise

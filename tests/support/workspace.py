@@ -29,11 +29,13 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
-def wait_for(condition, seconds=60, every=0.02):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=60, every=0.02, slowing=False):
+    """With `slowing`, a long wait asks less and less often, and leaves the cores to the work."""
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(every)
+        waited = time.monotonic() - began
+        assert waited < seconds, "gave up waiting"
+        time.sleep(max(every, min(waited / 6, 1) * slowing))
     return value
 
 
