@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.game import IllegalMove, Move, View, format_position, sample_state
+from arena.log.output import as_text
 from arena.log.records import Fault
 from arena.players.faults import Forfeit
 from arena.players.player import BotPlayer, Player
 from arena.players.referee import fault_for
-from arena.text import printable_lines
 
 
 class Answer(Struct, frozen=True):
@@ -82,4 +82,4 @@ def show(player: BotPlayer, game: Showing) -> tuple[Answer, list[Move]]:
 def _printed(player: BotPlayer) -> str:
     """Return what it has printed since this was last called."""
     player.broken_limit()  # which reads the rest
-    return printable_lines(b"".join(player.output.take().values()).decode(errors="replace"))
+    return as_text(b"".join(player.output.take().values()))

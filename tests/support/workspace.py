@@ -35,7 +35,7 @@ def wait_for(condition, seconds=60, every=0.02, slowing=False):
     while not (value := condition()):
         waited = time.monotonic() - began
         assert waited < seconds, "gave up waiting"
-        time.sleep(max(every, min(waited / 6, 1) * slowing))
+        time.sleep(max(every, min(waited / 6, 1)) if slowing else every)
     return value
 
 
